@@ -1,0 +1,16 @@
+from . import io as io
+from . import models as models
+from . import plots as plots
+from .core.errors import Cancelled as Cancelled
+from .core.errors import ConvergenceError as ConvergenceError
+from .core.errors import InputError as InputError
+from .core.errors import IsingError as IsingError
+from .core.errors import MixingError as MixingError
+from .core.fit import Fit as Fit
+from .core.model import Model as Model
+from .core.samples import Samples as Samples
+from .inference import METHODS as METHODS
+from .inference import learn as learn
+from .io import read_samples as read_samples
+from .sampling import sample as sample
+from .views import explore as explore

@@ -1,0 +1,176 @@
+"""From a table in any two-valued coding to spins, saying what was understood and what was left out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from isingviz.core.cells import CODINGS, Value, meaning, ordered, shown
+from isingviz.core.errors import InputError, listing
+from isingviz.core.names import checked_names
+
+_COUNT_NAMES = {"count", "counts", "num_occurrences"}
+_MANY = 50  # distinct cells, beyond which a column is not looked at further
+
+
+class Decoded(NamedTuple):
+    spins: np.ndarray
+    counts: np.ndarray | None
+    names: list[Hashable]
+    notes: list[str]
+    caveats: list[str]
+    left_out: list[Hashable]
+
+
+class _Column:
+    """A column as the codes of its distinct cells, -1 for none, and what each code means."""
+
+    def __init__(self, name: Hashable, cells: pd.Series, missing: Collection[Value | None]) -> None:
+        self.name = name
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            self.codes, distinct = cells.array.codes, cells.array.categories
+        else:
+            codes, distinct = pd.factorize(cells)
+            self.codes = codes.astype(np.min_scalar_type(-1 - len(distinct)))
+        used = [
+            code for code in range(len(distinct)) if len(distinct) <= _MANY and (self.codes == code).any()
+        ]
+        self.meanings = {code: meaning(distinct[code], missing) for code in used}
+        self.values = {value for value in self.meanings.values() if value is not None}
+        self.many = len(distinct) > _MANY
+
+    def where(self, *values: Value | None) -> np.ndarray:
+        marked = self.codes < 0 if None in values else np.zeros(len(self.codes), bool)
+        for code, value in self.meanings.items():
+            if value in values:
+                marked |= self.codes == code
+        return marked
+
+
+def decode(
+    table: Any,
+    counts: np.ndarray | None = None,
+    names: Iterable[Hashable] | None = None,
+    *,
+    missing: Iterable[object] = (),
+    find_counts: bool = True,
+) -> Decoded:
+    """Every two-valued column of a DataFrame or array becomes a spin. The index's name, if any, words errors."""
+    frame = pd.DataFrame(table, copy=False)
+    frame = frame.set_axis(
+        pd.Index(
+            checked_names(frame.columns if names is None else names, frame.shape[1]),
+            dtype=object,
+            tupleize_cols=False,
+        ),
+        axis=1,
+    )
+    notes, caveats = [], []
+    if counts is None and find_counts and (label := _count_column(frame)) is not None:
+        counts = counts_in(frame[label])
+        notes.append(f"Counts are in the column {label}.")
+        frame = frame.drop(
+            columns=[label, "energy"] if label == "num_occurrences" else label, errors="ignore"
+        )
+
+    absent = {meaning(value) for value in missing}
+    columns = [_Column(name, cells, absent) for name, cells in frame.items()]
+    in_use = Counter(ordered(*column.values) for column in columns if len(column.values) == 2)
+    codings = [coding for coding, _ in in_use.most_common()] + list(CODINGS)
+    chosen = {column: _coding(column, codings, frame.index) for column in columns}
+    kept = {column: coding for column, coding in chosen.items() if coding}
+    left_out = [column.name for column in columns if column not in kept]
+    if not kept:
+        raise InputError(
+            "No column has two values, so there is nothing to fit. Each column must be one binary variable."
+        )
+    if left_out:
+        caveats.append(f"Left out, as not two-valued: {listing(left_out)}.")
+
+    spins = np.empty((len(kept), len(frame)), np.int8)
+    n_missing = np.zeros(len(frame), np.int32)
+    for row, (column, coding) in zip(spins, kept.items(), strict=True):
+        row[:] = column.where(coding[1]).view(np.int8) * 2 - 1
+        if (gaps := column.where(None)).any():
+            n_missing += gaps
+    spins = spins.T
+    if n_missing.any():
+        complete = n_missing == 0
+        if not complete.any():
+            raise InputError("Every row has a missing cell. Exclude the columns with the most gaps.")
+        caveats.append(
+            f"Missing cells: {n_missing.sum():,}. Only the {complete.sum():,} complete rows of "
+            f"{len(frame):,} are used."
+        )
+        spins, counts = spins[complete], None if counts is None else counts[complete]
+    return Decoded(
+        spins, counts, [column.name for column in kept], notes + _coding_notes(kept), caveats, left_out
+    )
+
+
+def whole_numbers(cells: pd.Series) -> np.ndarray:
+    """The column as floats, with NaN where a cell is no whole number of at least 0."""
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    numbers = pd.to_numeric(np.asarray(distinct, object), errors="coerce").astype(float)
+    return np.where((numbers >= 0) & (numbers <= 2**53) & (numbers == np.floor(numbers)), numbers, np.nan)[
+        codes
+    ]
+
+
+def counts_in(cells: pd.Series) -> np.ndarray:
+    numbers = whole_numbers(cells)
+    for row in np.flatnonzero(np.isnan(numbers))[:1]:
+        raise InputError(
+            f"Column {cells.name}, {_place(cells.index, row)}: a count must be a whole number, not {cells.iloc[row]!r}."
+        )
+    return numbers.astype(np.int64)
+
+
+def _count_column(frame: pd.DataFrame) -> Hashable | None:
+    return next((label for label in frame.columns if str(label).casefold() in _COUNT_NAMES), None)
+
+
+def _coding(
+    column: _Column, codings: list[tuple[Value, Value]], index: pd.Index
+) -> tuple[Value, Value] | None:
+    """The column's values for -1 and +1, or None if it is no variable."""
+    if column.many or not column.values:
+        return None
+    fitting = next((coding for coding in codings if column.values <= set(coding)), None)
+    if fitting or len(column.values) == 1:
+        return fitting
+    if len(column.values) == 2:
+        return ordered(*column.values)
+    # A column that is mostly binary holds a mistake, and dropping it would hide that.
+    commonest = Counter({value: np.count_nonzero(column.where(value)) for value in column.values})
+    (first, _), (second, _) = commonest.most_common(2)
+    coding = ordered(first, second)
+    familiar = next((known for known in codings if set(known) <= column.values), None)
+    for candidate, share in ((familiar, 0.5), (coding, 0.98)):
+        if candidate and sum(commonest[value] for value in candidate) > share * commonest.total():
+            row = int(np.argmin(column.where(*candidate, None)))
+            value = column.meanings[int(column.codes[row])]
+            raise InputError(
+                f"Column {column.name}, {_place(index, row)}: the value {shown(value or 0.0)} is neither "
+                f"{shown(candidate[0])} nor {shown(candidate[1])}. Correct it, or use the option `missing` if it "
+                "marks a gap, or `exclude` to leave the column out."
+            )
+    return None
+
+
+def _place(index: pd.Index, row: int) -> str:
+    return f"{index.name or 'row'} {index[row]}"
+
+
+def _coding_notes(kept: dict[_Column, tuple[Value, Value]]) -> list[str]:
+    users = defaultdict(list)
+    for column, coding in kept.items():
+        users[coding].append(column.name)
+    return [
+        f"{shown(high)} is +1 and {shown(low)} is -1"
+        + (f" in {listing(names, 4)}." if len(users) > 1 else ".")
+        for (low, high), names in users.items()
+        if (low, high) != (-1, 1)
+    ]

@@ -1,0 +1,43 @@
+"""Errors whose message is written for the user, and helpers for writing such messages."""
+
+from collections.abc import Iterable
+from numbers import Integral
+
+
+class IsingError(Exception):
+    """Base class of the errors that the command and the app show as one line."""
+
+
+class InputError(IsingError, ValueError):
+    """The data, model or option cannot be used as given."""
+
+
+class MixingError(IsingError, RuntimeError):
+    """The Markov chains did not reach equilibrium, so their samples would be wrong."""
+
+
+class ConvergenceError(IsingError, RuntimeError):
+    """A fit did not pass its optimality check."""
+
+
+class Cancelled(IsingError):
+    """The caller set the `cancel` event."""
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """'a, b and c', cut short after `most` items."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words = [*words[:most], f"{len(words) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def require_count(name: str, value: object, least: int = 1, most: int | None = None) -> int:
+    """`value` as an int; whole floats such as 1e5 are welcome."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    if most is not None and int(value) > most:
+        raise InputError(f"{name} is limited to {most:,}, and {value:,} was asked for.")
+    return int(value)

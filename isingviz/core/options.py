@@ -1,0 +1,67 @@
+"""Bounded, documented options, from which widgets, command-line flags and URL keys derive."""
+
+import math
+from typing import Any
+
+import param
+
+from isingviz.core.errors import InputError, listing
+
+
+class Options(param.Parameterized):
+    """A set of parameters that refuses unknown names and bad values with a message for the user."""
+
+    def __init__(self, **values: Any) -> None:
+        known = self.described()
+        for name, value in values.items():
+            if name not in known:
+                raise InputError(
+                    f"There is no option {name!r} here; the options are {listing(known, 99) or 'none'}."
+                )
+            if isinstance(value, float) and not math.isfinite(value):
+                raise InputError(f"{name} must be a finite number, not {value}.")
+        super().__init__()
+        for name, value in values.items():
+            try:
+                setattr(self, name, value)
+            except ValueError:
+                raise InputError(f"{name} must be {expected(known[name])}, not {value!r}.") from None
+
+    @classmethod
+    def described(cls) -> dict[str, param.Parameter]:
+        """The options, in the order in which to show them."""
+        options = sorted(cls.param.objects(False).items(), key=lambda item: item[1].precedence or 0)
+        return {name: option for name, option in options if name != "name"}
+
+    @classmethod
+    def parse(cls, name: str, text: str) -> Any:
+        """The value of an option as typed in a flag or a URL."""
+        option = cls.described()[name]
+        try:
+            value = _typed(option, text.strip().lower())
+        except (ValueError, KeyError):
+            raise InputError(f"{name} must be {expected(option)}, not {text[:40]!r}.") from None
+        return getattr(cls(**{name: value}), name)
+
+    def values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.described()}
+
+
+def _typed(option: param.Parameter, text: str) -> Any:
+    if isinstance(option, param.Boolean):
+        return {"true": True, "false": False}[text]
+    if isinstance(option, param.Selector):
+        return {str(choice): choice for choice in option.objects}[text]
+    number = float(text)
+    return int(number) if isinstance(option, param.Integer) and number.is_integer() else number
+
+
+def expected(option: param.Parameter) -> str:
+    """The values that an option takes, in words."""
+    if isinstance(option, param.Selector):
+        return "one of " + ", ".join(map(str, option.objects))
+    if isinstance(option, param.Boolean):
+        return "true or false"
+    kind = "a whole number" if isinstance(option, param.Integer) else "a number"
+    low, high = option.bounds
+    return f"{kind} of at least {low:,}" if high is None else f"{kind} from {low:,} to {high:,}"

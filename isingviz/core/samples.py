@@ -1,0 +1,145 @@
+"""Binary samples, from anything that looks like them."""
+
+import sys
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from isingviz.core.errors import InputError
+from isingviz.core.names import checked_names
+
+MAX_CELLS = 4_000_000_000
+MAX_SAMPLES = 2**53
+
+
+class Samples:
+    """Rows of +-1 spins, each with a count.
+
+    `data` may be an array, a DataFrame, a dimod SampleSet or other Samples, with a row for each sample, in
+    any two-valued coding.
+
+    Attributes:
+        notes: sentences on how the data were understood, such as the value taken as +1.
+        caveats: sentences on what was left out; every fit repeats them.
+    """
+
+    def __init__(
+        self, data: Any, counts: ArrayLike | None = None, *, names: Iterable[Hashable] | None = None
+    ) -> None:
+        self.notes: list[str] = []
+        self.caveats: list[str] = []
+        if isinstance(data, Samples):
+            self.notes, self.caveats = data.notes.copy(), data.caveats.copy()
+            names, counts = data.names if names is None else names, data.counts if counts is None else counts
+            data = data.spins
+        elif hasattr(data, "record") and hasattr(data, "variables"):
+            data, labels, occurrences = _from_sampleset(data)
+            names, counts = labels if names is None else names, occurrences if counts is None else counts
+
+        is_frame = "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame)
+        table = data if is_frame else _as_array(data)
+        if 0 in table.shape:
+            raise InputError("There are no samples: the table is empty.")
+        if table.size > MAX_CELLS:
+            raise InputError(f"Samples are limited to {MAX_CELLS:,} cells, and these have {table.size:,}.")
+        weights = None if counts is None else checked_counts(counts, len(table))
+        spins = None if is_frame else _plain_spins(table)
+        if spins is None:
+            from isingviz.core.decoding import decode  # pandas is slow to import, and plain arrays need none
+
+            decoded = decode(table, weights, names)
+            spins, weights, names = decoded.spins, decoded.counts, decoded.names
+            self.notes, self.caveats = decoded.notes, decoded.caveats
+        if weights is not None and not weights.all():
+            spins, weights = spins[weights > 0], weights[weights > 0]
+        self._set(spins, weights, names)
+
+    @classmethod
+    def trusted(cls, spins: np.ndarray, counts: np.ndarray | None, names: Iterable[Hashable]) -> "Samples":
+        """Take over an int8 array that is known to be +-1, without checking or copying it."""
+        samples = cls.__new__(cls)
+        samples.notes, samples.caveats = [], []
+        samples._set(spins, counts, names)
+        return samples
+
+    def _set(self, spins: np.ndarray, counts: np.ndarray | None, names: Iterable[Hashable] | None) -> None:
+        if not len(spins):
+            raise InputError("There are no samples: every count is zero.")
+        self.spins = np.ascontiguousarray(spins)
+        self.counts = np.ones(len(spins), np.int64) if counts is None else counts
+        self.spins.flags.writeable = self.counts.flags.writeable = False
+        self.n_spins: int = spins.shape[1]
+        self.n_samples = int(self.counts.sum())
+        self.names = checked_names(names, self.n_spins)
+
+    def merged(self) -> "Samples":
+        """The same samples with each distinct row once."""
+        _, first, group = np.unique(row_keys(self.spins), return_index=True, return_inverse=True)
+        return Samples.trusted(
+            self.spins[first], np.bincount(group, self.counts).astype(np.int64), self.names
+        )
+
+    def __repr__(self) -> str:
+        size = f"<Samples: {self.n_samples:,} of {self.n_spins:,} spins, in {len(self.spins):,} rows>"
+        return "\n".join([size, *self.notes, *self.caveats])
+
+
+def row_keys(spins: np.ndarray) -> np.ndarray:
+    """One sortable value for each row, equal only for equal rows."""
+    packed = np.zeros((len(spins), -(-spins.shape[1] // 64) * 8), np.uint8)
+    packed[:, : -(-spins.shape[1] // 8)] = np.packbits(spins > 0, axis=1)
+    return packed.view(np.uint64 if packed.shape[1] == 8 else f"V{packed.shape[1]}")[:, 0]
+
+
+def checked_counts(counts: ArrayLike, n_rows: int) -> np.ndarray:
+    values = np.asarray(counts)
+    if values.shape != (n_rows,):
+        raise InputError(
+            f"counts must hold one number for each of the {n_rows:,} rows, not shape {values.shape}."
+        )
+    if values.dtype.kind not in "iuf" or not ((values >= 0) & (values == np.floor(values))).all():
+        raise InputError("counts must be whole numbers, none negative or missing.")
+    if values.sum(dtype=float) > MAX_SAMPLES:
+        raise InputError(f"The counts may add up to at most {MAX_SAMPLES:,}.")
+    return values.astype(np.int64)
+
+
+def _as_array(data: Any) -> np.ndarray:
+    if isinstance(data, str) or hasattr(data, "__fspath__"):
+        raise InputError("This is a file name, not samples: read it with iv.read_samples.")
+    if np.ma.is_masked(data):
+        return np.where(data.mask, None, data.data)
+    try:
+        array = np.asarray(data.toarray() if hasattr(data, "toarray") else data)
+    except ValueError:
+        raise InputError("Every sample needs the same number of values.") from None
+    if array.ndim != 2:
+        raise InputError(
+            f"Samples are a table with a row for each sample, not an array of shape {array.shape}."
+        )
+    return array
+
+
+def _plain_spins(array: np.ndarray) -> np.ndarray | None:
+    """A copy as +-1, if the whole array is coded 0/1 or +-1."""
+    if array.dtype.kind not in "biuf":
+        return None
+    up = array == 1
+    n_down = array.size - np.count_nonzero(up)
+    if not any(np.count_nonzero(array == down) == n_down for down in (-1, 0)):
+        return None
+    spins = up.view(np.int8)
+    spins *= 2
+    spins -= 1
+    return spins
+
+
+def _from_sampleset(sampleset: Any) -> tuple[np.ndarray, list[Hashable], np.ndarray]:
+    """Columns in label order where labels can be sorted, since samplers return them in any order."""
+    labels = list(sampleset.variables)
+    order = list(range(len(labels)))
+    if len({type(label) for label in labels}) == 1 and isinstance(labels[0], int | np.integer | str | tuple):
+        order.sort(key=labels.__getitem__)
+    return sampleset.record.sample[:, order], [labels[k] for k in order], sampleset.record.num_occurrences

@@ -1,0 +1,27 @@
+"""All numba code: arrays in, arrays out; serial, free of the GIL and cached on disk."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+
+# No "nnan" or "ninf": an infinite penalty is how a coupling is held at zero.
+_FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile `function` on first use."""
+    return numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+
+
+def _drop_stale_caches() -> None:
+    """numba notices an edit only in a kernel's own file, but every kernel inlines `lanes`."""
+    folder = Path(__file__).parent
+    edited = (folder / "lanes.py").stat().st_mtime
+    for index in folder.glob("__pycache__/*.nbi"):
+        if index.stat().st_mtime < edited:
+            index.unlink(missing_ok=True)
+
+
+_drop_stale_caches()

@@ -1,0 +1,10 @@
+"""Families of models.
+
+Every family takes `fields`, an inverse temperature `beta` that multiplies all terms, and a `seed`. Fields
+and couplings are one number, or a pair (low, high) to draw each of them uniformly.
+"""
+
+from isingviz.models.chains import chain
+from isingviz.models.graphs import erdos_renyi, from_graph, lattice, random_regular, tree
+
+__all__ = ["chain", "erdos_renyi", "from_graph", "lattice", "random_regular", "tree"]

@@ -1,0 +1,66 @@
+"""Samples from Markov chains, with the move, the burn-in and the thinning chosen by measured mixing."""
+
+import numpy as np
+
+from isingviz.core.errors import MixingError, listing
+from isingviz.core.job import Job
+from isingviz.core.model import Model
+from isingviz.sampling.mixing import N_SNAPSHOTS, looks_mixed
+from isingviz.sampling.moves import N_CHAINS, ClusterFlips, SingleFlips, Tempering
+
+_MAX_TRIAL_COST = 1e10  # in the units of `step_cost`
+_MIN_STEPS_TRIED = 64  # however large the model
+
+
+def sample_chains(
+    model: Model, n_samples: int, rng: np.random.Generator, effort: float, job: Job
+) -> tuple[np.ndarray, str]:
+    """The samples, and a sentence on how they were drawn."""
+    move, spacing = _find_mixing(model, rng, effort, job)
+    # Twice the spacing squares a correlation that was at most 0.15.
+    thinning = 2 * spacing
+    n_rounds = -(-n_samples // N_CHAINS)
+    spins = np.empty((n_rounds, len(move.batches), move.width, model.n_spins), np.int8)
+
+    def fill(index: int) -> None:
+        for rows in spins[:, index]:
+            move.snapshots(move.batches[index], thinning, rows.T[None], job)
+            job.advance(move.width / (n_rounds * N_CHAINS))
+
+    job.map(fill, range(len(move.batches)))
+    how = f"Simulated by {N_CHAINS} Markov chains with {move.description}, keeping one step in {thinning:,}."
+    return spins.reshape(-1, model.n_spins)[:n_samples], how
+
+
+def _find_mixing(model: Model, rng: np.random.Generator, effort: float, job: Job) -> tuple[SingleFlips, int]:
+    """Race the moves: always double the spacing of the one whose next trial is cheapest, until one mixes.
+
+    Each trial is the burn-in of the next.
+    """
+    kinds = [SingleFlips, Tempering] if model.order > 2 else [SingleFlips, ClusterFlips, Tempering]
+    spacings = {kind(model, stream): 1 for kind, stream in zip(kinds, rng.spawn(len(kinds)), strict=True)}
+    first = next(iter(spacings))
+    budget = effort * max(_MAX_TRIAL_COST / (N_CHAINS * N_SNAPSHOTS), _MIN_STEPS_TRIED * first.step_cost)
+    while True:
+        move = min(spacings, key=lambda move: move.step_cost * spacings[move])
+        if move.step_cost * spacings[move] > budget:
+            raise MixingError(
+                f"The Markov chains did not mix with {listing(move.description for move in spacings)}, so their "
+                "samples would be wrong. The model is too cold or too frustrated for its size: lower beta, use "
+                f"fewer spins, or allow more work with an effort above {effort:g}."
+            )
+        if spacings[move] == 1:
+            _snapshots(move, 1, job)
+        move.begin_trial()
+        snapshots = _snapshots(move, spacings[move], job)
+        if move.moved_freely() and looks_mixed(model, snapshots, rng):
+            return move, spacings[move]
+        spacings[move] *= 2
+
+
+def _snapshots(move: SingleFlips, spacing: int, job: Job) -> np.ndarray:
+    result = np.empty((N_SNAPSHOTS, move.model.n_spins, len(move.batches), move.width), np.int8)
+    job.map(
+        lambda k: move.snapshots(move.batches[k], spacing, result[:, :, k], job), range(len(move.batches))
+    )
+    return result.reshape(N_SNAPSHOTS, -1, N_CHAINS)

@@ -1,0 +1,153 @@
+"""Three ways of moving many Markov chains, from the cheapest to the most general."""
+
+from functools import cached_property
+
+import numpy as np
+
+from isingviz.core.job import Job
+from isingviz.core.model import Model
+from isingviz.kernels import chains
+from isingviz.kernels.lanes import LANES, aligned
+
+N_CHAINS = 256
+_WORK_BETWEEN_CHECKS = 5e7
+_MAX_TEMPERING_CELLS = 2**29
+
+
+def neighbours(model: Model) -> chains.Neighbours:
+    term, slot = np.nonzero((model.members >= 0) & (model.orders > 1)[:, None])
+    by_spin = np.argsort(model.members[term, slot], kind="stable")
+    term, slot = term[by_spin], slot[by_spin]
+    start = np.searchsorted(model.members[term, slot], np.arange(model.n_spins + 1))
+    other_slots = np.arange(max(model.order, 2) - 1)
+    others = model.members[term[:, None], other_slots + (other_slots >= slot[:, None])].astype(np.int32)
+    return chains.Neighbours(model.h.astype(np.float32), start, others, model.values[term].astype(np.float32))
+
+
+class Batch:
+    """Chains that one thread moves together, with random streams of their own."""
+
+    def __init__(self, n_spins: int, n_chains: int, rng: np.random.Generator) -> None:
+        self.rng = rng
+        self.streams = aligned(4 * n_chains, np.uint32).reshape(4, n_chains)
+        self.streams[:] = rng.integers(1, 2**32, self.streams.shape)
+        self.spins = rng.integers(2, size=(n_spins, n_chains), dtype=np.int8) * 2 - 1
+        # Starts as far apart as possible, so that chains which cannot mix are seen to disagree.
+        self.spins[:, 0::8], self.spins[:, 4::8] = 1, -1
+        self.betas = np.ones(n_chains, np.float32)
+        self.renewed = np.zeros(n_chains, np.int8)
+
+
+class SingleFlips:
+    """Heat-bath sweeps. Before each snapshot, the flip of all spins is offered too."""
+
+    description = "single flips"
+    width = 64  # chains sampled from each batch
+
+    def __init__(self, model: Model, rng: np.random.Generator) -> None:
+        self.model, self.rng = model, rng
+        self.terms = neighbours(model)
+        odd = model.orders % 2 == 1
+        self._odd_terms = model.with_terms(odd)
+        self._sweep_cost = 0.15 * model.n_spins + 0.03 * self.terms.others.size
+
+    @property
+    def step_cost(self) -> float:
+        """Roughly the nanoseconds for one step of one sampled chain; never measured, so that seeds repeat."""
+        return self._sweep_cost
+
+    @cached_property
+    def batches(self) -> list[Batch]:
+        return [self._new_batch(stream) for stream in self.rng.spawn(N_CHAINS // self.width)]
+
+    def snapshots(self, batch: Batch, n_steps: int, result: np.ndarray, job: Job) -> None:
+        """Fill `result[snapshot, spin, chain]`, moving `n_steps` before each."""
+        stride = max(1, int(_WORK_BETWEEN_CHECKS / (self.step_cost * self.width)))
+        for snapshot in result:
+            for done in range(0, n_steps, stride):
+                job.check()
+                self._move(batch, min(stride, n_steps - done))
+            odd = self.energies(batch, self._odd_terms) * batch.betas
+            batch.spins *= np.where(batch.rng.logistic(size=len(odd)) > 2 * odd, -1, 1).astype(np.int8)
+            snapshot[:] = batch.spins[:, : self.width]
+
+    def begin_trial(self) -> None:
+        """Called before the snapshots from which mixing is judged."""
+
+    def moved_freely(self) -> bool:
+        """Whether the move's own evidence since `begin_trial` allows that the chains mixed."""
+        return True
+
+    @staticmethod
+    def energies(batch: Batch, model: Model) -> np.ndarray:
+        result = np.empty(batch.spins.shape[1])
+        chains.energies(model.members, model.values, batch.spins, result)
+        return result
+
+    def _new_batch(self, rng: np.random.Generator) -> Batch:
+        return Batch(self.model.n_spins, self.width, rng)
+
+    def _move(self, batch: Batch, n_steps: int) -> None:
+        chains.heat_bath(self.terms, batch.spins, batch.betas, batch.streams, n_steps)
+
+
+class ClusterFlips(SingleFlips):
+    """Swendsen-Wang moves between sweeps, for pairwise models that order without much frustration."""
+
+    description = "cluster moves"
+    _SWEEPS = 16
+
+    @property
+    def step_cost(self) -> float:
+        return (self._SWEEPS + 50) * self._sweep_cost
+
+    def _move(self, batch: Batch, n_steps: int) -> None:
+        for _ in range(n_steps):
+            chains.swendsen_wang(self.terms, batch.spins, batch.streams)
+            super()._move(batch, self._SWEEPS)
+
+
+class Tempering(SingleFlips):
+    """Parallel tempering down from infinite temperature, for frustrated models."""
+
+    description = "parallel tempering"
+    width = LANES
+
+    @cached_property
+    def _ladder(self) -> np.ndarray:
+        """Inverse temperatures from 1 to 0, about one standard deviation of the energy apart."""
+        pilot = Batch(self.model.n_spins, 64, self.rng)
+        # A quarter of the first rung's width at the hot end, so that a cold model's transition is not skipped.
+        least = 0.25 / max(np.linalg.norm(self.model.values), 1)
+        betas, spreads = np.append(0, np.geomspace(least, 1, 48)), []
+        for beta in betas:
+            pilot.betas[:] = beta
+            chains.heat_bath(self.terms, pilot.spins, pilot.betas, pilot.streams, 8)
+            spreads.append(self.energies(pilot, self.model).std() + 1e-9)
+        length = np.append(0, np.cumsum(np.diff(betas) * spreads[1:]))
+        n_rungs = min(int(length[-1]) + 3, max(3, _MAX_TEMPERING_CELLS // (N_CHAINS * self.model.n_spins)))
+        return np.interp(np.linspace(length[-1], 0, n_rungs), length, betas)
+
+    @property
+    def step_cost(self) -> float:
+        # Guessed from the size, so that a model which mixes without it never pays for the ladder.
+        return 8 * self._sweep_cost * (3 + 1.5 * np.sqrt(self.model.n_spins))
+
+    def begin_trial(self) -> None:
+        for batch in self.batches:
+            batch.renewed[:] = 0
+
+    def moved_freely(self) -> bool:
+        """Exchanges among cold rungs alone look like mixing, so most cold states must have come from the top."""
+        return bool(np.mean([batch.renewed[:LANES] for batch in self.batches]) > 0.8)
+
+    def _new_batch(self, rng: np.random.Generator) -> Batch:
+        batch = Batch(self.model.n_spins, LANES * len(self._ladder), rng)
+        batch.betas[:] = np.repeat(self._ladder, LANES)
+        return batch
+
+    def _move(self, batch: Batch, n_steps: int) -> None:
+        members, values = self.model.members, self.model.values
+        chains.temper(
+            self.terms, members, values, batch.spins, batch.betas, batch.streams, batch.renewed, n_steps
+        )

@@ -1,0 +1,82 @@
+"""An order in which to eliminate spins that keeps the tables small."""
+
+import heapq
+from collections.abc import Callable
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from isingviz.core.model import Model
+
+Graph = list[set[int]]
+
+MAX_TABLE_ENTRIES = 2**25
+_CHEAP_ENTRIES_PER_SPIN = 2**10
+
+
+class Ordering(NamedTuple):
+    spins: list[int]
+    separators: list[set[int]]  # each spin's neighbours at the time it goes
+    n_entries: int
+
+
+def find_ordering(model: Model, max_entries: int = MAX_TABLE_ENTRIES) -> Ordering | None:
+    """The best of three heuristics, or None if each needs more than `max_entries` table entries."""
+    if 2 ** (model.order - 1) > max_entries:
+        return None
+    pairs = np.concatenate(
+        [model.members[:, list(pair)] for pair in combinations(range(model.members.shape[1]), 2)]
+    )
+    pairs = pairs[pairs[:, 1] >= 0]
+    if model.order <= 2 and len(pairs) > model.n_spins * np.log2(max_entries):
+        return None  # too many edges for that treewidth
+    graph: Graph = [set() for _ in range(model.n_spins)]
+    for i, j in pairs.tolist():
+        graph[i].add(j)
+        graph[j].add(i)
+    best = None
+    for score in (_degree, _index, _fill):
+        best = _greedy([set(near) for near in graph], score, best.n_entries if best else max_entries) or best
+        if best and best.n_entries <= _CHEAP_ENTRIES_PER_SPIN * model.n_spins:
+            break
+    return best
+
+
+def _degree(graph: Graph, spin: int) -> int:
+    return len(graph[spin])
+
+
+def _index(graph: Graph, spin: int) -> int:
+    """Row by row, which is best on a lattice."""
+    return spin
+
+
+def _fill(graph: Graph, spin: int) -> int:
+    near = graph[spin]
+    return len(near) ** 2 if len(near) > 32 else sum(len(near - graph[other]) - 1 for other in near) // 2
+
+
+def _greedy(graph: Graph, score: Callable[[Graph, int], int], max_entries: int) -> Ordering | None:
+    scores: list[int | None] = [score(graph, spin) for spin in range(len(graph))]
+    queue = [(value, spin) for spin, value in enumerate(scores)]
+    heapq.heapify(queue)
+    spins, n_entries = [], 0
+    while queue:
+        value, spin = heapq.heappop(queue)
+        if value != scores[spin]:
+            continue
+        near = graph[spin]
+        n_entries += 1 << len(near)
+        if n_entries > max_entries:
+            return None
+        spins.append(spin)
+        scores[spin] = None
+        for other in near:
+            graph[other] |= near
+            graph[other] -= {other, spin}
+        for other in near:
+            if (value := score(graph, other)) != scores[other]:
+                scores[other] = value
+                heapq.heappush(queue, (value, other))
+    return Ordering(spins, [graph[spin] for spin in spins], n_entries)
