@@ -1,0 +1,91 @@
+"""The samples as the screening solver sees them: packed features, their gradients and their covariance."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from isingviz.core.job import Job
+from isingviz.kernels import bits
+from isingviz.kernels.gradients import EXPONENTIAL, LOGISTIC, loss_gradients
+from isingviz.kernels.lanes import LANES, aligned
+
+_NOT_WANTED = np.empty((0, 0))
+
+
+class Loss(NamedTuple):
+    """The mean over samples of a function of z = s_i (h_i + sum_j J_ij s_j), or the logarithm of that mean."""
+
+    shape: int
+    logarithmic: bool = False
+
+    def normaliser(self, curvature: np.ndarray, n_samples: float) -> np.ndarray:
+        """What turns the summed gradient into this loss's gradient."""
+        # The logarithm has no minimum if a spin is predicted without error, which a sum under 1 proves.
+        # From there on it is continued by its tangent.
+        return np.maximum(curvature, 1.0) if self.logarithmic else np.full(len(curvature), n_samples)
+
+
+SCREENING = Loss(EXPONENTIAL)
+LOG_SCREENING = Loss(EXPONENTIAL, logarithmic=True)
+PSEUDO_LIKELIHOOD = Loss(LOGISTIC)
+
+
+@dataclass(frozen=True)
+class Design:
+    """`n_columns` +-1 columns packed into `words`, with a weight for each row.
+
+    Gradients are computed in the precision of the weights. Parameter 0 is the constant, and parameter
+    k + 1 belongs to column k.
+    """
+
+    words: np.ndarray
+    n_columns: int
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, spins: np.ndarray, weights: np.ndarray, job: Job) -> Self:
+        n_rows, n_columns = spins.shape
+        words = np.empty((-(-n_columns // bits.WORD), n_rows), np.uint32)
+        block = max(1, 2**21 // n_columns)
+        job.map(lambda row: bits.pack(spins, row, min(row + block, n_rows), words), range(0, n_rows, block))
+        return cls(words, n_columns, weights)
+
+    def select(self, columns: np.ndarray) -> "Design":
+        selected = np.zeros((-(-len(columns) // bits.WORD), self.words.shape[1]), np.uint32)
+        bits.select(self.words, columns, selected)
+        return Design(selected, len(columns), self.weights)
+
+    def weighted(self, weights: np.ndarray) -> "Design":
+        return Design(self.words, self.n_columns, weights)
+
+    def gradients(
+        self, targets: "Design", shape: int, theta: np.ndarray, row_curvature: np.ndarray = _NOT_WANTED
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The summed gradient and curvature of regressing each column of `targets` on these columns."""
+        gradient, curvature = np.zeros(theta.shape), np.zeros(len(theta))
+        integer = np.dtype(f"i{self.weights.itemsize}")
+        loss_gradients(
+            self.words, targets.words, self.weights, integer, shape, theta, gradient, curvature, row_curvature
+        )
+        return gradient, curvature
+
+    def moments(self, targets: "Design") -> np.ndarray:
+        """The mean of each target, then of its product with each column."""
+        gradient, total = self.gradients(
+            targets, EXPONENTIAL, np.zeros((targets.n_columns, self.n_columns + 1))
+        )
+        gradient /= -total[:, None]
+        return gradient
+
+
+def centred(moments: np.ndarray, dtype: type) -> tuple[np.ndarray, np.ndarray]:
+    """The `matrix` and `means` of `kernels.steps`, from a design's moments with itself."""
+    size = moments.shape[1]
+    width = -(-size // LANES) * LANES
+    means = np.concatenate([[0.0], moments[:, 0]])
+    matrix = aligned(size * width, dtype).reshape(size, width)
+    matrix[:] = 0
+    matrix[0, 0] = 1
+    matrix[1:, 1:size] = moments[:, 1:] - np.outer(means[1:], means[1:])
+    return matrix, means

@@ -1,0 +1,99 @@
+"""What every inverse method is, and the one verb that runs them."""
+
+import threading
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import param
+
+from isingviz.core.errors import InputError, listing
+from isingviz.core.fit import Fit
+from isingviz.core.job import Job, Progress
+from isingviz.core.model import Model
+from isingviz.core.options import Options
+from isingviz.core.samples import Samples
+from isingviz.inference.structure import as_structure
+
+DEFAULT_METHOD = "rple"
+METHODS: dict[str, type["Method"]] = {}
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a method is given. The spins of `structure` and `warm_start` are in the samples' order."""
+
+    samples: Samples
+    structure: Model | None
+    warm_start: Fit | None
+    job: Job
+
+
+class Method(Options):
+    """An inverse method. A subclass with a `key` appears in `learn`, the command and the app.
+
+    Its parameters are its options: widgets, flags and URL keys derive from them.
+    """
+
+    key: ClassVar[str]
+    title: ClassVar[str]
+    summary: ClassVar[str]
+    fails_when: ClassVar[str]
+    citation: ClassVar[str]
+
+    threshold = param.Number(
+        0.0,
+        bounds=(0, None),
+        softbounds=(0, 1),
+        step=0.01,
+        precedence=2,
+        doc="Keep only couplings larger than this. Half the weakest true coupling is the usual choice.",
+    )
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "key" in vars(cls):
+            METHODS[cls.key] = cls
+
+    def fit(self, task: Task) -> Fit:
+        """The fit before any threshold."""
+        raise NotImplementedError
+
+
+def method_named(key: str) -> type[Method]:
+    if not isinstance(key, str) or key.lower() not in METHODS:
+        raise InputError(f"There is no method {key!r}; the methods are {listing(METHODS, most=99)}.")
+    return METHODS[key.lower()]
+
+
+def learn(
+    samples: Any,
+    method: str = DEFAULT_METHOD,
+    *,
+    structure: Any = None,
+    warm_start: Fit | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+    cancel: threading.Event | None = None,
+    **options: Any,
+) -> Fit:
+    """Learn a model from samples: `Samples`, an array, a DataFrame or a dimod SampleSet.
+
+    Args:
+        method: a key of `METHODS`.
+        structure: the terms to fit, as a Model, a networkx graph or pairs of spins; values are ignored.
+        warm_start: an earlier fit of the same spins to start from. It changes the time, not the answer.
+        threads: how many to use; all cores by default. The answer does not depend on it.
+        progress: called with the share done, from 0 to 1, possibly on another thread.
+        cancel: once set, the call raises `Cancelled`.
+        options: the method's own, such as `penalty` and `threshold`.
+    """
+    chosen = method_named(method)(**options)
+    samples = samples if isinstance(samples, Samples) else Samples(samples)
+    if warm_start is not None and not (
+        isinstance(warm_start, Fit) and warm_start.model.names == samples.names
+    ):
+        raise InputError("warm_start must be an earlier Fit of the same spins.")
+    job = Job(threads, progress, cancel)
+    fit = chosen.fit(Task(samples, as_structure(structure, samples.names), warm_start, job))
+    job.finish()
+    return replace(fit, caveats=[*samples.caveats, *fit.caveats]).thresholded(chosen.threshold)
