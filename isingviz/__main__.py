@@ -1,0 +1,3 @@
+from isingviz.cli import main
+
+raise SystemExit(main())

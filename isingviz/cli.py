@@ -1,0 +1,210 @@
+"""The `isingviz` command. Each subcommand imports what it needs only when it is chosen."""
+
+import argparse
+import re
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import isingviz as iv
+from isingviz.core.errors import InputError, IsingError
+
+if TYPE_CHECKING:
+    from isingviz.core.options import Options
+
+Command = Callable[[argparse.Namespace], None]
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"isingviz: {message} (see {self.prog} --help)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = list(sys.argv[1:] if argv is None else argv)
+    if not argv or (argv[0].startswith("--") and argv[0] not in ("--help", "--version")):
+        argv.insert(0, "serve")
+    parser = _Parser(prog="isingviz", description="From binary samples to who interacts with whom.")
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary, declare in (
+        ("serve", "open the app (the default)", _declare_serve),
+        ("fit", "learn a model from a file of samples", _declare_fit),
+        ("sample", "simulate samples of a model", _declare_sample),
+    ):
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if name == argv[0]:
+            command.set_defaults(run=declare(command))
+    args = parser.parse_args(argv)
+    try:
+        getattr(args, "run", _show_version)(args)
+    except IsingError as error:
+        return _fail(re.sub(r"`(\w+)`", r"--\1", str(error)))
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        return _fail("There is not enough memory for this.")
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", 130)
+    return 0
+
+
+def _show_version(_: argparse.Namespace) -> None:
+    from importlib.metadata import version
+
+    print("isingviz", version("isingviz"))
+
+
+def _declare_serve(parser: argparse.ArgumentParser) -> Command:
+    parser.add_argument(
+        "--host", default="127.0.0.1", help="the address to listen on (default: this machine only)"
+    )
+    parser.add_argument("--port", type=int, help="default: 5006, or any free port if that is taken")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+
+    def run(args: argparse.Namespace) -> None:
+        from isingviz.views.server import serve
+
+        serve(host=args.host, port=args.port, browser=not args.no_browser)
+
+    return run
+
+
+def _declare_fit(parser: argparse.ArgumentParser) -> Command:
+    from isingviz.inference.method import DEFAULT_METHOD, method_named
+    from isingviz.io.writing import check_writable
+
+    parser.add_argument("file", type=Path, help="a table of samples or a LANL histogram, plain or compressed")
+    _declare_output(parser, "the terms", "the bare matrix, fields on the diagonal", required=False)
+    parser.add_argument(
+        "--method", default=DEFAULT_METHOD, help=f"{', '.join(iv.METHODS)} (default: %(default)s)"
+    )
+    flags = _declare_options(parser, "method options", iv.METHODS.values())
+    reading = parser.add_argument_group("reading")
+    reading.add_argument("--counts", metavar="COLUMN", help="the column that counts each row, or 'none'")
+    reading.add_argument("--variables", choices=["columns", "rows"], help="which way the table lies")
+    reading.add_argument(
+        "--exclude", metavar="COLUMN", action="append", default=[], help="leave out; repeatable"
+    )
+    reading.add_argument(
+        "--missing", metavar="VALUE", action="append", default=[], help="marks a gap; repeatable"
+    )
+    reading.add_argument("--encoding", default="utf-8-sig", help="of the text (default: UTF-8)")
+
+    def run(args: argparse.Namespace) -> None:
+        method = method_named(args.method)
+        options = _given_options(args, flags, method)
+        if args.output and check_writable(args.output).exists() and args.output.samefile(args.file):
+            raise InputError(f"Writing {args.output} would overwrite the samples.")
+        samples = iv.read_samples(
+            args.file, counts=False if args.counts == "none" else args.counts, variables=args.variables,
+            exclude=args.exclude, missing=args.missing, encoding=args.encoding,
+        )  # fmt: skip
+        start = time.perf_counter()
+        with _progress_bar("Fitting") as progress:
+            fit = iv.learn(samples, method.key, threads=args.threads, progress=progress, **options)
+        seconds = time.perf_counter() - start
+        if args.output:
+            iv.io.write_model(fit, args.output, args.format)
+        _say(f"Read {samples.n_samples:,} samples of {samples.n_spins:,} variables.", *samples.notes)
+        _say(f"{method.title} found {len(fit.edges):,} edges in {seconds:.2f} s.", *_strongest(fit.model))
+        _say(*(f"Caveat: {caveat}" for caveat in fit.caveats))
+        _say(f"Wrote {args.output}." if args.output else "Add -o FILE to save every term.")
+
+    return run
+
+
+def _declare_sample(parser: argparse.ArgumentParser) -> Command:
+    from isingviz.io.writing import check_writable
+    from isingviz.models.recipe import Recipe
+
+    _declare_output(parser, "the samples", "the bare histogram, counts first", required=True)
+    parser.add_argument("-n", "--samples", type=float, default=10_000, help="how many (default: %(default)s)")
+    parser.add_argument("--truth", metavar="FILE", type=Path, help="also write the true model here")
+    flags = _declare_options(parser, "model", [Recipe])
+
+    def run(args: argparse.Namespace) -> None:
+        recipe = Recipe(**_given_options(args, flags, Recipe))
+        if check_writable(args.output) == (args.truth and check_writable(args.truth)):
+            raise InputError("The samples and the true model need different files.")
+        model = recipe.build()
+        with _progress_bar("Sampling") as progress:
+            samples = iv.sample(
+                model, args.samples, seed=recipe.seed, threads=args.threads, progress=progress
+            )
+        if args.truth:
+            iv.io.write_model(model, args.truth, args.format)
+        iv.io.write_samples(samples, args.output, args.format)
+        _say(
+            f"Wrote {samples.n_samples:,} samples of {model.n_spins:,} spins to {args.output}.",
+            *samples.notes,
+        )
+
+    return run
+
+
+def _declare_output(parser: argparse.ArgumentParser, what: str, lanl: str, *, required: bool) -> None:
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", type=Path, required=required, help=f"write {what} here, as CSV"
+    )
+    parser.add_argument(
+        "--format", type=str.lower, choices=["table", "lanl"], default="table", help=f"lanl is {lanl}"
+    )
+    parser.add_argument("--threads", type=int, help="default: all cores")
+
+
+def _declare_options(
+    parser: argparse.ArgumentParser, title: str, owners: Iterable[type["Options"]]
+) -> list[str]:
+    """A flag for each option of any of the classes; returns their names."""
+    from isingviz.core.options import expected
+
+    group = parser.add_argument_group(title)
+    described = [owner.described() for owner in owners]
+    options = {name: option for each in described for name, option in each.items()}
+    for name, option in options.items():
+        defaults = {each[name].default for each in described if name in each}
+        default = option.default if len(defaults) == 1 else "the method's own"
+        switch: dict[str, Any] = {"nargs": "?", "const": "true"} if isinstance(option.default, bool) else {}
+        text = f"{option.doc} ({expected(option)}; default: {default})".replace("%", "%%")
+        group.add_argument("--" + name.replace("_", "-"), help=text, **switch)
+    return list(options)
+
+
+def _given_options(args: argparse.Namespace, flags: list[str], owner: type["Options"]) -> dict[str, Any]:
+    given = {name: getattr(args, name) for name in flags if getattr(args, name) is not None}
+    for name in given.keys() - owner.described().keys():
+        raise InputError(f"The method {args.method} has no option --{name.replace('_', '-')}.")
+    return {name: owner.parse(name, text) for name, text in given.items()}
+
+
+@contextmanager
+def _progress_bar(label: str) -> Iterator[Callable[[float], object]]:
+    from tqdm import tqdm
+
+    layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed}"
+    with tqdm(desc=label, total=100, bar_format=layout, leave=False, disable=None) as bar:
+        yield lambda done: bar.update(int(100 * done) - bar.n)
+
+
+def _strongest(model: "iv.Model", most: int = 5) -> list[str]:
+    couplings = model.with_terms(model.orders > 1)
+    strongest = couplings.with_terms((-abs(couplings.values)).argsort()[:most])
+    return [
+        f"  {value:+.3f}  {' - '.join(str(model.names[spin]) for spin in term)}"
+        for term, value in strongest.terms.items()
+    ]
+
+
+def _say(*lines: str, file: Any = None) -> None:
+    """Names come from files, and must not steer the terminal."""
+    for line in lines:
+        print("".join(char if char.isprintable() else " " for char in line), file=file)
+
+
+def _fail(message: str, status: int = 1) -> int:
+    _say(f"isingviz: {message}", file=sys.stderr)
+    return status

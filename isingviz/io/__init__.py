@@ -1,0 +1,6 @@
+"""Files in and out."""
+
+from isingviz.io.reading import read_samples
+from isingviz.io.writing import write_model, write_samples
+
+__all__ = ["read_samples", "write_model", "write_samples"]

@@ -1,0 +1,134 @@
+"""Samples from a file. What is ambiguous is asked, never guessed."""
+
+import os
+from collections.abc import Hashable, Iterable
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from isingviz.core.cells import meaning
+from isingviz.core.decoding import Decoded, counts_in, decode, whole_numbers
+from isingviz.core.errors import InputError, listing
+from isingviz.core.samples import Samples, row_keys
+from isingviz.io.delimited import read_table
+
+_COUNT_LIKE = {"n", "freq", "frequency", "weight", "weights", "occurrences"}
+
+
+def read_samples(
+    path: str | os.PathLike[str],
+    *,
+    counts: Hashable | Literal[False] | None = None,
+    variables: Literal["columns", "rows"] | None = None,
+    exclude: Iterable[Hashable] = (),
+    missing: Iterable[object] = (),
+    encoding: str = "utf-8-sig",
+) -> Samples:
+    """Read a delimited table, bit strings or a LANL histogram, plain or as zip, gz, bz2 or xz.
+
+    Args:
+        counts: the column that counts each row, or False if none does. Without a header, columns are
+            numbered from 0.
+        variables: whether the variables are the columns or the rows; asked for if the table is wider than long.
+        exclude: columns to leave out.
+        missing: further values that mark a gap, such as -99.
+    """
+    if variables not in (None, "columns", "rows"):
+        raise InputError(f"variables must be columns or rows, not {variables!r}.")
+    frame, has_header = read_table(Path(path).expanduser(), encoding)
+    if frame.shape[1] == 1:
+        frame, has_header = _bit_strings(frame, has_header)
+    if variables == "rows":
+        frame, has_header = _transposed(frame)
+    frame = frame.drop(columns=[_column(frame, label) for label in _several(exclude)])
+
+    weights, notes = None, []
+    if counts is None and not has_header and _may_be_histogram(frame):
+        decoded = decode(frame.iloc[:, 1:], missing=_several(missing))
+        if not decoded.notes and not decoded.caveats and _all_distinct(decoded.spins):
+            note = "Read as a LANL histogram: the first column counts the rows."
+            return _samples(decoded._replace(counts=counts_in(frame.iloc[:, 0])), [note], renumber=True)
+    elif counts is not None and counts is not False:
+        label = _column(frame, counts)
+        weights, notes, frame = (
+            counts_in(frame[label]),
+            [f"Counts are in the column {label}."],
+            frame.drop(columns=label),
+        )
+
+    n_rows, n_columns = frame.shape
+    decoded = decode(frame, weights, missing=_several(missing), find_counts=counts is None)
+    if variables is None and decoded.counts is None and len(decoded.names) > n_rows:
+        raise InputError(
+            f"The table has {n_rows:,} rows and {n_columns:,} columns, so it is ambiguous which are the "
+            "variables. Set the option `variables` to rows or to columns."
+        )
+    if counts is None and decoded.counts is None:
+        _ask_about_counts(frame, decoded, has_header)
+    return _samples(decoded, notes, renumber=not has_header)
+
+
+def _samples(decoded: Decoded, notes: list[str], *, renumber: bool) -> Samples:
+    samples = Samples(decoded.spins, decoded.counts, names=None if renumber else decoded.names)
+    samples.notes, samples.caveats = notes + decoded.notes, decoded.caveats
+    return samples
+
+
+def _several(items: Iterable[object]) -> list[object]:
+    return [items] if isinstance(items, str | int | float) else list(items)
+
+
+def _column(frame: pd.DataFrame, label: object) -> Hashable:
+    exact = [name for name in frame.columns if str(name) == str(label)]
+    for name in exact or [name for name in frame.columns if str(name).casefold() == str(label).casefold()]:
+        return name
+    raise InputError(f"There is no column {label!r}; the columns are {listing(frame.columns)}.")
+
+
+def _bit_strings(frame: pd.DataFrame, has_header: bool) -> tuple[pd.DataFrame, bool]:
+    strings = frame.iloc[:, 0].astype(str).str.strip()
+    lengths = strings.str.len()
+    if lengths.max() < 2 or not strings.str.fullmatch("[01]+").mean() > 0.5:
+        return frame, has_header
+    usual = int(lengths.median())
+    for line in lengths.index[lengths != usual][:1]:
+        raise InputError(f"Line {line} has {lengths[line]} bits, where the others have {usual}.")
+    return pd.DataFrame(strings.to_numpy(f"U{usual}").view("U1").reshape(-1, usual), frame.index), False
+
+
+def _transposed(frame: pd.DataFrame) -> tuple[pd.DataFrame, bool]:
+    cells = frame.to_numpy(object)
+    first = {meaning(cell) for cell in cells[:, 0]}
+    named = len(first) == len(cells) and not first & {meaning(cell) for cell in cells[:, 1:50].ravel()}
+    index = pd.RangeIndex(1 + named, cells.shape[1] + 1, name="cell")
+    return pd.DataFrame(cells[:, int(named) :].T, index, cells[:, 0] if named else None), named
+
+
+def _may_count(cells: pd.Series) -> bool:
+    """Positive whole numbers that are no running index."""
+    numbers = whole_numbers(cells)
+    steps = np.diff(numbers)
+    return bool((numbers > 0).all() and not (len(steps) and (steps == 1).all()))
+
+
+def _may_be_histogram(frame: pd.DataFrame) -> bool:
+    return frame.shape[1] > 1 and _may_count(frame.iloc[:, 0])
+
+
+def _all_distinct(spins: np.ndarray) -> bool:
+    keys = np.sort(row_keys(spins))
+    return bool((keys[1:] != keys[:-1]).all())
+
+
+def _ask_about_counts(frame: pd.DataFrame, decoded: Decoded, has_header: bool) -> None:
+    n_rows, n_spins = decoded.spins.shape
+    # Raw samples of few spins would repeat, so distinct rows betray a histogram.
+    histogram = n_spins < 2 * np.log2(n_rows) - 2 and _all_distinct(decoded.spins)
+    for name in decoded.left_out:
+        if (histogram or not has_header or str(name).casefold() in _COUNT_LIKE) and _may_count(frame[name]):
+            raise InputError(
+                f"Column {name} may count the rows, or may be an id or a measurement. Set the option `counts` "
+                f"to {name}, or `exclude` it."
+            )
