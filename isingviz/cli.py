@@ -59,9 +59,7 @@ def _show_version(_: argparse.Namespace) -> None:
 
 
 def _declare_serve(parser: argparse.ArgumentParser) -> Command:
-    parser.add_argument(
-        "--host", default="127.0.0.1", help="the address to listen on (default: this machine only)"
-    )
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this machine only)")
     parser.add_argument("--port", type=int, help="default: 5006, or any free port if that is taken")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
 
@@ -79,19 +77,13 @@ def _declare_fit(parser: argparse.ArgumentParser) -> Command:
 
     parser.add_argument("file", type=Path, help="a table of samples or a LANL histogram, plain or compressed")
     _declare_output(parser, "the terms", "the bare matrix, fields on the diagonal", required=False)
-    parser.add_argument(
-        "--method", default=DEFAULT_METHOD, help=f"{', '.join(iv.METHODS)} (default: %(default)s)"
-    )
+    parser.add_argument("--method", default=DEFAULT_METHOD, help=f"{', '.join(iv.METHODS)} (default: %(default)s)")
     flags = _declare_options(parser, "method options", iv.METHODS.values())
     reading = parser.add_argument_group("reading")
     reading.add_argument("--counts", metavar="COLUMN", help="the column that counts each row, or 'none'")
     reading.add_argument("--variables", choices=["columns", "rows"], help="which way the table lies")
-    reading.add_argument(
-        "--exclude", metavar="COLUMN", action="append", default=[], help="leave out; repeatable"
-    )
-    reading.add_argument(
-        "--missing", metavar="VALUE", action="append", default=[], help="marks a gap; repeatable"
-    )
+    reading.add_argument("--exclude", metavar="COLUMN", action="append", default=[], help="leave out; repeatable")
+    reading.add_argument("--missing", metavar="VALUE", action="append", default=[], help="marks a gap; repeatable")
     reading.add_argument("--encoding", default="utf-8-sig", help="of the text (default: UTF-8)")
 
     def run(args: argparse.Namespace) -> None:
@@ -132,9 +124,7 @@ def _declare_sample(parser: argparse.ArgumentParser) -> Command:
             raise InputError("The samples and the true model need different files.")
         model = recipe.build()
         with _progress_bar("Sampling") as progress:
-            samples = iv.sample(
-                model, args.samples, seed=recipe.seed, threads=args.threads, progress=progress
-            )
+            samples = iv.sample(model, args.samples, seed=recipe.seed, threads=args.threads, progress=progress)
         if args.truth:
             iv.io.write_model(model, args.truth, args.format)
         iv.io.write_samples(samples, args.output, args.format)
@@ -150,15 +140,11 @@ def _declare_output(parser: argparse.ArgumentParser, what: str, lanl: str, *, re
     parser.add_argument(
         "-o", "--output", metavar="FILE", type=Path, required=required, help=f"write {what} here, as CSV"
     )
-    parser.add_argument(
-        "--format", type=str.lower, choices=["table", "lanl"], default="table", help=f"lanl is {lanl}"
-    )
+    parser.add_argument("--format", type=str.lower, choices=["table", "lanl"], default="table", help=f"lanl is {lanl}")
     parser.add_argument("--threads", type=int, help="default: all cores")
 
 
-def _declare_options(
-    parser: argparse.ArgumentParser, title: str, owners: Iterable[type["Options"]]
-) -> list[str]:
+def _declare_options(parser: argparse.ArgumentParser, title: str, owners: Iterable[type["Options"]]) -> list[str]:
     """A flag for each option of any of the classes; returns their names."""
     from isingviz.core.options import expected
 

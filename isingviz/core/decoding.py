@@ -29,17 +29,14 @@ class _Column:
 
     def __init__(self, name: Hashable, cells: pd.Series, missing: Collection[Value | None]) -> None:
         self.name = name
-        if isinstance(cells.dtype, pd.CategoricalDtype):
-            self.codes, distinct = cells.array.codes, cells.array.categories
+        if cells.dtype == np.int8 and len(span := range(cells.min(), int(cells.max()) + 1)) <= 3:
+            codes, distinct = cells.to_numpy() - np.int8(span[0]), span  # the usual case, without hashing
         else:
             codes, distinct = pd.factorize(cells)
-            self.codes = codes.astype(np.min_scalar_type(-1 - len(distinct)))
-        used = [
-            code for code in range(len(distinct)) if len(distinct) <= _MANY and (self.codes == code).any()
-        ]
+        self.codes = codes.astype(np.int8)
+        used = [] if len(distinct) > _MANY else [code for code in range(len(distinct)) if (self.codes == code).any()]
         self.meanings = {code: meaning(distinct[code], missing) for code in used}
         self.values = {value for value in self.meanings.values() if value is not None}
-        self.many = len(distinct) > _MANY
 
     def where(self, *values: Value | None) -> np.ndarray:
         marked = self.codes < 0 if None in values else np.zeros(len(self.codes), bool)
@@ -71,9 +68,7 @@ def decode(
     if counts is None and find_counts and (label := _count_column(frame)) is not None:
         counts = counts_in(frame[label])
         notes.append(f"Counts are in the column {label}.")
-        frame = frame.drop(
-            columns=[label, "energy"] if label == "num_occurrences" else label, errors="ignore"
-        )
+        frame = frame.drop(columns=[label, "energy"] if label == "num_occurrences" else label, errors="ignore")
 
     absent = {meaning(value) for value in missing}
     columns = [_Column(name, cells, absent) for name, cells in frame.items()]
@@ -101,29 +96,26 @@ def decode(
         if not complete.any():
             raise InputError("Every row has a missing cell. Exclude the columns with the most gaps.")
         caveats.append(
-            f"Missing cells: {n_missing.sum():,}. Only the {complete.sum():,} complete rows of "
-            f"{len(frame):,} are used."
+            f"Missing cells: {n_missing.sum():,}. Only the {complete.sum():,} complete rows of {len(frame):,} are used."
         )
         spins, counts = spins[complete], None if counts is None else counts[complete]
-    return Decoded(
-        spins, counts, [column.name for column in kept], notes + _coding_notes(kept), caveats, left_out
-    )
+    return Decoded(spins, counts, [column.name for column in kept], notes + _coding_notes(kept), caveats, left_out)
 
 
 def whole_numbers(cells: pd.Series) -> np.ndarray:
     """The column as floats, with NaN where a cell is no whole number of at least 0."""
     codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-    numbers = pd.to_numeric(np.asarray(distinct, object), errors="coerce").astype(float)
-    return np.where((numbers >= 0) & (numbers <= 2**53) & (numbers == np.floor(numbers)), numbers, np.nan)[
-        codes
-    ]
+    if not pd.api.types.is_numeric_dtype(distinct):
+        distinct = [value if isinstance(value := meaning(cell), float) else np.nan for cell in distinct]
+    numbers = np.asarray(distinct, float)
+    return np.where((numbers >= 0) & (numbers <= 2**53) & (numbers == np.floor(numbers)), numbers, np.nan)[codes]
 
 
 def counts_in(cells: pd.Series) -> np.ndarray:
     numbers = whole_numbers(cells)
     for row in np.flatnonzero(np.isnan(numbers))[:1]:
         raise InputError(
-            f"Column {cells.name}, {_place(cells.index, row)}: a count must be a whole number, not {cells.iloc[row]!r}."
+            f"Column {cells.name}, {_place(cells.index, row)}: a count must be a whole number, not '{cells.iloc[row]}'."
         )
     return numbers.astype(np.int64)
 
@@ -132,11 +124,9 @@ def _count_column(frame: pd.DataFrame) -> Hashable | None:
     return next((label for label in frame.columns if str(label).casefold() in _COUNT_NAMES), None)
 
 
-def _coding(
-    column: _Column, codings: list[tuple[Value, Value]], index: pd.Index
-) -> tuple[Value, Value] | None:
+def _coding(column: _Column, codings: list[tuple[Value, Value]], index: pd.Index) -> tuple[Value, Value] | None:
     """The column's values for -1 and +1, or None if it is no variable."""
-    if column.many or not column.values:
+    if not column.values:
         return None
     fitting = next((coding for coding in codings if column.values <= set(coding)), None)
     if fitting or len(column.values) == 1:
@@ -169,8 +159,7 @@ def _coding_notes(kept: dict[_Column, tuple[Value, Value]]) -> list[str]:
     for column, coding in kept.items():
         users[coding].append(column.name)
     return [
-        f"{shown(high)} is +1 and {shown(low)} is -1"
-        + (f" in {listing(names, 4)}." if len(users) > 1 else ".")
+        f"{shown(high)} is +1 and {shown(low)} is -1" + (f" in {listing(names, 4)}." if len(users) > 1 else ".")
         for (low, high), names in users.items()
         if (low, high) != (-1, 1)
     ]

@@ -25,9 +25,7 @@ class Job:
         progress: Progress | None = None,
         cancel: threading.Event | None = None,
     ) -> None:
-        self.threads = (
-            numba.config.NUMBA_NUM_THREADS if threads is None else require_count("threads", threads)
-        )
+        self.threads = numba.config.NUMBA_NUM_THREADS if threads is None else require_count("threads", threads)
         self._progress = progress
         self._cancel = cancel
         self._failed = False

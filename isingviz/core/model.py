@@ -36,9 +36,7 @@ class Model:
         names: Iterable[Hashable] | None = None,
     ) -> None:
         if not isinstance(terms, Mapping):
-            raise InputError(
-                "Model takes a mapping such as {(0, 1): 0.4}; for a matrix use Model.from_arrays."
-            )
+            raise InputError("Model takes a mapping such as {(0, 1): 0.4}; for a matrix use Model.from_arrays.")
         keys = [_checked_term(term) for term in terms]
         if len(set(keys)) < len(keys):
             repeated = next(key for key in keys if keys.count(key) > 1)
@@ -67,9 +65,7 @@ class Model:
         return model
 
     @classmethod
-    def from_arrays(
-        cls, J: ArrayLike, h: ArrayLike | None = None, *, names: Iterable[Hashable] | None = None
-    ) -> Self:
+    def from_arrays(cls, J: ArrayLike, h: ArrayLike | None = None, *, names: Iterable[Hashable] | None = None) -> Self:
         """A pairwise model from a symmetric matrix with zero diagonal, and optional fields."""
         J = _finite(J, "J")
         if J.ndim != 2 or J.shape[0] != J.shape[1]:
@@ -80,9 +76,7 @@ class Model:
             raise InputError("J must have a zero diagonal; pass the fields as h.")
         fields = np.zeros(len(J)) if h is None else _finite(h, "h")
         if fields.shape != (len(J),):
-            raise InputError(
-                f"h must hold one field for each of the {len(J)} spins, not shape {fields.shape}."
-            )
+            raise InputError(f"h must hold one field for each of the {len(J)} spins, not shape {fields.shape}.")
         spins, pairs = np.flatnonzero(fields), np.argwhere(np.triu(J))
         values = np.concatenate([fields[spins], J[pairs[:, 0], pairs[:, 1]]])
         return cls.from_members(pairwise_members(spins, pairs), values, len(J), names=names)
@@ -105,9 +99,7 @@ class Model:
         if self.values.shape != (len(self.members),):
             raise InputError("Each term takes exactly one number.")
         if self.members.max(initial=-1) >= self.n_spins:
-            raise InputError(
-                f"A term uses spin {self.members.max()}, but the model has {self.n_spins} spins."
-            )
+            raise InputError(f"A term uses spin {self.members.max()}, but the model has {self.n_spins} spins.")
 
     def with_values(self, values: ArrayLike) -> Self:
         """The same terms with other coefficients."""
@@ -138,7 +130,7 @@ class Model:
     @cached_property
     def orders(self) -> np.ndarray:
         """The number of spins in each term."""
-        return _frozen(sum(column >= 0 for column in self.members.T).astype(np.int64))
+        return _frozen(np.sum([column >= 0 for column in self.members.T], axis=0))
 
     @property
     def order(self) -> int:

@@ -15,9 +15,7 @@ class Options(param.Parameterized):
         known = self.described()
         for name, value in values.items():
             if name not in known:
-                raise InputError(
-                    f"There is no option {name!r} here; the options are {listing(known, 99) or 'none'}."
-                )
+                raise InputError(f"There is no option {name!r} here; the options are {listing(known, 99) or 'none'}.")
             if isinstance(value, float) and not math.isfinite(value):
                 raise InputError(f"{name} must be a finite number, not {value}.")
         super().__init__()

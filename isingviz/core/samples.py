@@ -25,9 +25,7 @@ class Samples:
         caveats: sentences on what was left out; every fit repeats them.
     """
 
-    def __init__(
-        self, data: Any, counts: ArrayLike | None = None, *, names: Iterable[Hashable] | None = None
-    ) -> None:
+    def __init__(self, data: Any, counts: ArrayLike | None = None, *, names: Iterable[Hashable] | None = None) -> None:
         self.notes: list[str] = []
         self.caveats: list[str] = []
         if isinstance(data, Samples):
@@ -77,9 +75,7 @@ class Samples:
     def merged(self) -> "Samples":
         """The same samples with each distinct row once."""
         _, first, group = np.unique(row_keys(self.spins), return_index=True, return_inverse=True)
-        return Samples.trusted(
-            self.spins[first], np.bincount(group, self.counts).astype(np.int64), self.names
-        )
+        return Samples.trusted(self.spins[first], np.bincount(group, self.counts).astype(np.int64), self.names)
 
     def __repr__(self) -> str:
         size = f"<Samples: {self.n_samples:,} of {self.n_spins:,} spins, in {len(self.spins):,} rows>"
@@ -96,9 +92,7 @@ def row_keys(spins: np.ndarray) -> np.ndarray:
 def checked_counts(counts: ArrayLike, n_rows: int) -> np.ndarray:
     values = np.asarray(counts)
     if values.shape != (n_rows,):
-        raise InputError(
-            f"counts must hold one number for each of the {n_rows:,} rows, not shape {values.shape}."
-        )
+        raise InputError(f"counts must hold one number for each of the {n_rows:,} rows, not shape {values.shape}.")
     if values.dtype.kind not in "iuf" or not ((values >= 0) & (values == np.floor(values))).all():
         raise InputError("counts must be whole numbers, none negative or missing.")
     if values.sum(dtype=float) > MAX_SAMPLES:
@@ -110,15 +104,13 @@ def _as_array(data: Any) -> np.ndarray:
     if isinstance(data, str) or hasattr(data, "__fspath__"):
         raise InputError("This is a file name, not samples: read it with iv.read_samples.")
     if np.ma.is_masked(data):
-        return np.where(data.mask, None, data.data)
+        return data.astype(float).filled(np.nan)
     try:
         array = np.asarray(data.toarray() if hasattr(data, "toarray") else data)
     except ValueError:
         raise InputError("Every sample needs the same number of values.") from None
     if array.ndim != 2:
-        raise InputError(
-            f"Samples are a table with a row for each sample, not an array of shape {array.shape}."
-        )
+        raise InputError(f"Samples are a table with a row for each sample, not an array of shape {array.shape}.")
     return array
 
 

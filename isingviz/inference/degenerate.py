@@ -48,7 +48,7 @@ def find_degenerate(samples: Samples) -> Degenerate:
     spins = samples.spins
     suspects, n_rows = list(range(samples.n_spins)), 64
     while True:
-        flips = np.packbits(spins[:n_rows, suspects].T != spins[0, suspects, None], axis=1)
+        flips = np.packbits(spins[0, suspects, None] != spins[:n_rows, suspects].T, axis=1)
         alike = defaultdict(list)
         for spin, pattern in zip(suspects, flips, strict=True):
             alike[pattern.tobytes()].append(spin)

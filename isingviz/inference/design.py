@@ -21,9 +21,15 @@ class Loss(NamedTuple):
 
     def normaliser(self, curvature: np.ndarray, n_samples: float) -> np.ndarray:
         """What turns the summed gradient into this loss's gradient."""
-        # The logarithm has no minimum if a spin is predicted without error, which a sum under 1 proves.
-        # From there on it is continued by its tangent.
-        return np.maximum(curvature, 1.0) if self.logarithmic else np.full(len(curvature), n_samples)
+        if not self.logarithmic:
+            return np.full(len(curvature), n_samples)
+        # The logarithm has no minimum if a spin is predicted without error, so it ends in its tangent.
+        return np.maximum(curvature, least_curvature(n_samples))
+
+
+def least_curvature(n_samples: float) -> float:
+    """The summed curvature under which a spin counts as predicted without error; under 1 proves it."""
+    return max(1.0, 1e-6 * n_samples)
 
 
 SCREENING = Loss(EXPONENTIAL)
@@ -72,9 +78,7 @@ class Design:
 
     def moments(self, targets: "Design") -> np.ndarray:
         """The mean of each target, then of its product with each column."""
-        gradient, total = self.gradients(
-            targets, EXPONENTIAL, np.zeros((targets.n_columns, self.n_columns + 1))
-        )
+        gradient, total = self.gradients(targets, EXPONENTIAL, np.zeros((targets.n_columns, self.n_columns + 1)))
         gradient /= -total[:, None]
         return gradient
 

@@ -89,9 +89,7 @@ def learn(
     """
     chosen = method_named(method)(**options)
     samples = samples if isinstance(samples, Samples) else Samples(samples)
-    if warm_start is not None and not (
-        isinstance(warm_start, Fit) and warm_start.model.names == samples.names
-    ):
+    if warm_start is not None and not (isinstance(warm_start, Fit) and warm_start.model.names == samples.names):
         raise InputError("warm_start must be an earlier Fit of the same spins.")
     job = Job(threads, progress, cancel)
     fit = chosen.fit(Task(samples, as_structure(structure, samples.names), warm_start, job))

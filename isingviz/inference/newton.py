@@ -3,10 +3,11 @@
 import numpy as np
 
 from isingviz.core.job import Job
-from isingviz.inference.design import Design, Loss, centred
+from isingviz.inference.design import Design, Loss, centred, least_curvature
 from isingviz.kernels.steps import MAX_STEP, lasso, shrinkage
 
 _MAX_EVALUATIONS = 2000
+_LEAST_GAIN = 1e-8  # which puts the optimum within 1e-4 standard errors
 _RIDGE = 1e-12  # keeps the Hessian of collinear spins invertible; the optimum does not depend on it
 
 
@@ -44,15 +45,20 @@ def descend_exactly(
         hessian[np.diag_indices(len(working))] += _RIDGE
         variance_limit = 100 * curvature[0]
         plain = hessian.copy()
-        if loss.logarithmic and curvature[0] > 1:
+        if loss.logarithmic and curvature[0] == normaliser:
             hessian -= 0.999 * np.outer(slope, slope)
         step = _exact_lasso(matrix, slope, theta[working], penalty[working] / scale)
+        # In log-likelihood. Where the optimum is not unique, steps never shrink but their gain does.
+        before = theta[working]
+        gain = -normaliser * (scale * slope @ step + penalty[working] @ (np.abs(before + step) - np.abs(before)))
         step[0] -= means @ step
         largest = np.abs(step).max()
         trial = theta.copy()
         trial[working] += step * (MAX_STEP / max(largest, MAX_STEP))
-        if largest < tolerance:
-            return trial, bool(curvature[0] < 1 or np.linalg.inv(plain).diagonal().max() > variance_limit)
+        if largest < tolerance or abs(gain) < _LEAST_GAIN:
+            return trial, bool(
+                curvature[0] < least_curvature(n_samples) or np.linalg.inv(plain).diagonal().max() > variance_limit
+            )
     return None, True
 
 

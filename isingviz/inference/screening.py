@@ -75,9 +75,7 @@ class NodewiseMethod(Method):
         first, strength = samples.spins[0], certainty(samples)
         nodewise[degenerate.constant, degenerate.constant] = strength * first[degenerate.constant]
         for original, *copies in twins:
-            nodewise[original, copies] = nodewise[copies, original] = (
-                strength * first[original] * first[copies]
-            )
+            nodewise[original, copies] = nodewise[copies, original] = strength * first[original] * first[copies]
         caveats = degenerate.caveats(samples, merged=task.structure is None)
         if undetermined:
             caveats.append(
@@ -92,9 +90,7 @@ class NodewiseMethod(Method):
         if structure is None:
             return ~np.eye(n_spins, dtype=bool)
         if structure.order > 2:
-            raise InputError(
-                f"{self.title} fits pairs, and the structure has terms of {structure.order} spins."
-            )
+            raise InputError(f"{self.title} fits pairs, and the structure has terms of {structure.order} spins.")
         allowed = np.zeros((n_spins, n_spins), bool)
         i, j = structure.members[structure.orders == 2, :2].T
         allowed[i, j] = allowed[j, i] = True

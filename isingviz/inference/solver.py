@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isingviz.core.job import Job
-from isingviz.inference.design import Design, Loss, centred
+from isingviz.inference.design import Design, Loss, centred, least_curvature
 from isingviz.inference.newton import descend_exactly
 from isingviz.kernels.gradients import LOGISTIC
 from isingviz.kernels.lanes import LANES
@@ -21,8 +21,6 @@ _MAX_PASSES = 60
 _MAX_RANK = 60
 _MAX_SOFTNESS = 200
 _GROUP = 64
-# In units of one sample: it keeps separable data finite, and moves other fits by 1e-4 / n_samples or so.
-_LEAST_PENALTY = 1e-4
 
 
 class Solution(NamedTuple):
@@ -53,6 +51,12 @@ class Problem:
     start: np.ndarray | None
     job: Job
 
+    def __post_init__(self) -> None:
+        # A trace of penalty keeps separable data finite, and moves other fits by about its own size.
+        trace = max(1e-4 / self.data.weights.sum(), 1e-9)
+        if self.penalty <= trace:
+            self.penalty, self.loss = trace, Loss(self.loss.shape)  # unpenalised, logRISE is RISE
+
     def solve(self) -> Solution:
         n_spins = self.data.n_columns
         solution = Solution(np.zeros((n_spins, n_spins)), [], [])
@@ -75,21 +79,20 @@ class Problem:
         single = design.weighted(design.weights.astype(np.float32))
         groups = _split(np.arange(len(columns)), _GROUP, self.job.threads)
         moments = np.concatenate(self.job.map(lambda group: single.moments(single.select(group)), groups))
-        return _Features(columns, design, *centred(moments, np.float32))
+        matrix, means = centred(moments, np.float32)
+        # Rounding can leave a very rare spin without variance.
+        np.fill_diagonal(matrix, np.maximum(matrix.diagonal(), 1e-6))
+        return _Features(columns, design, matrix, means)
 
     def _solve_group(self, group: np.ndarray, features: _Features, solution: Solution) -> None:
         columns, design = features.columns, features.design
-        n_samples = design.weights.sum()
         own = np.searchsorted(columns, group)
         penalty = np.zeros((len(group), len(columns) + 1))
-        level = max(self.penalty, _LEAST_PENALTY / n_samples)
-        penalty[:, 1:] = np.where(self.allowed[group][:, columns], level, np.inf)
+        penalty[:, 1:] = np.where(self.allowed[group][:, columns], self.penalty, np.inf)
         theta, stalled = self._descend(features, own, penalty)
         for k in stalled:
             target = design.select(own[k : k + 1])
-            optimum, loose = descend_exactly(
-                design, target, self.loss, penalty[k], theta[k], self.tolerance, self.job
-            )
+            optimum, loose = descend_exactly(design, target, self.loss, penalty[k], theta[k], self.tolerance, self.job)
             if optimum is None:
                 solution.unconverged.append(int(group[k]))
                 continue
@@ -100,9 +103,7 @@ class Problem:
         solution.nodewise[np.ix_(group, columns)] = theta[:, 1:]
         solution.nodewise[group, group] = theta[:, 0]
 
-    def _descend(
-        self, features: _Features, own: np.ndarray, penalty: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _descend(self, features: _Features, own: np.ndarray, penalty: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Quasi-Newton descent: where each spin got to, and which of them stalled."""
         columns, design, matrix, means = features
         n_samples = design.weights.sum()
@@ -144,8 +145,11 @@ class Problem:
         for passes in range(_MAX_PASSES):
             summed, curvature = design.gradients(targets, self.loss.shape, trial[active])
             advance(summed, curvature)
-            # Under one sample's worth of curvature, the spin is predicted without error.
-            trusted = (state.softest[active] < _MAX_SOFTNESS) & (curvature >= 1)
+            trusted = (
+                (state.softest[active] < _MAX_SOFTNESS)
+                & (curvature >= least_curvature(n_samples))
+                & np.isfinite(trial[active, 0])
+            )
             # Slow progress hints at soft directions that no step has probed yet, so it calls for a margin.
             done = trusted & (state.distance[active] * max(1, passes / 4) < self.tolerance)
             converged[active[done]] = True
@@ -155,14 +159,11 @@ class Problem:
                 break
             if len(active) < targets.n_columns:
                 targets = design.select(own[active])
-        return np.where(converged[:, None], trial, theta), np.flatnonzero(~converged)
+        return np.where(converged[:, None], trial, np.nan_to_num(theta, posinf=0, neginf=0)), np.flatnonzero(~converged)
 
 
 def _split(spins: np.ndarray, most: int, threads: int) -> list[np.ndarray]:
     """Groups of at most `most` spins, shared evenly among the threads, with few lanes left idle."""
     n_tiles = -(-len(spins) // LANES)
     n_groups = min(n_tiles, -(-n_tiles * LANES // (most * threads)) * threads)
-    return [
-        spins[LANES * (k * n_tiles // n_groups) : LANES * ((k + 1) * n_tiles // n_groups)]
-        for k in range(n_groups)
-    ]
+    return [spins[LANES * (k * n_tiles // n_groups) : LANES * ((k + 1) * n_tiles // n_groups)] for k in range(n_groups)]

@@ -19,15 +19,11 @@ def as_structure(structure: Any, names: Names) -> Model | None:
     try:
         terms = [
             tuple(term)
-            for term in (
-                structure.edges() if hasattr(structure, "nodes") else getattr(structure, "edges", structure)
-            )
+            for term in (structure.edges() if hasattr(structure, "nodes") else getattr(structure, "edges", structure))
         ]
         spins = {spin for term in terms for spin in term}
     except TypeError:
-        raise InputError(
-            "structure must be a Model, a networkx graph, or a list of pairs of spins."
-        ) from None
+        raise InputError("structure must be a Model, a networkx graph, or a list of pairs of spins.") from None
     if not spins <= position.keys() and all(isinstance(spin, int | np.integer) for spin in spins):
         position = {index: index for index in range(len(names))}
     for spin in spins - position.keys():

@@ -107,10 +107,12 @@ def _transposed(frame: pd.DataFrame) -> tuple[pd.DataFrame, bool]:
 
 
 def _may_count(cells: pd.Series) -> bool:
-    """Positive whole numbers that are no running index."""
+    """Positive whole numbers that are no running index. A few bad cells must not hide a column of counts."""
     numbers = whole_numbers(cells)
-    steps = np.diff(numbers)
-    return bool((numbers > 0).all() and not (len(steps) and (steps == 1).all()))
+    steps = np.diff(numbers[numbers >= 0])
+    if len(steps) and (steps == 1).all():
+        return False
+    return bool((numbers == 1).all() or ((numbers > 1).any() and (numbers >= 0).mean() > 0.7))
 
 
 def _may_be_histogram(frame: pd.DataFrame) -> bool:

@@ -23,9 +23,7 @@ def write_model(result: Fit | Model, path: str | os.PathLike[str], format: str =
     model, stderr = (result.model, result.stderr) if isinstance(result, Fit) else (result, None)
     if _is_lanl(format):
         if model.order > 2:
-            raise InputError(
-                "The LANL matrix holds pairs only, and this model has larger terms; write a table."
-            )
+            raise InputError("The LANL matrix holds pairs only, and this model has larger terms; write a table.")
         table = pd.DataFrame(model.J + np.diag(model.h))
     else:
         labels = np.array([*map(as_text, model.names), ""], object)

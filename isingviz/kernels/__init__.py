@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.extending import register_jitable
 
 # No "nnan" or "ninf": an infinite penalty is how a coupling is held at zero.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
@@ -13,6 +14,11 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile `function` on first use."""
     return numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+
+
+def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A helper that becomes part of each kernel that calls it."""
+    return register_jitable(forceinline=True, fastmath=_FAST_MATH, error_model="numpy", _nrt=False)(function)
 
 
 def _drop_stale_caches() -> None:

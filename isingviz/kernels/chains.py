@@ -1,12 +1,13 @@
-"""Markov chain moves on many chains at once. `spins[i, chain]` is +-1, and chains come in whole lanes."""
+"""Markov chain moves on many chains at once. `spins[i, chain]` is +-1, and chains come in multiples of `WIDTH`."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
-from isingviz.kernels import kernel
+from isingviz.kernels import inlined, kernel
 from isingviz.kernels.lanes import LANES, exp, lanes_like, load, negate_where, store
+
+WIDTH = 4 * LANES
 
 
 class Neighbours(NamedTuple):
@@ -18,7 +19,7 @@ class Neighbours(NamedTuple):
     values: np.ndarray
 
 
-@register_jitable
+@inlined
 def _uniform(streams: np.ndarray, chain: int, like: np.ndarray) -> Any:
     """Lanes of uniform numbers in (0, 1]: xoshiro128+, with one column of `streams` for each chain."""
     width = streams.shape[1]
@@ -34,33 +35,47 @@ def _uniform(streams: np.ndarray, chain: int, like: np.ndarray) -> Any:
 
 
 @kernel
-def heat_bath(
-    terms: Neighbours, spins: np.ndarray, betas: np.ndarray, streams: np.ndarray, n_sweeps: int
-) -> None:
+def heat_bath(terms: Neighbours, spins: np.ndarray, betas: np.ndarray, streams: np.ndarray, n_sweeps: int) -> None:
     """Redraw each spin in turn from its distribution given the others."""
     fields, start, others, values = terms
     n_spins, n_chains = spins.shape
-    one = lanes_like(betas, 1)
     for _ in range(n_sweeps):
         for i in range(n_spins):
-            first, end = np.uint64(start[i]), np.uint64(start[i + 1])
-            for chain in range(0, n_chains, LANES):
-                field = lanes_like(betas, fields[i])
-                if others.shape[1] == 1:
-                    for k in range(first, end):
-                        field = (
-                            field
-                            + lanes_like(betas, load(spins, others[k, 0] * n_chains + chain)) * values[k]
-                        )
-                else:
-                    for k in range(first, end):
-                        field = field + _product(spins, others, k, chain, lanes_like(betas, values[k]))
-                odds = exp(field * (load(betas, chain) * 2))
-                down = _uniform(streams, chain, betas) * (1 + odds) < 1
-                store(spins, i * n_chains + chain, negate_where(down, one))
+            # Four sets of lanes at once, so that they share the reading of each term.
+            for chain in range(0, n_chains, WIDTH):
+                a = b = c = d = lanes_like(betas, fields[i])
+                for k in range(np.uint64(start[i]), np.uint64(start[i + 1])):
+                    value = lanes_like(betas, values[k])
+                    ta, tb, tc, td = _times(spins, others[k, 0], chain, value, value, value, value)
+                    for slot in range(1, others.shape[1]):
+                        if others[k, slot] >= 0:
+                            ta, tb, tc, td = _times(spins, others[k, slot], chain, ta, tb, tc, td)
+                    a, b, c, d = a + ta, b + tb, c + tc, d + td
+                _redraw(spins, i, chain, a, betas, streams)
+                _redraw(spins, i, chain + LANES, b, betas, streams)
+                _redraw(spins, i, chain + 2 * LANES, c, betas, streams)
+                _redraw(spins, i, chain + 3 * LANES, d, betas, streams)
 
 
-@register_jitable
+@inlined
+def _times(spins: np.ndarray, spin: int, chain: int, a: Any, b: Any, c: Any, d: Any) -> tuple[Any, Any, Any, Any]:
+    at = spin * spins.shape[1] + chain
+    return (
+        a * load(spins, at),
+        b * load(spins, at + LANES),
+        c * load(spins, at + 2 * LANES),
+        d * load(spins, at + 3 * LANES),
+    )
+
+
+@inlined
+def _redraw(spins: np.ndarray, spin: int, chain: int, field: Any, betas: np.ndarray, streams: np.ndarray) -> None:
+    odds = exp((field + field) * load(betas, chain))
+    down = _uniform(streams, chain, betas) * (1 + odds) < 1
+    store(spins, spin * spins.shape[1] + chain, negate_where(down, lanes_like(spins, 1)))
+
+
+@inlined
 def _product(spins: np.ndarray, members: np.ndarray, term: int, chain: int, value: Any) -> Any:
     for k in range(members.shape[1]):
         if members[term, k] >= 0:
@@ -148,7 +163,7 @@ def temper(
             _exchange(renewed, cold, swap)
 
 
-@register_jitable
+@inlined
 def _exchange(array: np.ndarray, offset: int, mask: np.ndarray) -> None:
     cold, hot = load(array, offset), load(array, offset + LANES)
     difference = (cold ^ hot) & load(mask, 0)

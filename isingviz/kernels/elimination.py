@@ -94,9 +94,7 @@ def walsh_hadamard(table: np.ndarray) -> None:
 
 
 @kernel
-def draw(
-    buckets: Buckets, probability_up: np.ndarray, first: int, uniforms: np.ndarray, down: np.ndarray
-) -> None:
+def draw(buckets: Buckets, probability_up: np.ndarray, first: int, uniforms: np.ndarray, down: np.ndarray) -> None:
     """Draw spins `first`, `first` - 1, ... of many samples: one for each row of `uniforms`.
 
     `down[v, sample]` is 1 where spin v is -1, and holds the later spins already.

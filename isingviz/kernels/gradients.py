@@ -117,7 +117,7 @@ def _add_fields(
                 store(tables, entry, partial + coefficient)
                 store(tables, entry + half, partial - coefficient)
     for row in range(len(words)):
-        word = np.int64(words[row])
+        word = words[row]
         total = load(fields, row * LANES)
         for byte in range(4):
             total = total + load(tables, byte * _TABLE + (word >> 8 * byte & 255) * LANES)
@@ -125,13 +125,11 @@ def _add_fields(
 
 
 @kernel
-def _correlate(
-    words: np.ndarray, residuals: np.ndarray, buckets: np.ndarray, sums: np.ndarray, offset: int
-) -> None:
+def _correlate(words: np.ndarray, residuals: np.ndarray, buckets: np.ndarray, sums: np.ndarray, offset: int) -> None:
     for entry in range(0, 4 * _TABLE, LANES):
         store(buckets, entry, 0)
     for row in range(len(words)):
-        word = np.int64(words[row])
+        word = words[row]
         residual = load(residuals, row * LANES)
         for byte in range(4):
             entry = byte * _TABLE + (word >> 8 * byte & 255) * LANES

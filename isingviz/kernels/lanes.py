@@ -93,7 +93,9 @@ def negate_where(_: Any, bits: Any, value: Any) -> Any:
 
     def generate(_context: Any, builder: Any, _: Any, args: Any) -> Any:
         mask = builder.bitcast(args[0], ir.VectorType(ir.IntType(1), LANES))
-        return builder.select(mask, builder.fneg(args[1]), args[1])
+        return builder.select(
+            mask, (builder.neg if isinstance(value.dtype, types.Integer) else builder.fneg)(args[1]), args[1]
+        )
 
     return value(types.uint16, value), generate
 
@@ -118,9 +120,7 @@ def _define(operation: Any, emit: Any, *, compares: bool = False) -> None:
 
 
 def _by_kind(for_integers: Any, for_floats: Any) -> Any:
-    return lambda builder, a, b: (for_integers if isinstance(a.type.element, ir.IntType) else for_floats)(
-        builder, a, b
-    )
+    return lambda builder, a, b: (for_integers if isinstance(a.type.element, ir.IntType) else for_floats)(builder, a, b)
 
 
 _define(operator.add, _by_kind(ir.IRBuilder.add, ir.IRBuilder.fadd))

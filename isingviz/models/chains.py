@@ -39,9 +39,7 @@ def chain(
     if n_spins % period:
         raise InputError(f"The number of spins ({n_spins}) must be a multiple of the period ({period}).")
     if n_spins < 2 * reach - 1:
-        raise InputError(
-            f"A chain of reach {reach} needs at least {2 * reach - 1} spins, or its terms coincide."
-        )
+        raise InputError(f"A chain of reach {reach} needs at least {2 * reach - 1} spins, or its terms coincide.")
     # A term belongs to the cell that holds its first spin.
     masks = [mask for mask in range(1, 2**reach) if mask % 2**period and mask.bit_count() <= order]
     n_cells = n_spins // period

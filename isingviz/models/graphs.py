@@ -45,9 +45,7 @@ def lattice(
     """
     rows = require_count("rows", rows)
     columns = rows if columns is None else require_count("columns", columns)
-    grid = np.arange(require_count("The number of spins", rows * columns, most=MAX_SPINS)).reshape(
-        rows, columns
-    )
+    grid = np.arange(require_count("The number of spins", rows * columns, most=MAX_SPINS)).reshape(rows, columns)
     sides = [(grid[:, :-1], grid[:, 1:]), (grid[:-1], grid[1:])]
     # A side of two spins is closed already.
     if periodic and columns > 2:
@@ -128,11 +126,7 @@ def from_graph(
     weights = np.array([graph.edges[names[i], names[j]].get("weight", 0.4) for i, j in pairs], float)
     biases = np.array([graph.nodes[name].get("field", 0.0) for name in names], float)
     places = nx.get_node_attributes(graph, "pos")
-    layout = (
-        fitted(np.array([places[name][:2] for name in names]))
-        if places and len(places) == len(names)
-        else None
-    )
+    layout = fitted(np.array([places[name][:2] for name in names])) if places and len(places) == len(names) else None
     return _pairwise(
         len(names), pairs, weights if coupling is None else coupling, biases if fields is None else fields,
         glass, weak_edges, beta, generator(seed), layout, names,
@@ -152,11 +146,7 @@ def _pairwise(
     names: Sequence[Hashable] | None = None,
 ) -> Model:
     def values(name: str, given: Values | np.ndarray, count: int) -> np.ndarray:
-        return (
-            given
-            if isinstance(given, np.ndarray) and given.shape == (count,)
-            else draw(name, given, count, rng)
-        )
+        return given if isinstance(given, np.ndarray) and given.shape == (count,) else draw(name, given, count, rng)
 
     if len(weak_edges) > len(pairs):
         raise InputError(f"There are {len(weak_edges)} weak edges for a graph of {len(pairs)} edges.")
@@ -166,9 +156,7 @@ def _pairwise(
     J[rng.choice(len(pairs), len(weak_edges), replace=False)] = weak_edges
     spins = np.flatnonzero(h)
     coefficients = np.concatenate([beta * h[spins], J])
-    return Model.from_members(
-        pairwise_members(spins, pairs), coefficients, n_spins, names=names, layout=layout
-    )
+    return Model.from_members(pairwise_members(spins, pairs), coefficients, n_spins, names=names, layout=layout)
 
 
 def _pairs(graph: nx.Graph) -> np.ndarray:

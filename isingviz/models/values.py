@@ -7,7 +7,7 @@ from isingviz.core.errors import InputError
 Values = float | tuple[float, float]
 
 
-def draw(name: str, values: Values, count: int, rng: np.random.Generator) -> np.ndarray:
+def draw(name: str, values: Values | np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """A number uses the generator as a range does, so that changing one choice leaves the others as drawn."""
     try:
         low, high = np.broadcast_to(np.asarray(values, float), 2)

@@ -60,7 +60,5 @@ def _find_mixing(model: Model, rng: np.random.Generator, effort: float, job: Job
 
 def _snapshots(move: SingleFlips, spacing: int, job: Job) -> np.ndarray:
     result = np.empty((N_SNAPSHOTS, move.model.n_spins, len(move.batches), move.width), np.int8)
-    job.map(
-        lambda k: move.snapshots(move.batches[k], spacing, result[:, :, k], job), range(len(move.batches))
-    )
+    job.map(lambda k: move.snapshots(move.batches[k], spacing, result[:, :, k], job), range(len(move.batches)))
     return result.reshape(N_SNAPSHOTS, -1, N_CHAINS)

@@ -56,6 +56,4 @@ def _forget(series: np.ndarray) -> bool:
     # Allow for a few rare excursions, which may fall in one chain by chance.
     variance = covariance(0) + 4 * (np.ptp(series, axis=(1, 2)) ** 2 + 1e-9) / series[0].size * 2
     lasting = np.mean([covariance(lag) for lag in _LONG_LAGS], axis=0)
-    return bool(
-        (np.abs(covariance(1)) <= _MAX_NEXT * variance).all() and (lasting <= _MAX_LONG * variance).all()
-    )
+    return bool((np.abs(covariance(1)) <= _MAX_NEXT * variance).all() and (lasting <= _MAX_LONG * variance).all())

@@ -42,7 +42,7 @@ class SingleFlips:
     """Heat-bath sweeps. Before each snapshot, the flip of all spins is offered too."""
 
     description = "single flips"
-    width = 64  # chains sampled from each batch
+    width = chains.WIDTH  # chains sampled from each batch
 
     def __init__(self, model: Model, rng: np.random.Generator) -> None:
         self.model, self.rng = model, rng
@@ -116,9 +116,9 @@ class Tempering(SingleFlips):
     @cached_property
     def _ladder(self) -> np.ndarray:
         """Inverse temperatures from 1 to 0, about one standard deviation of the energy apart."""
-        pilot = Batch(self.model.n_spins, 64, self.rng)
+        pilot = Batch(self.model.n_spins, chains.WIDTH, self.rng)
         # A quarter of the first rung's width at the hot end, so that a cold model's transition is not skipped.
-        least = 0.25 / max(np.linalg.norm(self.model.values), 1)
+        least = 0.25 / max(float(np.linalg.norm(self.model.values)), 1)
         betas, spreads = np.append(0, np.geomspace(least, 1, 48)), []
         for beta in betas:
             pilot.betas[:] = beta
@@ -126,6 +126,7 @@ class Tempering(SingleFlips):
             spreads.append(self.energies(pilot, self.model).std() + 1e-9)
         length = np.append(0, np.cumsum(np.diff(betas) * spreads[1:]))
         n_rungs = min(int(length[-1]) + 3, max(3, _MAX_TEMPERING_CELLS // (N_CHAINS * self.model.n_spins)))
+        n_rungs += -n_rungs % (chains.WIDTH // LANES)
         return np.interp(np.linspace(length[-1], 0, n_rungs), length, betas)
 
     @property
@@ -148,6 +149,4 @@ class Tempering(SingleFlips):
 
     def _move(self, batch: Batch, n_steps: int) -> None:
         members, values = self.model.members, self.model.values
-        chains.temper(
-            self.terms, members, values, batch.spins, batch.betas, batch.streams, batch.renewed, n_steps
-        )
+        chains.temper(self.terms, members, values, batch.spins, batch.betas, batch.streams, batch.renewed, n_steps)

@@ -25,9 +25,7 @@ def find_ordering(model: Model, max_entries: int = MAX_TABLE_ENTRIES) -> Orderin
     """The best of three heuristics, or None if each needs more than `max_entries` table entries."""
     if 2 ** (model.order - 1) > max_entries:
         return None
-    pairs = np.concatenate(
-        [model.members[:, list(pair)] for pair in combinations(range(model.members.shape[1]), 2)]
-    )
+    pairs = np.concatenate([model.members[:, list(pair)] for pair in combinations(range(model.members.shape[1]), 2)])
     pairs = pairs[pairs[:, 1] >= 0]
     if model.order <= 2 and len(pairs) > model.n_spins * np.log2(max_entries):
         return None  # too many edges for that treewidth

@@ -1,0 +1,31 @@
+"""The frame around a served page, and the pages' entry point for notebooks."""
+
+from typing import Any
+
+import panel_material_ui as pmui
+from panel.util import edit_readonly
+
+from isingviz.views import markup
+from isingviz.views.page import Page
+from isingviz.views.reconstruct import Reconstruct
+
+
+def app(page: Page) -> pmui.Page:
+    """A whole browser page around `page`."""
+    frame = pmui.Page(
+        title="isingviz", main=[page.main], sidebar=[page.controls], sidebar_width=270, sidebar_resizable=False,
+        busy_indicator=None, theme_config=markup.THEME, meta_title=f"isingviz: {page.title}",
+    )  # fmt: skip
+    # Unlinked from Panel's busy flag, each flip of which renders the whole frame again.
+    with edit_readonly(frame):
+        frame.busy = False
+    return frame
+
+
+def explore(samples: Any = None, **settings: Any) -> Reconstruct:
+    """The Reconstruct page: on a simulated model, or on `samples` with no truth to compare.
+
+    It displays itself in a notebook; in a script, call `.show()` on it. `settings` are the keys of the page's
+    URL, such as `family="lattice"` or `method="rise"`.
+    """
+    return Reconstruct(samples, **settings)

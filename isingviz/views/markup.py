@@ -1,0 +1,99 @@
+"""The HTML around the plots. Whatever comes from a user is escaped before it gets here."""
+
+from collections.abc import Iterable
+from html import escape
+from typing import Any
+
+import panel as pn
+from bokeh.models import Div
+
+from isingviz.plots import style
+
+_CSS = f"""
+:host {{ font: 13px/1.4 Roboto, system-ui, sans-serif; }}
+h1 {{ font-size: 20px; font-weight: 500; margin: 0; }}
+h2 {{ font-size: 14px; font-weight: 600; margin: 0; }}
+h3 {{ font-size: 11px; font-weight: 600; letter-spacing: .08em; text-transform: uppercase; opacity: .65; margin: 0; }}
+p {{ margin: 0; }}
+.quiet {{ opacity: .72; }}
+.caption {{ opacity: .72; font-size: 12px; line-height: 1.3; }}
+.notice {{ border-left: 4px solid {style.POSITIVE}; background: {style.POSITIVE}1a; padding: 8px 12px; }}
+.tiles {{ display: flex; flex-wrap: wrap; gap: 4px 22px; align-items: baseline; }}
+.tiles b {{ font-size: 22px; font-weight: 500; margin-right: 4px; font-variant-numeric: tabular-nums; }}
+.key {{ display: inline-block; width: 18px; border-top: 3px solid; vertical-align: middle; margin-right: 4px; }}
+.notes p {{ margin-bottom: 5px; overflow-wrap: anywhere; }}
+"""
+THEME = {
+    "palette": {"primary": {"main": style.FOUND}},
+    "typography": {"fontSize": 12},
+    "components": {"MuiAppBar": {"styleOverrides": {"root": {"backgroundColor": "#22313f", "boxShadow": "none"}}}},
+}
+_CARD = {
+    "border": f"1px solid {style.FAINT}",
+    "border-radius": "8px",
+    "padding": "8px 10px 4px",
+    "min-width": "0",
+}
+BUSY_SHOWN = {"position": "sticky", "top": "0", "z-index": "2"}
+BUSY_HIDDEN = {**BUSY_SHOWN, "visibility": "hidden"}
+
+
+def text(html: str = "", **options: Any) -> pn.pane.HTML:
+    return pn.pane.HTML(
+        html,
+        stylesheets=[_CSS],
+        disable_math=True,
+        **{"sizing_mode": "stretch_width", "margin": (3, 8), **options},
+    )
+
+
+def live_text(**options: Any) -> Div:
+    """For text that changes. A Panel pane would send its styles again each time, and from a CDN in a notebook."""
+    return Div(
+        stylesheets=[_CSS, ".bk-clearfix { width: 100% }"],
+        disable_math=True,
+        sizing_mode="stretch_width",
+        margin=(3, 8),
+        **options,
+    )
+
+
+def heading(title: str) -> pn.pane.HTML:
+    return text(f"<h3>{title}</h3>", margin=(12, 14, 2, 14))
+
+
+def introduction(question: str, explanation: str) -> pn.pane.HTML:
+    return text(f'<h1>{question}</h1><p class="quiet">{explanation}</p>')
+
+
+def card(title: str, caption: str, figure: Any) -> pn.Column:
+    header = text(f'<h2>{title}</h2><p class="caption">{caption}</p>', margin=0, min_height=52)
+    plot = pn.pane.Bokeh(figure, sizing_mode="stretch_width", margin=0)
+    return pn.Column(header, plot, sizing_mode="stretch_width", margin=0, styles=_CARD)
+
+
+def grid(cards: Iterable[Any], columns: int) -> pn.Column:
+    """At most `columns` abreast, and fewer on a narrow screen."""
+    template = f"repeat(auto-fill, minmax(max(260px, {100 // (columns + 1) + 1}%), 1fr))"
+    styles = {"display": "grid", "grid-template-columns": template, "gap": "10px"}
+    return pn.Column(*cards, sizing_mode="stretch_width", margin=(3, 8), styles=styles)
+
+
+def key(colour: str, meaning: str, line: str = "solid") -> str:
+    swatch = f'<span class="key" style="border-top:3px {line} {colour}"></span>'
+    return f'<span style="white-space:nowrap">{swatch}{meaning}</span>'
+
+
+def tile(number: str, meaning: str, colour: str = "inherit") -> str:
+    return f'<span><b style="color:{colour}">{number}</b>{meaning}</span>'
+
+
+def tiles(items: Iterable[str]) -> str:
+    return f'<div class="tiles" role="status">{"".join(items)}</div>'
+
+
+def notes(sentences: Iterable[tuple[str, str]]) -> str:
+    """Footnotes, each a label and plain text."""
+    return (
+        '<div class="notes">' + "".join(f"<p><b>{label}</b> {escape(body)}</p>" for label, body in sentences) + "</div>"
+    )

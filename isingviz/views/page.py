@@ -1,0 +1,119 @@
+"""What all pages share: controls, a link to their state, background work and inline errors."""
+
+import logging
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from html import escape
+from typing import Any, ClassVar
+
+import panel as pn
+import panel_material_ui as pmui
+
+from isingviz.core.errors import InputError, IsingError
+from isingviz.views import markup
+from isingviz.views.runner import Runner
+from isingviz.views.state import Section, State
+
+
+class Page(pn.viewable.Viewer):
+    """A subclass builds its plots, then calls `start`. It computes in `compute` and only draws in `draw`."""
+
+    slug: ClassVar[str]
+    title: ClassVar[str]
+
+    def start(self, sections: list[Section], content: list[Any], settings: dict[str, Any]) -> None:
+        self.state = State(sections, self._changed)
+        self._notice = markup.live_text(visible=False)
+        self._progress = pmui.LinearProgress(
+            sizing_mode="stretch_width", margin=0, css_classes=["busy"], styles=markup.BUSY_HIDDEN
+        )
+        self._results = pn.Column(*content, sizing_mode="stretch_width", margin=0)
+        self.main = pn.Column(self._progress, self._notice, self._results, sizing_mode="stretch_width", margin=0)
+        self.controls = pn.Column(
+            *(item for section in sections for item in (markup.heading(section.title), *section.widgets())),
+            sizing_mode="stretch_width", margin=(0, 0, 16, 0),
+        )  # fmt: skip
+        self._runner = Runner(self._draw, self._fail, self._busy)
+        self._location: Any = None
+        self._link_problems: list[str] = []
+        self.error: str | None = None
+        self._load(settings)
+        if "ipykernel" in sys.modules and not pn.extension._loaded:
+            pn.extension(inline=True)  # so that a notebook needs no network
+        served = pn.state.curdoc is not None and pn.state.curdoc.session_context is not None
+        if served:
+            self._follow_url()
+            pn.state.on_session_destroyed(lambda _, cancel=self._runner.cancel: cancel())
+        self._submit(wait=not served)
+
+    def set(self, **settings: Any) -> None:
+        """Move controls from code, by the names that the page's URL uses, and wait for the result."""
+        self._load(settings)
+        self._changed(wait=True)
+
+    def compute(
+        self, state: dict[str, Any], cancel: threading.Event, progress: Callable[[float], None]
+    ) -> Iterator[Any]:
+        """Yield results to draw. It runs on another thread, so it must touch no widget or plot."""
+        raise NotImplementedError
+
+    def draw(self, result: Any) -> None:
+        raise NotImplementedError
+
+    def show(self, *, host: str = "127.0.0.1", port: int | None = None, browser: bool = True) -> None:
+        """Serve this page until interrupted; each visitor gets a copy in its present state."""
+        from isingviz.views.server import serve  # which imports the pages
+
+        serve({"": self.copy}, host=host, port=port, browser=browser)
+
+    def copy(self) -> "Page":
+        return type(self)(**self.state.values())
+
+    def __panel__(self) -> Any:
+        controls = pmui.Column(self.controls, width=270, theme_config=markup.THEME)
+        return pn.Row(controls, self.main, sizing_mode="stretch_width")
+
+    def _load(self, settings: dict[str, Any]) -> None:
+        if problems := self.state.load(settings):
+            raise InputError(" ".join(problems))
+
+    def _follow_url(self) -> None:
+        self._location = pn.state.location
+        arguments = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
+        self._link_problems = self.state.load({name: text for name, text in arguments.items() if name != "theme"})
+
+    def _changed(self, *, wait: bool = False) -> None:
+        self._link_problems = []
+        self._submit(wait=wait)
+
+    def _submit(self, *, wait: bool) -> None:
+        state = self.state.values()
+        self._runner.submit(lambda cancel, progress: self.compute(state, cancel, progress), wait=wait)
+
+    def _draw(self, result: Any) -> None:
+        with pn.io.hold():
+            self.draw(result)
+            self._finish(None)
+
+    def _fail(self, error: Exception) -> None:
+        if not isinstance(error, IsingError):
+            logging.getLogger("isingviz").error("Unexpected error", exc_info=error)
+        self._finish(str(error) if isinstance(error, IsingError) else f"Something went wrong: {error!r}")
+
+    def _finish(self, error: str | None) -> None:
+        self.error = error
+        lines = [error] if error else [f"Part of this link was ignored: {problem}" for problem in self._link_problems]
+        self._notice.text = "".join(f'<p class="notice" role="alert">{escape(line)}</p>' for line in lines)
+        self._notice.visible = bool(lines)
+        # Plots that no longer match the controls must not pass for current.
+        self._results.styles = {"opacity": "0.25"} if error else {}
+        if self._location is not None and self._link_problems == []:
+            self._location.search = "?" + self.state.query()
+        # A notebook sends changes to bare Bokeh models only when asked.
+        pn.io.push_notebook(self.main)
+
+    def _busy(self, done: float | None) -> None:
+        self._progress.styles = markup.BUSY_HIDDEN if done is None else markup.BUSY_SHOWN
+        if done is not None:
+            self._progress.value = round(100 * done) if done else -1

@@ -1,0 +1,240 @@
+"""The Reconstruct page: can the couplings be recovered from samples?"""
+
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import param
+
+from isingviz import plots
+from isingviz.core.errors import InputError
+from isingviz.core.fit import Fit
+from isingviz.core.model import Model
+from isingviz.core.samples import Samples
+from isingviz.inference.method import DEFAULT_METHOD, METHODS, learn
+from isingviz.models.layouts import layout_of
+from isingviz.models.recipe import Recipe
+from isingviz.plots import style
+from isingviz.plots.network import MAX_EDGES
+from isingviz.sampling import sample
+from isingviz.studies.recovery import Recovery, correlations, recovery, strongest
+from isingviz.views import markup
+from isingviz.views.page import Page
+from isingviz.views.runner import LastResult
+from isingviz.views.state import MethodSection, Section
+
+MAX_OWN_SPINS = 2000
+
+
+class Simulation(Recipe):
+    size = param.Integer(50, bounds=(4, 400))
+    n_samples = param.Integer(
+        5000,
+        bounds=(2, 1_000_000),
+        softbounds=(50, 1_000_000),
+        label="Samples",
+        doc="How many configurations of all the spins the method gets to see.",
+    )
+
+
+@dataclass(frozen=True)
+class Reconstruction:
+    model: Model | None
+    samples: Samples
+    fit: Fit
+    layout: np.ndarray
+    truth: Recovery | None
+    correlated: Recovery
+    inferred: Recovery
+    threshold: float
+
+
+class Reconstruct(Page):
+    """Simulates a model and learns it back, or fits the given samples. `model`, `samples` and `fit` are current."""
+
+    slug = "reconstruct"
+    title = "Reconstruct"
+
+    def __init__(self, samples: Any = None, **settings: Any) -> None:
+        super().__init__()
+        self._own = None if samples is None else Samples(samples)
+        if self._own is not None and self._own.n_spins > MAX_OWN_SPINS:
+            raise InputError(f"The page draws at most {MAX_OWN_SPINS:,} spins; iv.learn fits more.")
+        self.model: Model | None = None
+        self.samples: Samples | None = self._own
+        self.fit: Fit | None = None
+        self._models, self._samples, self._fits = LastResult(), LastResult(), LastResult()
+        self._layouts, self._correlations = LastResult(), LastResult()
+
+        height = style.HEIGHT if self._own is None else 380
+        self._true, self._correlated = plots.NetworkPlot(), plots.NetworkPlot("correlation", height)
+        self._inferred, self._matrix = plots.NetworkPlot(height=height), plots.MatrixPlot(height=height)
+        self._scatter, self._histogram = plots.ScatterPlot(), plots.HistogramPlot(height)
+        self._score, self._notes = markup.live_text(min_height=32), markup.live_text()
+        if self._own is None:
+            sections = [
+                Section("Simulated model", Simulation()),
+                MethodSection(METHODS, DEFAULT_METHOD, threshold=0.15),
+            ]
+            self.start(sections, self._simulation_content(), settings)
+        else:
+            self.start([MethodSection(METHODS, DEFAULT_METHOD)], self._own_content(), settings)
+
+    def copy(self) -> "Reconstruct":
+        return Reconstruct(self._own, **self.state.values())
+
+    def _simulation_content(self) -> list[Any]:
+        wrong, missed = markup.key(style.FALSE, "false"), markup.key(style.MISSED, "missed", "dashed")
+        cards = [
+            ("True couplings", f"The hidden model. {_SIGNS}", self._true),
+            (
+                "Strongest correlations",
+                f"As many pairs as there are true edges. Indirect links creep in: {wrong}",
+                self._correlated,
+            ),
+            (
+                "Inferred couplings",
+                f"What the method keeps above the threshold. {wrong} {missed}",
+                self._inferred,
+            ),
+            (
+                "Coupling matrix",
+                "Inferred above the diagonal, true below. A perfect fit is its own mirror image.",
+                self._matrix,
+            ),
+            (
+                "Inferred against true",
+                "Before the threshold. The penalty pulls points from the line towards zero.",
+                self._scatter,
+            ),
+            (
+                "The gap",
+                "True edges are green. A threshold (dashed) in the shaded gap recovers the graph.",
+                self._histogram,
+            ),
+        ]
+        explanation = "The method sees only samples of a simulated model. Hover over a spin or pair to mark it."
+        return self._content("Can the couplings be recovered from samples?", explanation, cards, 3)
+
+    def _own_content(self) -> list[Any]:
+        cards = [
+            (
+                "Strongest correlations",
+                "As many pairs as the fit has edges. Correlation may be indirect.",
+                self._correlated,
+            ),
+            ("Inferred couplings", f"Direct interactions above the threshold. {_SIGNS}", self._inferred),
+            ("Coupling matrix", "Orange pairs tend to agree, and blue pairs to differ.", self._matrix),
+            (
+                "The gap",
+                "Kept pairs are green. A wide gap around the threshold (dashed) marks a clear graph.",
+                self._histogram,
+            ),
+        ]
+        explanation = "The fit of your samples. Hover over any variable or pair to find it in every plot."
+        return self._content("Who interacts with whom?", explanation, cards, 2)
+
+    def _content(self, question: str, explanation: str, cards: list[tuple[str, str, Any]], columns: int) -> list[Any]:
+        plots.link_hover(plot for _, _, plot in cards)
+        grid = markup.grid((markup.card(title, caption, plot.figure) for title, caption, plot in cards), columns)
+        return [markup.introduction(question, explanation), self._score, grid, self._notes]
+
+    def compute(
+        self, state: dict[str, Any], cancel: threading.Event, progress: Callable[[float], None]
+    ) -> Iterator[Reconstruction]:
+        model, samples = None, self._own
+        if samples is None:
+            recipe = Recipe(**{name: state[name] for name in Recipe.described()})
+            model_key = tuple(recipe.values().values())
+            model = self._models.get(model_key, recipe.build)
+            samples = self._samples.get(
+                (model_key, state["n_samples"]),
+                lambda: sample(
+                    model,
+                    state["n_samples"],
+                    seed=recipe.seed,
+                    cancel=cancel,
+                    progress=lambda done: progress(done / 2),
+                ),
+            )
+        options = {name: state[name] for name in METHODS[state["method"]].described()}
+        threshold = options.pop("threshold")
+        fit = self._fits.get(
+            (samples, state["method"], *options.values()),
+            lambda: learn(
+                samples,
+                state["method"],
+                cancel=cancel,
+                progress=lambda done: progress(0.5 + done / 2),
+                **options,
+            ),
+        )
+        # The drawing stays put while only strengths change.
+        if model is None:
+            layout = self._layouts.get(
+                None, lambda: layout_of(Model.from_arrays(strongest(fit.model.J, 3 * samples.n_spins)))
+            )
+        else:
+            layout = self._layouts.get(
+                (state["family"], state["size"], state["seed"]),
+                lambda: layout_of(model.with_values(np.ones(len(model.values)))),
+            )
+        inferred = recovery(fit.model.J, model, threshold)
+        correlation = self._correlations.get(samples, lambda: correlations(samples))
+        correlated = recovery(strongest(correlation, int(inferred.is_edge.sum())), model)
+        truth = None if model is None else recovery(model.J, None)
+        yield Reconstruction(model, samples, fit.thresholded(threshold), layout, truth, correlated, inferred, threshold)
+
+    def draw(self, result: Reconstruction) -> None:
+        self.model, self.samples, self.fit = result.model, result.samples, result.fit
+        names, layout, matrix = result.samples.names, result.layout, result.fit.model.J
+        scale = style.round_up(np.abs(result.inferred.estimates).max(initial=0.01))
+        if result.model is not None and result.truth is not None:
+            scale = style.round_up(np.abs(result.model.J).max(initial=1))
+            matrix = np.triu(matrix) + np.tril(result.model.J)
+            self._true.show(result.truth, layout, names, scale)
+            self._scatter.show(result.inferred, names)
+        self._correlated.show(result.correlated, layout, names, missed=False)
+        self._inferred.show(result.inferred, layout, names, scale)
+        self._matrix.show(matrix, names, scale)
+        self._histogram.show(result.inferred, len(names), result.threshold)
+        self._score.text = _score(result)
+        self._notes.text = _notes(result)
+
+
+_SIGNS = f"{markup.key(style.POSITIVE, 'agree')} {markup.key(style.NEGATIVE, 'differ')}"
+
+
+def _score(result: Reconstruction) -> str:
+    inferred, samples = result.inferred, result.samples
+    size = f"{samples.n_spins:,} spins, {samples.n_samples:,} {'' if result.model is None else 'simulated '}samples"
+    if result.model is None:
+        items = [markup.tile(f"{inferred.kept.sum():,}", "edges", style.FOUND)]
+    else:
+        items = [
+            markup.tile(f"{inferred.found.sum():,}", f"of {inferred.is_edge.sum():,} edges found", style.FOUND),
+            markup.tile(f"{inferred.missed.sum():,}", "missed", style.MISSED),
+            markup.tile(f"{inferred.false.sum():,}", "false", style.FALSE),
+            f"<span>{_verdict(inferred)}</span>",
+        ]
+    warning = ["<span><strong>See the caveats below the plots.</strong></span>"] if result.fit.caveats else []
+    return markup.tiles([*items, f'<span class="quiet">{size}</span>', *warning])
+
+
+def _verdict(inferred: Recovery) -> str:
+    if not inferred.missed.any() and not inferred.false.any():
+        return "The graph is recovered exactly."
+    if inferred.gap is None:
+        return "No threshold recovers this graph."
+    return f"A threshold of {np.mean(inferred.gap):.2g} would recover the graph."
+
+
+def _notes(result: Reconstruction) -> str:
+    method = METHODS[result.fit.method]
+    notes = [("Caveat.", caveat) for caveat in result.fit.caveats]
+    if result.inferred.kept.sum() > MAX_EDGES:
+        notes.append(("Drawing.", f"The networks show only their {MAX_EDGES:,} strongest edges."))
+    notes.append((f"{method.title}.", f"{method.summary} {method.fails_when} {method.citation}."))
+    return markup.notes(notes + [("Samples.", note) for note in result.samples.notes])

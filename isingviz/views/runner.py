@@ -1,0 +1,101 @@
+"""Work off the event loop, where the latest input wins."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import panel as pn
+
+from isingviz.core.errors import Cancelled
+
+Work = Callable[[threading.Event, Callable[[float], None]], Iterator[Any]]
+
+_QUIET_SECONDS = 0.3  # work that ends sooner shows no progress, which would only flicker
+
+
+class Runner:
+    """Runs one piece of work at a time on a thread, and hands each result that it yields to the event loop.
+
+    The work gets a cancel event and a progress callback. Where there is no event loop, as in a script, it
+    runs at once in the caller.
+    """
+
+    def __init__(
+        self,
+        on_result: Callable[[Any], None],
+        on_error: Callable[[Exception], None],
+        on_busy: Callable[[float | None], None],
+    ) -> None:
+        self._on_result, self._on_error, self._on_busy = on_result, on_error, on_busy
+        self._cancel = threading.Event()
+        self._turn = threading.Lock()
+        self._schedule = _scheduler()
+
+    def submit(self, work: Work, *, wait: bool = False) -> None:
+        self.cancel()
+        self._cancel = cancel = threading.Event()
+        if wait or self._schedule is None:
+            self._run(work, cancel, lambda callback: callback())
+        else:
+            threading.Thread(target=self._run, args=(work, cancel, self._schedule), daemon=True).start()
+
+    def cancel(self) -> None:
+        self._cancel.set()
+
+    def _run(self, work: Work, cancel: threading.Event, schedule: Callable[[Callable[[], None]], Any]) -> None:
+        def deliver(callback: Callable[[Any], None], value: Any) -> None:
+            def if_current() -> None:
+                if not cancel.is_set():
+                    callback(value)
+
+            with suppress(RuntimeError, AttributeError):  # the session has closed
+                schedule(if_current)
+
+        next_report = time.monotonic() + _QUIET_SECONDS
+
+        def progress(done: float) -> None:
+            nonlocal next_report
+            if time.monotonic() > next_report:
+                next_report = time.monotonic() + _QUIET_SECONDS
+                deliver(self._on_busy, done)
+
+        still_working = threading.Timer(_QUIET_SECONDS, deliver, (self._on_busy, 0.0))
+        still_working.start()
+        with self._turn:
+            try:
+                for result in () if cancel.is_set() else work(cancel, progress):
+                    deliver(self._on_result, result)
+            except Cancelled:
+                pass
+            except Exception as error:
+                deliver(self._on_error, error)
+            still_working.cancel()
+            still_working.join()
+            deliver(self._on_busy, None)
+
+
+def _scheduler() -> Callable[[Callable[[], None]], Any] | None:
+    """How another thread gets a callback onto the loop that owns the page."""
+    document = pn.state.curdoc
+    if document is not None and document.session_context is not None:
+        return document.add_next_tick_callback
+    try:
+        return asyncio.get_running_loop().call_soon_threadsafe
+    except RuntimeError:
+        return None
+
+
+class LastResult:
+    """A cache of one entry, so that each stage of a page reruns only when its own inputs change."""
+
+    def __init__(self) -> None:
+        self._key: Hashable = object()
+        self.value: Any = None
+
+    def get(self, key: Hashable, compute: Callable[[], Any]) -> Any:
+        if key != self._key:
+            self.value, self._key = compute(), key
+        return self.value

@@ -1,0 +1,103 @@
+"""A page's whole state: groups of options, and their one form as text, for links and presets."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+import panel as pn
+import param
+
+from isingviz.core.errors import InputError
+from isingviz.core.options import Options
+from isingviz.inference.method import METHODS, Method
+from isingviz.views.widgets import widgets_for
+
+
+class Section:
+    """A titled group of controls."""
+
+    def __init__(self, title: str, options: Options) -> None:
+        self.title, self.options = title, options
+
+    @property
+    def groups(self) -> list[Options]:
+        return [self.options]
+
+    def watch(self, on_change: Callable[..., None]) -> None:
+        self.options.param.watch(on_change, list(self.options.described()))
+
+    def widgets(self) -> list[Any]:
+        return widgets_for(self.options)
+
+
+class MethodSection(Section):
+    """A choice of method, with the chosen one's own options below it."""
+
+    def __init__(self, keys: Iterable[str], default: str, **options: Any) -> None:
+        class Choice(Options):
+            method = param.Selector(
+                default=default,
+                objects={METHODS[key].title: key for key in keys},
+                doc="How the couplings are learned.",
+            )
+
+        super().__init__("Method", Choice())
+        self.method: Method = METHODS[default](**options)
+        self._own_widgets = pn.Column(*widgets_for(self.method), sizing_mode="stretch_width", margin=0)
+
+    @property
+    def groups(self) -> list[Options]:
+        return [self.options, self.method]
+
+    def watch(self, on_change: Callable[..., None]) -> None:
+        def switch(_: object) -> None:
+            # Each method starts from its own defaults, but the threshold is the user's.
+            self.method = METHODS[self.options.method](threshold=self.method.threshold)
+            self.method.param.watch(on_change, list(self.method.described()))
+            self._own_widgets[:] = widgets_for(self.method)
+            on_change()
+
+        self.options.param.watch(switch, "method")
+        self.method.param.watch(on_change, list(self.method.described()))
+
+    def widgets(self) -> list[Any]:
+        return [*super().widgets(), self._own_widgets]
+
+
+class State:
+    """The options of all sections under one flat set of names."""
+
+    def __init__(self, sections: list[Section], on_change: Callable[[], None]) -> None:
+        self.sections, self._on_change, self._loading = sections, on_change, False
+        for section in sections:
+            section.watch(lambda *_: None if self._loading else on_change())
+
+    def values(self) -> dict[str, Any]:
+        return {
+            name: value
+            for section in self.sections
+            for group in section.groups
+            for name, value in group.values().items()
+        }
+
+    def query(self) -> str:
+        return urlencode({name: str(value).lower() for name, value in self.values().items()})
+
+    def load(self, given: Mapping[str, object] | str) -> list[str]:
+        """Take the values, or those of a URL query, without a recomputation; returns what was wrong with them."""
+        pending = dict(parse_qsl(given.lstrip("?")) if isinstance(given, str) else given)
+        problems = []
+        self._loading = True
+        try:
+            for section in self.sections:
+                # A choice of method replaces the group after it, so look each one up afresh.
+                for position in range(len(section.groups)):
+                    group = section.groups[position]
+                    for name in [name for name in group.described() if name in pending]:
+                        try:
+                            setattr(group, name, group.parse(name, str(pending.pop(name))))
+                        except InputError as error:
+                            problems.append(str(error))
+        finally:
+            self._loading = False
+        return problems + [f"There is no setting {name[:40]!r}." for name in list(pending)[:3]]
