@@ -1,0 +1,64 @@
+"""The pages in a real browser: time to the first plot, and from a slider to new pixels."""
+
+import statistics
+import sys
+from pathlib import Path
+
+from common import print_table
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from browsing import HELPERS, chromium, serving, slider
+
+# (page, slider, the plots that must all have changed)
+CASES = [
+    ("?", "beta", [0, 1, 2, 3, 4, 5]),
+    ("?", "n_samples", [4, 5]),
+    ("?", "penalty", [4]),
+    ("?", "threshold", [5]),
+    ("?family=torus&glass=true", "beta", [0, 1, 2, 3, 4, 5]),
+    ("?family=regular&size=200", "beta", [0, 1, 2, 3, 4, 5]),
+]
+
+FIRST_PLOT = """
+window.firstPlot = new Promise(resolve => {
+  const look = () => canvases().slice(0, 1).some(fingerprint) ? resolve(performance.now()) : setTimeout(look, 25)
+  look()
+})
+"""
+WATCH = """plots => {
+  const watched = plots.map(index => canvases()[index]), before = watched.map(fingerprint)
+  window.latency = new Promise(resolve => window.addEventListener("keydown", event => {
+    const look = () => watched.every((canvas, k) => fingerprint(canvas) != before[k])
+      ? resolve(performance.now() - event.timeStamp)
+      : performance.now() - event.timeStamp > 5000 ? resolve(Infinity) : setTimeout(look, 4)
+    look()
+  }, {once: true, capture: true}))
+}"""
+
+
+def measure(browser, address, path, option, plots):
+    page = browser.new_page(viewport={"width": 1400, "height": 900})  # with an empty cache
+    page.add_init_script(HELPERS + FIRST_PLOT)
+    page.goto(f"{address}/{path}")
+    first = page.evaluate("firstPlot")
+    page.wait_for_timeout(2000)
+    slider(page, option).focus()
+    times = []
+    for key in ["ArrowRight", "ArrowLeft", "ArrowLeft", "ArrowRight"] * 5:
+        page.evaluate(WATCH, plots)
+        page.keyboard.press(key)
+        times.append(page.evaluate("latency"))
+        page.wait_for_timeout(300)
+    page.close()
+    return {
+        "page": f"`/{path}`",
+        "slider": option,
+        "median": f"{statistics.median(times):.0f} ms",
+        "worst of 20": f"{max(times):.0f} ms",
+        "first plot": f"{first / 1000:.2f} s",
+    }
+
+
+def main():
+    with serving() as address, chromium() as browser:
+        print_table("Pages", [measure(browser, address, *case) for case in CASES])

@@ -1,0 +1,104 @@
+"""Servers on loopback and a real Chromium, for the browser tests and the page benchmark."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+
+# Bokeh draws inside shadow roots, which querySelector does not enter.
+HELPERS = """
+window.canvases = (root = document) => [...root.querySelectorAll("*")].flatMap(element =>
+  element.shadowRoot ? canvases(element.shadowRoot)
+  : element.tagName == "CANVAS" && element.parentNode.querySelector("canvas") == element ? [element] : [])
+const thumbnail = new OffscreenCanvas(96, 96).getContext("2d", {willReadFrequently: true})
+window.fingerprint = canvas => {
+  if (!canvas.width || !canvas.height) return 0
+  thumbnail.clearRect(0, 0, 96, 96)
+  thumbnail.drawImage(canvas, 0, 0, 96, 96)
+  const pixels = new Int32Array(thumbnail.getImageData(0, 0, 96, 96).data.buffer)
+  return pixels.reduce((hash, pixel) => (hash * 31 + pixel) | 0, 0)
+}
+window.fingerprints = () => canvases().map(fingerprint)
+"""
+
+
+def find_chromium():
+    names = [os.environ.get("ISINGVIZ_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def running(*arguments, **options):
+    """Run `python arguments`, with {port} filled in, and yield its address once it answers."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [sys.executable, *(str(argument).replace("{port}", str(port)) for argument in arguments)]
+    with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
+        process = subprocess.Popen(command, stdout=log, stderr=log, **{"cwd": folder, **options})
+        try:
+            deadline = time.monotonic() + 120
+            while not _answers(port):
+                assert process.poll() is None and time.monotonic() < deadline, Path(log.name).read_text()
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.terminate()
+            process.wait()
+        assert "Traceback" not in Path(log.name).read_text(), Path(log.name).read_text()
+
+
+def serving():
+    return running("-m", "isingviz", "serve", "--port", "{port}", "--no-browser")
+
+
+def _answers(port):
+    try:
+        with socket.create_connection(("127.0.0.1", port), timeout=120) as connection:
+            connection.sendall(b"HEAD /favicon.ico HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n")
+            return bool(connection.recv(1))
+    except OSError:
+        return False
+
+
+def slider(page, option):
+    return page.locator(f".option-{option} input[type=range]")
+
+
+def wait_for_plots(page, count):
+    """The fingerprints of the page's plots, once all are drawn and still."""
+    page.wait_for_function(
+        """count => {
+          const now = fingerprints(), still = String(now) == window.earlier
+          window.earlier = String(now)
+          return still && now.length == count && now.every(Boolean)
+        }""",
+        arg=count, polling=400, timeout=90_000,
+    )  # fmt: skip
+    return page.evaluate("window.earlier = null, fingerprints()")
+
+
+def wait_for_change(page, before, plots):
+    changed = "([before, plots]) => { const now = fingerprints(); return plots.every(k => now[k] != before[k]) }"
+    page.wait_for_function(changed, arg=[before, list(plots)], polling=100)
+
+
+def choose(page, option, label):
+    page.locator(f".option-{option} [role=combobox]").click()
+    page.locator(".MuiMenuItem-root").get_by_text(label, exact=True).click()

@@ -1,0 +1,50 @@
+import os
+from pathlib import Path
+
+import pytest
+from browsing import HELPERS, chromium, find_chromium
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    if "ISINGVIZ_DATA" not in os.environ:
+        pytest.skip("ISINGVIZ_DATA does not name the folder of other people's data")
+    return Path(os.environ["ISINGVIZ_DATA"])
+
+
+@pytest.fixture(scope="session")
+def inputs():
+    return Path(__file__).parent / "inputs"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if find_chromium() is None:
+        stop = pytest.fail if os.environ.get("ISINGVIZ_REQUIRE_BROWSER") else pytest.skip
+        stop("no Chromium on PATH or in ISINGVIZ_CHROMIUM")
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def tab(browser):
+    """A browser tab that fails its test on a console error or a request that leaves this machine."""
+    page = browser.new_page(viewport={"width": 1400, "height": 900})
+    page.add_init_script(HELPERS)
+    page.faults = []
+
+    def check(request):
+        if request.url.startswith("http") and not request.url.startswith("http://127.0.0.1:"):
+            page.faults.append(request.url)
+
+    page.on("request", check)
+    page.on("pageerror", lambda error: page.faults.append(str(error)))
+    page.on("console", lambda message: message.type == "error" and page.faults.append(message.text))
+    yield page
+    faults = list(page.faults)
+    page.close()
+    assert faults == []

@@ -1,0 +1,46 @@
+"""Brute force over all states: slow, plain, and sharing no code with the package."""
+
+from itertools import combinations
+
+import numpy as np
+from scipy import stats
+
+import isingviz as iv
+
+
+def all_states(n_spins):
+    return 1 - 2 * (np.arange(2**n_spins)[:, None] >> np.arange(n_spins) & 1)
+
+
+def features(spins, terms):
+    return np.column_stack([np.ones(len(spins))] + [spins[:, list(term)].prod(axis=1) for term in terms])[:, 1:]
+
+
+def log_weights(model):
+    return features(all_states(model.n_spins), model.terms) @ np.array(list(model.terms.values()))
+
+
+def probabilities(model):
+    weights = np.exp(log_weights(model) - log_weights(model).max())
+    return weights / weights.sum()
+
+
+def chi_square_p(observed, expected):
+    """The p-value of Pearson's test, with rare cells pooled."""
+    order = np.argsort(expected)
+    rare = order[: max(np.count_nonzero(expected < 5), np.searchsorted(expected[order].cumsum(), 5) + 1)]
+    observed, expected = (np.append(np.delete(cells, rare), cells[rare].sum()) for cells in (observed, expected))
+    return stats.chisquare(observed, expected).pvalue if len(expected) > 1 else 1.0
+
+
+def goodness_of_fit(samples, model):
+    states = (samples.spins < 0) @ (1 << np.arange(model.n_spins))
+    observed = np.bincount(states, samples.counts, 2**model.n_spins)
+    return chi_square_p(observed, samples.n_samples * probabilities(model))
+
+
+def random_model(seed, n_spins, order=2, density=0.5, scale=0.5):
+    rng = np.random.default_rng(seed)
+    terms = [term for size in range(1, order + 1) for term in combinations(range(n_spins), size)]
+    chosen = [term for term in terms if rng.random() < density ** max(1, len(term) - 1)]
+    return iv.Model({term: rng.normal(0, scale) for term in chosen}, n_spins=n_spins)

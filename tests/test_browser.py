@@ -1,0 +1,114 @@
+import socket
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from browsing import choose, running, serving, slider, wait_for_change, wait_for_plots
+from playwright.sync_api import expect
+
+expect.set_options(timeout=30_000)
+APPS = Path(__file__).parents[1] / "apps"
+
+
+@pytest.fixture(scope="module")
+def address(browser):
+    with serving() as served:
+        yield served
+
+
+def hover(tab, plot, source):
+    """Point at the first item of a plot's named source."""
+    x, y = tab.evaluate(
+        """([plot, name]) => {
+          const view = [...Bokeh.index.all_views()].filter(view => view.model.type == "Figure")[plot]
+          const {x, y} = view.model.renderers.map(r => r.data_source).find(s => s.name == name).data
+          const box = view.canvas_view.el.getBoundingClientRect()
+          return [box.x + view.frame.x_scale.compute(x.at(-1)), box.y + view.frame.y_scale.compute(y.at(-1))]
+        }""",
+        [plot, source],
+    )
+    tab.mouse.move(x - 1, y)
+    tab.mouse.move(x, y)
+
+
+def test_the_page_opens_on_an_example_and_follows_a_slider(tab, address):
+    tab.goto(address)
+    expect(tab.get_by_role("status")).to_contain_text("49of 49 edges found")
+    before = wait_for_plots(tab, 6)
+    slider(tab, "beta").press("Home")
+    wait_for_change(tab, before, range(6))
+    expect(tab.get_by_role("status")).to_contain_text("0of 0 edges found")
+
+
+def test_the_url_holds_the_whole_state(tab, address):
+    tab.goto(f"{address}/?family=torus&glass=true&size=25&n_samples=300&seed=7")
+    wait_for_plots(tab, 6)
+    choose(tab, "method", "logRISE")
+    tab.wait_for_url("**penalty=0.8*")
+    slider(tab, "penalty").press("ArrowRight")
+    tab.wait_for_url("**penalty=0.82*")
+    score, pixels = tab.get_by_role("status").inner_text(), wait_for_plots(tab, 6)
+    assert "25 spins, 300 simulated samples" in score
+    tab.reload()
+    expect(tab.get_by_role("status")).to_have_text(score, use_inner_text=True)
+    assert wait_for_plots(tab, 6)[:3] == pixels[:3]
+
+
+@pytest.mark.parametrize(("plot", "source"), [(0, "nodes"), (4, "points")])
+def test_hovering_marks_every_plot(tab, address, plot, source):
+    tab.goto(address)
+    before = wait_for_plots(tab, 6)
+    hover(tab, plot, source)
+    wait_for_change(tab, before, range(6))
+    expect(tab.locator(".bk-Tooltip").first).to_contain_text("spin" if source == "nodes" else "inferred")
+
+
+def test_a_bad_link_is_explained_as_text(tab, address):
+    tab.goto(f"{address}/?size=1e9&family=<i>x</i>")
+    expect(tab.get_by_role("alert").first).to_contain_text("not '<i>x</i>'")
+    expect(tab.get_by_role("alert").last).to_contain_text("from 4 to 400")
+    expect(tab.get_by_role("status")).to_contain_text("edges found")
+
+
+def test_a_heavy_job_neither_blocks_the_page_nor_outlives_new_input(tab, address):
+    tab.goto(f"{address}/?family=torus&glass=true&size=400&beta=10&n_samples=1000000")
+    expect(tab.locator(".busy [role=progressbar]")).to_be_visible()
+    slider(tab, "n_samples").press("Home")
+    slider(tab, "size").press("Home")
+    expect(tab.get_by_role("status")).to_contain_text("4 spins, 50 simulated samples")
+    expect(tab.locator(".busy [role=progressbar]")).to_be_hidden()
+
+
+def test_the_app_listens_on_loopback_alone(address):
+    # A server on every interface would also hold this port on the second loopback address.
+    with socket.socket() as probe:
+        assert probe.connect_ex(("127.0.0.2", urlsplit(address).port)) != 0
+
+
+def test_panel_serve_runs_the_app(tab):
+    command = ["-m", "panel", "serve", APPS / "reconstruct.py", "--address", "127.0.0.1", "--port", "{port}"]
+    with running(*command, "--allow-websocket-origin", "127.0.0.1:{port}") as served:
+        tab.goto(f"{served}/reconstruct")
+        before = wait_for_plots(tab, 6)
+        slider(tab, "beta").press("ArrowRight")
+        wait_for_change(tab, before, range(6))
+        tab.goto("about:blank")
+
+
+def test_own_names_stay_text_and_errors_appear_inline(tab, inputs):
+    program = f"""
+import isingviz as iv
+from isingviz.inference.screening import RISE
+def fail(*_): raise iv.InputError("<b>no</b> luck")
+RISE.fit = fail
+samples = iv.Samples(iv.read_samples({str(inputs / "clean.csv")!r}), names=[*"abcde", "<b>mood</b>"])
+iv.explore(samples).show(port={{port}}, browser=False)
+"""
+    with running("-c", program) as served:
+        tab.goto(served)
+        wait_for_plots(tab, 4)
+        hover(tab, 1, "nodes")
+        expect(tab.locator(".bk-Tooltip").first).to_contain_text("<b>mood</b>")
+        choose(tab, "method", "RISE")
+        expect(tab.get_by_role("alert")).to_have_text("<b>no</b> luck")
+        tab.goto("about:blank")

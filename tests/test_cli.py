@@ -1,0 +1,60 @@
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import isingviz as iv
+from isingviz.cli import main
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, inputs, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("clean.csv", "one-typo.csv"):
+        shutil.copy(inputs / name, name)
+
+
+@pytest.mark.parametrize(("file", "format"), [("s.csv", "table"), ("s.zip", "lanl")])
+def test_sample_then_fit_recovers_the_model(file, format, capsys):
+    assert (
+        main(f"sample --family torus --size 16 --glass -n 2e4 -o {file} --format {format} --truth true.csv".split())
+        == 0
+    )
+    assert main(f"fit {file} --method rise --threshold 0.2 -o fit.csv --format lanl".split()) == 0
+    assert "RISE found 32 edges" in capsys.readouterr().out
+    true = iv.models.lattice(4, glass=True, seed=1).J
+    assert np.abs(np.loadtxt("fit.csv", delimiter=",") - true).max() < 0.07
+    assert len(pd.read_csv("true.csv")) == (32 if format == "table" else 15)
+
+
+def test_the_table_names_each_term():
+    assert main(["fit", "clean.csv", "--method", "RISE", "--penalty", "0.1", "-o", "fit.csv"]) == 0
+    table = pd.read_csv("fit.csv", keep_default_na=False).set_index(["term", "spin_1", "spin_2"]).value
+    model = iv.learn(pd.read_csv("clean.csv"), "rise", penalty=0.1).model
+    assert table["coupling", "mood", "worry"] == pytest.approx(model[1, 4])
+    assert table["field", "sleep", ""] == pytest.approx(model[0])
+    assert len(table) == len(model.terms)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("fit absent.csv -o out.csv", "absent.csv: No such file"),
+        ("fit one-typo.csv -o out.csv", "--exclude"),
+        ("fit clean.csv --method magic -o out.csv", "no method 'magic'"),
+        ("fit clean.csv --method rise --penalty nan -o out.csv", "finite"),
+        ("fit clean.csv --encoding runic -o out.csv", "no encoding"),
+        ("fit clean.csv -o nowhere/out.csv", "folder does not exist"),
+        ("fit clean.csv -o ./clean.csv", "overwrite the samples"),
+        ("sample -n 0 -o out.csv", "at least 1"),
+        ("sample --family cube -o out.csv", "one of tree"),
+        ("serve --port 99999", "Cannot listen"),
+    ],
+)
+def test_bad_input_gets_one_line_and_writes_nothing(command, message, capsys, tmp_path):
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert main(command.split()) == 1
+    error = capsys.readouterr().err
+    assert message in error and error.count("\n") == 1
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

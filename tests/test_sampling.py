@@ -1,0 +1,144 @@
+import threading
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from oracle import goodness_of_fit, log_weights, random_model
+from scipy import special
+
+import isingviz as iv
+from isingviz.core.job import Job
+from isingviz.sampling.exact import Elimination
+from isingviz.sampling.moves import ClusterFlips, SingleFlips, Tempering
+from isingviz.sampling.ordering import find_ordering
+
+SMALL = {
+    "tree": iv.models.tree(9, fields=(-0.5, 0.5), glass=True, seed=1),
+    "chain": iv.models.chain(10, 4, 2, couplings=(-0.4, 0.4), seed=1),
+    "lattice": iv.models.lattice(3, coupling=0.6, glass=True, fields=0.1, seed=1),
+    "dense": random_model(1, 8, order=4, density=0.7, scale=0.3),
+    "free spins": iv.Model({(1,): 0.3}, n_spins=3),
+}
+
+
+@given(st.integers(0, 999), st.integers(1, 9), st.integers(1, 4), st.sampled_from([0.5, 500]))
+def test_elimination_gives_the_partition_function(seed, n_spins, order, scale):
+    model = random_model(seed, n_spins, order, scale=scale)
+    assert Elimination(model, find_ordering(model)).log_z == pytest.approx(special.logsumexp(log_weights(model)))
+
+
+@pytest.mark.parametrize("method", ["exact", "markov"])
+@pytest.mark.parametrize("name", SMALL)
+def test_samples_follow_the_enumerated_law(name, method):
+    assert goodness_of_fit(iv.sample(SMALL[name], 200_000, seed=2, method=method), SMALL[name]) > 1e-3
+
+
+def test_the_test_notices_a_three_percent_error():
+    model = SMALL["lattice"]
+    assert goodness_of_fit(iv.sample(model.with_values(1.03 * model.values), 200_000, seed=2), model) < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [(SingleFlips, "lattice"), (ClusterFlips, "lattice"), (Tempering, "lattice"), (Tempering, "dense")],
+)
+def test_each_move_keeps_the_law(kind, name):
+    model = SMALL[name]
+    move = kind(model, np.random.default_rng(3))
+    snapshots = np.empty((60_000 // move.width, model.n_spins, move.width), np.int8)
+    move.snapshots(move.batches[0], 100 if kind is SingleFlips else 20, snapshots, Job())
+    assert goodness_of_fit(iv.Samples(snapshots[2:].transpose(0, 2, 1).reshape(-1, model.n_spins)), model) > 1e-3
+
+
+def test_cluster_moves_alone_keep_the_law(monkeypatch):
+    monkeypatch.setattr(ClusterFlips, "_SWEEPS", 0)
+    test_each_move_keeps_the_law(ClusterFlips, "lattice")
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        iv.models.tree(3000, seed=1),
+        iv.models.chain(500, 5, 2, seed=1),
+        iv.models.lattice(12, 40, periodic=False),
+        random_model(0, 20, density=1),
+    ],
+)
+def test_small_treewidth_is_sampled_exactly(model):
+    assert "exact" in iv.sample(model, 10, seed=0).notes[0]
+
+
+def test_a_cold_ferromagnet_has_onsagers_energy_and_both_phases():
+    coupling = 0.6
+    model = iv.models.lattice(32, 32, coupling=coupling)
+    spins = iv.sample(model, 4000, seed=1).spins
+    modulus = 2 * np.sinh(2 * coupling) / np.cosh(2 * coupling) ** 2
+    bond = (
+        (1 + 2 / np.pi * (2 * np.tanh(2 * coupling) ** 2 - 1) * special.ellipk(modulus**2)) / np.tanh(2 * coupling) / 2
+    )
+    i, j = np.array(model.edges).T
+    assert (spins[:, i] * spins[:, j]).mean() == pytest.approx(bond, abs=6e-4)
+    magnetisation = spins.mean(axis=1)
+    assert (magnetisation > 0).mean() == pytest.approx(0.5, abs=0.03)
+    assert np.abs(magnetisation).mean() == pytest.approx((1 - np.sinh(2 * coupling) ** -4) ** (1 / 8), abs=5e-4)
+
+
+@pytest.mark.parametrize(
+    ("model", "move"),
+    [
+        (iv.models.lattice(8, coupling=1.2, fields=(-0.02, 0.04), seed=1), ""),
+        (iv.models.tree(150, couplings=(1.5, 3), glass=True, fields=(-0.1, 0.1), seed=1), "cluster"),
+        (iv.models.lattice(6, coupling=2.5, glass=True, fields=(-0.2, 0.2), seed=3), "tempering"),
+    ],
+)
+def test_cold_chains_agree_with_exact_samples(model, move):
+    n_samples = 6000
+    chains, exact = (iv.sample(model, n_samples, seed=4, method=method) for method in ("markov", "exact"))
+    assert move in chains.notes[0]
+    moments = [np.column_stack([np.ones(n_samples), s.spins]).T @ s.spins / n_samples for s in (chains, exact)]
+    noise = np.sqrt((2 - moments[0] ** 2 - moments[1] ** 2 + 0.01) / n_samples)
+    assert np.abs((moments[0] - moments[1]) / noise).max() < 4.8
+
+
+def test_chain_samples_are_nearly_independent():
+    spins = iv.sample(iv.models.lattice(16, coupling=0.43), 256 * 40, seed=1).spins
+    order = np.abs(spins.mean(axis=1)).reshape(40, 256)
+    assert abs(np.corrcoef(order[1:].ravel(), order[:-1].ravel())[0, 1]) < 0.05
+
+
+def test_chains_that_cannot_mix_say_so():
+    model = iv.models.random_regular(300, 6, coupling=3, glass=True, seed=1)
+    with pytest.raises(iv.MixingError, match="did not mix"):
+        iv.sample(model, 100, seed=0, effort=0.02)
+
+
+@pytest.mark.parametrize("method", ["exact", "markov"])
+def test_a_seed_fixes_the_samples_on_any_number_of_threads(method):
+    model = iv.models.lattice(6, glass=True, seed=1)
+    one, three, other = (
+        iv.sample(model, 20_001, seed=s, threads=t, method=method) for s, t in [(5, 1), (5, 3), (6, 1)]
+    )
+    assert one.spins.shape == (20_001, 36)
+    assert np.array_equal(one.spins, three.spins)
+    assert not np.array_equal(one.spins, other.spins)
+
+
+@pytest.mark.parametrize("method", ["exact", "markov"])
+def test_sampling_reports_progress_and_can_be_cancelled(method):
+    cancel, seen = threading.Event(), []
+    with pytest.raises(iv.Cancelled):
+        iv.sample(
+            SMALL["tree"],
+            10**6,
+            method=method,
+            cancel=cancel,
+            progress=lambda done: (seen.append(done), cancel.set()),
+        )
+    assert 0 < max(seen) < 0.5
+
+
+@pytest.mark.parametrize("n_samples", [0, -1, 2.5, "9", 10**12])
+def test_a_bad_sample_count_is_refused(n_samples):
+    with pytest.raises(iv.InputError, match="n_samples"):
+        iv.sample(SMALL["tree"], n_samples)

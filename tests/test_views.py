@@ -1,0 +1,94 @@
+import asyncio
+import threading
+
+import numpy as np
+import pytest
+
+import isingviz as iv
+from isingviz.models.recipe import FAMILIES
+from isingviz.studies import correlations, recovery
+from isingviz.views.runner import Runner
+
+
+@pytest.mark.parametrize("family", FAMILIES.values())
+def test_each_family_opens_on_a_recovered_graph(family):
+    page = iv.explore(family=family)
+    assert page.error is None
+    assert page.fit.edges == page.model.edges
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"beta": 0}, {"beta": 100}, {"n_samples": 2}, {"size": 4}, {"threshold": 50}, {"penalty": 99}],
+)
+def test_extreme_settings_still_draw(settings):
+    page = iv.explore(**settings)
+    assert page.error is None
+    assert page.samples.n_spins == page.fit.model.n_spins
+
+
+def test_each_stage_reruns_only_for_its_own_inputs():
+    page = iv.explore(method="rise")
+    model, samples, nodewise = page.model, page.samples, page.fit.nodewise
+    page.set(threshold=0.5)
+    assert page.fit.nodewise is nodewise and len(page.fit.edges) < 49
+    page.set(penalty=1)
+    assert page.samples is samples and page.fit.nodewise is not nodewise
+    page.set(n_samples=100)
+    assert page.model is model and page.samples.n_samples == 100
+
+
+def test_the_query_restores_the_whole_state():
+    page, other = (
+        iv.explore(family="torus", glass=True, method="logrise", penalty=0.3, n_samples=777),
+        iv.explore(),
+    )
+    assert other.state.load(page.state.query()) == []
+    assert other.state.values() == page.state.values()
+
+
+def test_own_samples_show_their_fit(inputs):
+    samples = iv.read_samples(inputs / "clean.csv")
+    page = iv.explore(samples)
+    assert page.model is None
+    assert page.fit.model == iv.learn(samples).model
+
+
+def test_bad_settings_are_explained():
+    with pytest.raises(iv.InputError, match="size must be a whole number from 4 to 400"):
+        iv.explore(size=10**9)
+
+
+def test_the_latest_input_wins():
+    shown, started = [], threading.Event()
+
+    def slow(cancel, _progress):
+        started.set()
+        cancel.wait(60)
+        yield "stale"
+
+    async def drive():
+        done = asyncio.Event()
+        runner = Runner(lambda result: (shown.append(result), done.set()), shown.append, lambda _: None)
+        runner.submit(slow)
+        await asyncio.to_thread(started.wait)
+        runner.submit(lambda *_: iter(["skipped"]))
+        runner.submit(lambda *_: iter(["latest"]))
+        await done.wait()
+
+    asyncio.run(drive())
+    assert shown == ["latest"]
+
+
+def test_recovery_sorts_pairs_and_finds_the_gap():
+    truth = iv.Model({(0, 1): 0.5, (1, 2): -0.5})
+    estimates = iv.Model({(0, 1): 0.5, (1, 2): -0.2, (0, 2): 0.1}).J
+    strict, lax = recovery(estimates, truth, 0.3), recovery(estimates, truth, 0.05)
+    assert strict.pairs[strict.missed].tolist() == [[1, 2]] and not strict.false.any()
+    assert lax.pairs[lax.false].tolist() == [[0, 2]] and lax.found.sum() == 2
+    assert strict.gap == (0.1, 0.2)
+
+
+def test_correlations_are_pearsons():
+    samples = iv.sample(iv.models.tree(40, fields=0.3, seed=1), 3000, seed=1)
+    assert np.allclose(correlations(samples.merged()) + np.eye(40), np.corrcoef(samples.spins.T), atol=1e-6)
