@@ -1,6 +1,9 @@
 from . import io as io
 from . import models as models
 from . import plots as plots
+from . import studies as studies
+from . import views as views
+from .core.counts import Counts as Counts
 from .core.errors import Cancelled as Cancelled
 from .core.errors import ConvergenceError as ConvergenceError
 from .core.errors import InputError as InputError
@@ -13,4 +16,5 @@ from .inference import METHODS as METHODS
 from .inference import learn as learn
 from .io import read_samples as read_samples
 from .sampling import sample as sample
+from .sampling import sample_counts as sample_counts
 from .views import explore as explore

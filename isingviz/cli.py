@@ -34,6 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         ("serve", "open the app (the default)", _declare_serve),
         ("fit", "learn a model from a file of samples", _declare_fit),
         ("sample", "simulate samples of a model", _declare_sample),
+        ("study", "run a named study and write its table", _declare_study),
     ):
         command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
         if name == argv[0]:
@@ -78,10 +79,17 @@ def _declare_fit(parser: argparse.ArgumentParser) -> Command:
     parser.add_argument("file", type=Path, help="a table of samples or a LANL histogram, plain or compressed")
     _declare_output(parser, "the terms", "the bare matrix, fields on the diagonal", required=False)
     parser.add_argument("--method", default=DEFAULT_METHOD, help=f"{', '.join(iv.METHODS)} (default: %(default)s)")
+    parser.add_argument(
+        "--structure",
+        metavar="FILE",
+        type=Path,
+        help="fit only these terms: a list of pairs, or a table that this command wrote",
+    )
     flags = _declare_options(parser, "method options", iv.METHODS.values())
     reading = parser.add_argument_group("reading")
     reading.add_argument("--counts", metavar="COLUMN", help="the column that counts each row, or 'none'")
     reading.add_argument("--variables", choices=["columns", "rows"], help="which way the table lies")
+    reading.add_argument("--header", action=argparse.BooleanOptionalAction, help="whether there is one, if in doubt")
     reading.add_argument("--exclude", metavar="COLUMN", action="append", default=[], help="leave out; repeatable")
     reading.add_argument("--missing", metavar="VALUE", action="append", default=[], help="marks a gap; repeatable")
     reading.add_argument("--encoding", default="utf-8-sig", help="of the text (default: UTF-8)")
@@ -89,15 +97,17 @@ def _declare_fit(parser: argparse.ArgumentParser) -> Command:
     def run(args: argparse.Namespace) -> None:
         method = method_named(args.method)
         options = _given_options(args, flags, method)
-        if args.output and check_writable(args.output).exists() and args.output.samefile(args.file):
-            raise InputError(f"Writing {args.output} would overwrite the samples.")
+        for what, source in (("samples", args.file), ("structure", args.structure)):
+            if source and args.output and check_writable(args.output).exists() and args.output.samefile(source):
+                raise InputError(f"Writing {args.output} would overwrite the {what}.")
         samples = iv.read_samples(
-            args.file, counts=False if args.counts == "none" else args.counts, variables=args.variables,
+            args.file, counts=args.counts, variables=args.variables, header=args.header,
             exclude=args.exclude, missing=args.missing, encoding=args.encoding,
         )  # fmt: skip
+        structure = args.structure and iv.io.read_structure(args.structure)
         start = time.perf_counter()
         with _progress_bar("Fitting") as progress:
-            fit = iv.learn(samples, method.key, threads=args.threads, progress=progress, **options)
+            fit = iv.learn(samples, method.key, structure=structure, threads=args.threads, progress=progress, **options)
         seconds = time.perf_counter() - start
         if args.output:
             iv.io.write_model(fit, args.output, args.format)
@@ -110,7 +120,7 @@ def _declare_fit(parser: argparse.ArgumentParser) -> Command:
 
 
 def _declare_sample(parser: argparse.ArgumentParser) -> Command:
-    from isingviz.io.writing import check_writable
+    from isingviz.io.writing import check_writable, text_names
     from isingviz.models.recipe import Recipe
 
     _declare_output(parser, "the samples", "the bare histogram, counts first", required=True)
@@ -122,7 +132,10 @@ def _declare_sample(parser: argparse.ArgumentParser) -> Command:
         recipe = Recipe(**_given_options(args, flags, Recipe))
         if check_writable(args.output) == (args.truth and check_writable(args.truth)):
             raise InputError("The samples and the true model need different files.")
-        model = recipe.build()
+        built = recipe.build()
+        model = iv.Model.from_members(
+            built.members, built.values, built.n_spins, names=text_names(built.names), ties=built.ties
+        )
         with _progress_bar("Sampling") as progress:
             samples = iv.sample(model, args.samples, seed=recipe.seed, threads=args.threads, progress=progress)
         if args.truth:
@@ -132,6 +145,35 @@ def _declare_sample(parser: argparse.ArgumentParser) -> Command:
             f"Wrote {samples.n_samples:,} samples of {model.n_spins:,} spins to {args.output}.",
             *samples.notes,
         )
+
+    return run
+
+
+def _declare_study(parser: argparse.ArgumentParser) -> Command:
+    from concurrent.futures import ThreadPoolExecutor
+
+    from isingviz.core.job import Job
+    from isingviz.io.writing import atomic, check_writable
+
+    presets = iv.studies.PRESETS
+    parser.add_argument(
+        "name",
+        type=str.lower,
+        choices=list(presets),
+        help="; ".join(f"{name}: {preset.title}" for name, preset in presets.items()),
+    )
+    parser.add_argument("-o", "--output", metavar="FILE", type=Path, required=True, help="write the table here, as CSV")
+    parser.add_argument("--repeats", type=int, default=200, help="data sets at each point (default: %(default)s)")
+    parser.add_argument("--seed", type=int, default=1, help="of the model and the data (default: %(default)s)")
+    parser.add_argument("--threads", type=int, help="default: all cores")
+
+    def run(args: argparse.Namespace) -> None:
+        check_writable(args.output)
+        with ThreadPoolExecutor(Job(args.threads).threads) as executor, _progress_bar("Simulating") as progress:
+            table = presets[args.name].run(repeats=args.repeats, seed=args.seed, executor=executor, progress=progress)
+        with atomic(args.output) as temporary:
+            table.to_csv(temporary, index=False)
+        _say(f"{presets[args.name].title}: wrote {len(table):,} rows of simulated results to {args.output}.")
 
     return run
 

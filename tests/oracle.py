@@ -44,3 +44,18 @@ def random_model(seed, n_spins, order=2, density=0.5, scale=0.5):
     terms = [term for size in range(1, order + 1) for term in combinations(range(n_spins), size)]
     chosen = [term for term in terms if rng.random() < density ** max(1, len(term) - 1)]
     return iv.Model({term: rng.normal(0, scale) for term in chosen}, n_spins=n_spins)
+
+
+def exact_samples(model, total=2**48):
+    """Every state, counted in proportion to its probability."""
+    return iv.Samples(all_states(model.n_spins), np.round(probabilities(model) * total))
+
+
+def entropy(model):
+    return stats.entropy(probabilities(model))
+
+
+def fisher(model, terms):
+    """The covariance, under `model`, of the sum of each parameter's terms in `terms`."""
+    sums = features(all_states(model.n_spins), terms.terms) @ np.eye(terms.ties.max() + 1)[terms.ties]
+    return np.atleast_2d(np.cov(sums.T, aweights=probabilities(model), ddof=0))

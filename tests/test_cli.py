@@ -28,6 +28,29 @@ def test_sample_then_fit_recovers_the_model(file, format, capsys):
     assert len(pd.read_csv("true.csv")) == (32 if format == "table" else 15)
 
 
+def test_a_written_model_serves_as_the_structure():
+    assert main(["sample", "--family", "triples", "--size", "12", "-o", "s.csv", "--truth", "true.csv"]) == 0
+    assert main(["fit", "s.csv", "--method", "closed-form", "--structure", "true.csv", "-o", "fit.csv"]) == 0
+    both = pd.read_csv("true.csv").merge(pd.read_csv("fit.csv"), on=["spin_1", "spin_2", "spin_3"])
+    assert len(both) == 48 and both.value_y.nunique() == 4
+    assert (abs(both.value_x - both.value_y) < 4 * both.stderr).all()
+
+
+@pytest.mark.parametrize("text", ["mood,worry\nsleep,energy\n", "from;to\r\n\r\nworry; mood\r\nenergy;sleep\r\n"])
+def test_a_list_of_pairs_serves_as_the_structure(text, tmp_path):
+    (tmp_path / "pairs.csv").write_text(text)
+    assert main(["fit", "clean.csv", "--method", "closed-form", "--structure", "pairs.csv", "-o", "fit.csv"]) == 0
+    assert pd.read_csv("fit.csv").dropna()[["spin_1", "spin_2"]].values.tolist() == [
+        ["sleep", "energy"],
+        ["mood", "worry"],
+    ]
+
+
+def test_a_study_writes_its_table():
+    assert main(["study", "figure-2", "--repeats", "10", "-o", "table.csv"]) == 0
+    pd.testing.assert_frame_equal(pd.read_csv("table.csv"), iv.studies.PRESETS["figure-2"].run(repeats=10))
+
+
 def test_the_table_names_each_term():
     assert main(["fit", "clean.csv", "--method", "RISE", "--penalty", "0.1", "-o", "fit.csv"]) == 0
     table = pd.read_csv("fit.csv", keep_default_na=False).set_index(["term", "spin_1", "spin_2"]).value

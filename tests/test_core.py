@@ -86,6 +86,9 @@ def test_a_sample_set_is_aligned_by_label_and_weighted():
     assert samples.names == (2, 4, 7)
     assert samples.spins.tolist() == [[-1, -1, 1], [1, 1, -1]]
     assert samples.counts.tolist() == [3, 5]
+    assert iv.Samples(reads.samples()).names == (7, 2, 4)
+    frame = reads.to_pandas_dataframe().assign(chain_break_fraction=0.0)
+    assert iv.Samples(frame).names == iv.Samples(frame, frame.num_occurrences).names == (7, 2, 4)
 
 
 @pytest.mark.parametrize("n_spins", [3, 64, 70])

@@ -122,6 +122,46 @@ def test_numbered_and_commented_headers(tmp_path, clean):
     assert iv.read_samples(tmp_path / "numpy.txt").names == NAMES
 
 
+@pytest.mark.parametrize("header", ["", "sex,smoker,group\n"])
+@pytest.mark.parametrize("n_first", [1, 30])
+@pytest.mark.parametrize(("a", "b"), [("female,current,case", "male,never,control"), ("2,2,1", "1,1,2")])
+def test_a_sorted_table_loses_no_row(tmp_path, header, n_first, a, b):
+    samples = read_text(tmp_path, header + f"{a}\n" * n_first + f"{b}\n" * 250 + f"{a}\n" * 9)
+    assert samples.n_samples == n_first + 259
+    assert samples.names == (("sex", "smoker", "group") if header else (0, 1, 2))
+
+
+@pytest.mark.parametrize(
+    ("header", "names", "options"),
+    [
+        ("0,1,4", "014", {}),
+        (",0,1,2", "012", {}),
+        ('a,"b\nb",c', ["a", "b\nb", "c"], {}),
+        ("1,0,-1", ["1", "0", "-1"], {"header": True}),
+    ],
+)
+def test_unusual_headers(tmp_path, clean, header, names, options):
+    rows = [
+        ",".join([str(k)] * header.startswith(",") + [str(int(spin > 0)) for spin in row[:3]])
+        for k, row in enumerate(clean)
+    ]
+    samples = read_text(tmp_path, "\n".join([header, *rows]), **options)
+    assert samples.names == tuple(names)
+    assert np.array_equal(samples.spins, clean[:, :3])
+
+
+def test_ids_times_and_variables_are_not_counts(tmp_path):
+    rng = np.random.default_rng(0)
+    spins = rng.choice([-1, 1], (300, 30))
+    for first in (10 * np.arange(1, 301), rng.permutation(300) + 1):
+        np.savetxt(tmp_path / "table.txt", np.column_stack([first, spins]), "%d")
+        assert iv.read_samples(tmp_path / "table.txt").n_samples == 300
+    assert iv.Samples(pd.DataFrame({"count": spins[:, 0] > 0, "b": spins[:, 1]})).spins.shape == (300, 2)
+    pd.DataFrame({"freq": rng.integers(1, 3, 300), "a": spins[:, 0]}).to_csv(tmp_path / "freq.csv", index=False)
+    with pytest.raises(iv.InputError, match="Column freq may count"):
+        iv.read_samples(tmp_path / "freq.csv")
+
+
 def test_compressed_files(tmp_path, inputs, clean):
     with zipfile.ZipFile(tmp_path / "mac.ZIP", "w") as archive:
         archive.write(inputs / "clean.csv", "data/clean.csv")

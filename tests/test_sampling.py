@@ -12,6 +12,7 @@ from isingviz.core.job import Job
 from isingviz.sampling.exact import Elimination
 from isingviz.sampling.moves import ClusterFlips, SingleFlips, Tempering
 from isingviz.sampling.ordering import find_ordering
+from isingviz.sampling.starts import satisfying_state
 
 SMALL = {
     "tree": iv.models.tree(9, fields=(-0.5, 0.5), glass=True, seed=1),
@@ -105,6 +106,16 @@ def test_chain_samples_are_nearly_independent():
     spins = iv.sample(iv.models.lattice(16, coupling=0.43), 256 * 40, seed=1).spins
     order = np.abs(spins.mean(axis=1)).reshape(40, 256)
     assert abs(np.corrcoef(order[1:].ravel(), order[:-1].ravel())[0, 1]) < 0.05
+
+
+def test_a_hidden_ordered_phase_is_not_overlooked():
+    rng = np.random.default_rng(0)
+    planted = rng.choice([-1, 1], 300)
+    terms = {tuple(sorted(rng.choice(300, 3, replace=False))) for _ in range(3000)}
+    model = iv.Model({term: 0.08 * planted[list(term)].prod() for term in terms})
+    assert np.array_equal(satisfying_state(model), planted)
+    with pytest.raises(iv.MixingError):
+        iv.sample(model, 100, seed=1, effort=0.02)
 
 
 def test_chains_that_cannot_mix_say_so():

@@ -129,6 +129,22 @@ def test_a_structure_is_aligned_by_name():
         assert iv.learn(samples, structure=structure, penalty=0).edges == [(1, 3), (2, 3)]
 
 
+def test_numeric_labels_are_never_taken_for_positions():
+    spins = iv.sample(random_model(1, 5, density=1), 999, seed=1)
+    for qubits in ([0, 1, 3, 4, 5], ["0", "1", "3", "4", "5"]):
+        samples = iv.Samples(spins, names=qubits)
+        fit = iv.learn(samples, structure=[(0, 1), (4, 3)], penalty=0)
+        assert fit.edges == iv.learn(samples, structure=fit, penalty=0).edges == [(0, 1), (2, 3)]
+        with pytest.raises(iv.InputError, match="lack: 2"):
+            iv.learn(samples, structure=[(0, 1), (1, 2)])
+
+
+@every_method
+def test_barely_separable_data_converge(method):
+    model = iv.models.erdos_renyi(40, 2.5, coupling=(-0.2, 0.2), fields=(-1.5, 0), seed=5)
+    assert "do not bound" in iv.learn(iv.sample(model, 100, seed=5), method, penalty=0).caveats[-1]
+
+
 @every_method
 def test_threads_and_warm_starts_do_not_change_the_answer(glass, method):
     _, samples = glass
@@ -200,9 +216,9 @@ def test_working_memory_is_less_than_the_samples_themselves():
         ({"penalty": -1}, "at least 0"),
         ({"penalty": np.nan}, "finite"),
         ({"threshold": "high"}, "must be a number"),
-        ({"structure": [(0, 99)]}, "spin 99"),
+        ({"structure": [(0, 99)]}, "lack: 99"),
         ({"structure": iv.models.chain(36, 3)}, "terms of 3 spins"),
-        ({"structure": iv.models.tree(40)}, "40 spins"),
+        ({"structure": iv.models.tree(40)}, "lack: 36, 37"),
         ({"warm_start": 3}, "earlier Fit"),
         ({"threads": 0}, "threads"),
     ],

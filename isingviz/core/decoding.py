@@ -12,6 +12,7 @@ from isingviz.core.errors import InputError, listing
 from isingviz.core.names import checked_names
 
 _COUNT_NAMES = {"count", "counts", "num_occurrences"}
+_DIMOD_COLUMNS = ["energy", "num_occurrences", "chain_break_fraction"]
 _MANY = 50  # distinct cells, beyond which a column is not looked at further
 
 
@@ -56,19 +57,14 @@ def decode(
 ) -> Decoded:
     """Every two-valued column of a DataFrame or array becomes a spin. The index's name, if any, words errors."""
     frame = pd.DataFrame(table, copy=False)
-    frame = frame.set_axis(
-        pd.Index(
-            checked_names(frame.columns if names is None else names, frame.shape[1]),
-            dtype=object,
-            tupleize_cols=False,
-        ),
-        axis=1,
-    )
+    labels = checked_names(frame.columns if names is None else names, frame.shape[1])
+    frame = frame.set_axis(pd.Index(labels, dtype=object, tupleize_cols=False), axis=1)
     notes, caveats = [], []
     if counts is None and find_counts and (label := _count_column(frame)) is not None:
-        counts = counts_in(frame[label])
+        counts, frame = counts_in(frame[label]), frame.drop(columns=label)
         notes.append(f"Counts are in the column {label}.")
-        frame = frame.drop(columns=[label, "energy"] if label == "num_occurrences" else label, errors="ignore")
+    if "num_occurrences" in labels or "chain_break_fraction" in labels:
+        frame = frame.drop(columns=_DIMOD_COLUMNS, errors="ignore")
 
     absent = {meaning(value) for value in missing}
     columns = [_Column(name, cells, absent) for name, cells in frame.items()]
@@ -121,7 +117,11 @@ def counts_in(cells: pd.Series) -> np.ndarray:
 
 
 def _count_column(frame: pd.DataFrame) -> Hashable | None:
-    return next((label for label in frame.columns if str(label).casefold() in _COUNT_NAMES), None)
+    """A column named as counts, unless it is plainly a 0/1 or +-1 variable."""
+    for label in frame.columns:
+        if str(label).casefold() in _COUNT_NAMES and set(frame[label].dropna().unique()[:3]) not in ({0, 1}, {-1, 1}):
+            return label
+    return None
 
 
 def _coding(column: _Column, codings: list[tuple[Value, Value]], index: pd.Index) -> tuple[Value, Value] | None:

@@ -1,10 +1,14 @@
 """The result of an inverse method."""
 
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from isingviz.core.model import Model
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +20,8 @@ class Fit:
         caveats: sentences for the user.
         nodewise: for node-wise methods, row i is spin i's own fit, with its field on the diagonal, before
             symmetrising and thresholding.
+        entropy: of the fitted distribution, in nats, where the method gives it.
+        inverse_fisher: n_samples times the covariance of the parameters, numbered as in `model.ties`.
     """
 
     model: Model
@@ -25,6 +31,8 @@ class Fit:
     stderr: Model | None = None
     caveats: list[str] = field(default_factory=list)
     nodewise: np.ndarray | None = None
+    entropy: float | None = None
+    inverse_fisher: "sparse.csr_array | None" = None
 
     @property
     def edges(self) -> list[tuple[int, int]]:

@@ -179,6 +179,12 @@ def pairwise_members(spins: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     return np.concatenate([np.column_stack([spins, np.full(len(spins), -1)]), pairs.reshape(-1, 2)])
 
 
+def sorted_members(members: np.ndarray) -> np.ndarray:
+    """Rows of spins and -1, in any order, as `members`."""
+    ordered = np.sort(np.where(members < 0, MAX_SPINS, members), axis=-1)
+    return np.where(ordered == MAX_SPINS, -1, ordered)
+
+
 def _checked_term(term: object) -> Term:
     spins = term if isinstance(term, tuple | frozenset) else (term,)
     if not spins or not all(isinstance(spin, Integral) and 0 <= int(spin) < MAX_SPINS for spin in spins):

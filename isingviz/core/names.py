@@ -23,14 +23,17 @@ def checked_names(names: Iterable[Hashable] | None, n_spins: int) -> Names:
     return labels
 
 
-def positions(names: Names, within: Names, what: str) -> np.ndarray:
-    """Where each spin of `what` stands among the samples' spins: by label, or in order if a side is unnamed."""
-    position = {name: index for index, name in enumerate(within)}
-    if all(name in position for name in names):
-        return np.array([position[name] for name in names], dtype=np.int64)
-    if len(names) != len(within):
-        raise InputError(f"The {what} has {len(names)} spins and the samples have {len(within)}.")
-    if tuple(range(len(names))) in (names, within):
-        return np.arange(len(names))
-    missing = listing(name for name in names if name not in position)
-    raise InputError(f"The {what} names spins that the samples lack: {missing}.")
+def positions(spins: Iterable[Hashable], names: Names) -> np.ndarray:
+    """Where each of a structure's spins stands among `names`.
+
+    Spins are matched by label, also as text, since a file's header is text. Integers stand for positions only
+    if no label could be mistaken for one.
+    """
+    position: dict[Hashable, int] = {str(name): index for index, name in enumerate(names)}
+    if not any(str(name).isdecimal() for name in names):
+        position.update({str(index): index for index in range(len(names))})
+    position.update({name: index for index, name in enumerate(names)})
+    found = {spin: position.get(spin, position.get(str(spin))) for spin in spins}
+    if missing := [spin for spin, index in found.items() if index is None]:
+        raise InputError(f"The structure names spins that the samples lack: {listing(missing)}.")
+    return np.array(list(found.values()), np.int64)

@@ -1,7 +1,8 @@
 """Binary samples, from anything that looks like them."""
 
 import sys
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,13 @@ class Samples:
         elif hasattr(data, "record") and hasattr(data, "variables"):
             data, labels, occurrences = _from_sampleset(data)
             names, counts = labels if names is None else names, occurrences if counts is None else counts
+
+        if isinstance(data, Collection) and isinstance(
+            next(iter(data if getattr(data, "ndim", 1) else ()), None), Mapping
+        ):
+            import pandas as pd
+
+            data = pd.DataFrame([dict(row) for row in data])
 
         is_frame = "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame)
         table = data if is_frame else _as_array(data)
@@ -75,7 +83,9 @@ class Samples:
     def merged(self) -> "Samples":
         """The same samples with each distinct row once."""
         _, first, group = np.unique(row_keys(self.spins), return_index=True, return_inverse=True)
-        return Samples.trusted(self.spins[first], np.bincount(group, self.counts).astype(np.int64), self.names)
+        merged = Samples.trusted(self.spins[first], np.bincount(group, self.counts).astype(np.int64), self.names)
+        merged.notes, merged.caveats = self.notes.copy(), self.caveats.copy()
+        return merged
 
     def __repr__(self) -> str:
         size = f"<Samples: {self.n_samples:,} of {self.n_spins:,} spins, in {len(self.spins):,} rows>"
@@ -132,6 +142,6 @@ def _from_sampleset(sampleset: Any) -> tuple[np.ndarray, list[Hashable], np.ndar
     """Columns in label order where labels can be sorted, since samplers return them in any order."""
     labels = list(sampleset.variables)
     order = list(range(len(labels)))
-    if len({type(label) for label in labels}) == 1 and isinstance(labels[0], int | np.integer | str | tuple):
-        order.sort(key=labels.__getitem__)
+    with suppress(TypeError):
+        order = sorted(order, key=labels.__getitem__)
     return sampleset.record.sample[:, order], [labels[k] for k in order], sampleset.record.num_occurrences

@@ -10,6 +10,7 @@ from isingviz.kernels import bits
 from isingviz.kernels.gradients import EXPONENTIAL, LOGISTIC, loss_gradients
 from isingviz.kernels.lanes import LANES, aligned
 
+GROUP = 64  # targets that one thread takes at a time
 _NOT_WANTED = np.empty((0, 0))
 
 
@@ -82,6 +83,10 @@ class Design:
         gradient /= -total[:, None]
         return gradient
 
+    def own_moments(self, job: Job) -> np.ndarray:
+        groups = split(np.arange(self.n_columns), GROUP, job.threads)
+        return np.concatenate(job.map(lambda group: self.moments(self.select(group)), groups))
+
 
 def centred(moments: np.ndarray, dtype: type) -> tuple[np.ndarray, np.ndarray]:
     """The `matrix` and `means` of `kernels.steps`, from a design's moments with itself."""
@@ -93,3 +98,10 @@ def centred(moments: np.ndarray, dtype: type) -> tuple[np.ndarray, np.ndarray]:
     matrix[0, 0] = 1
     matrix[1:, 1:size] = moments[:, 1:] - np.outer(means[1:], means[1:])
     return matrix, means
+
+
+def split(spins: np.ndarray, most: int, threads: int) -> list[np.ndarray]:
+    """Groups of at most `most` spins, shared evenly among the threads, with few lanes left idle."""
+    n_tiles = -(-len(spins) // LANES)
+    n_groups = min(n_tiles, -(-n_tiles * LANES // (most * threads)) * threads)
+    return [spins[LANES * (k * n_tiles // n_groups) : LANES * ((k + 1) * n_tiles // n_groups)] for k in range(n_groups)]

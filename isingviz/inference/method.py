@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import param
 
+from isingviz.core.counts import Counts
 from isingviz.core.errors import InputError, listing
 from isingviz.core.fit import Fit
 from isingviz.core.job import Job, Progress
@@ -39,6 +40,9 @@ class Method(Options):
     summary: ClassVar[str]
     fails_when: ClassVar[str]
     citation: ClassVar[str]
+    needs_structure: ClassVar[bool] = False
+    finds_structure: ClassVar[bool] = False  # its purpose, so studies do not give it the true one
+    takes_counts: ClassVar[bool] = False  # if so, `Task.samples` may be `Counts`
 
     threshold = param.Number(
         0.0,
@@ -88,7 +92,14 @@ def learn(
         options: the method's own, such as `penalty` and `threshold`.
     """
     chosen = method_named(method)(**options)
-    samples = samples if isinstance(samples, Samples) else Samples(samples)
+    if not isinstance(samples, Counts):
+        samples = samples if isinstance(samples, Samples) else Samples(samples)
+    elif not chosen.takes_counts:
+        raise InputError(f"{chosen.title} needs whole samples; count tables serve the closed-form method.")
+    elif structure is None:
+        structure = samples.structure
+    if chosen.needs_structure and structure is None:
+        raise InputError(f"{chosen.title} needs the `structure` to fit. To find an unknown tree, use chow-liu.")
     if warm_start is not None and not (isinstance(warm_start, Fit) and warm_start.model.names == samples.names):
         raise InputError("warm_start must be an earlier Fit of the same spins.")
     job = Job(threads, progress, cancel)

@@ -54,7 +54,9 @@ def descend_exactly(
         step[0] -= means @ step
         largest = np.abs(step).max()
         trial = theta.copy()
-        trial[working] += step * (MAX_STEP / max(largest, MAX_STEP))
+        # Barely separable data have a distant optimum, so the allowed step grows with the couplings.
+        allowed = max(MAX_STEP, np.abs(theta).max() / 8)
+        trial[working] += step * (allowed / max(largest, allowed))
         if largest < tolerance or abs(gain) < _LEAST_GAIN:
             return trial, bool(
                 curvature[0] < least_curvature(n_samples) or np.linalg.inv(plain).diagonal().max() > variance_limit

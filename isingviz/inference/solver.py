@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isingviz.core.job import Job
-from isingviz.inference.design import Design, Loss, centred, least_curvature
+from isingviz.inference.design import GROUP, Design, Loss, centred, least_curvature, split
 from isingviz.inference.newton import descend_exactly
 from isingviz.kernels.gradients import LOGISTIC
 from isingviz.kernels.lanes import LANES
@@ -20,7 +20,6 @@ from isingviz.kernels.steps import Secant, secant_steps
 _MAX_PASSES = 60
 _MAX_RANK = 60
 _MAX_SOFTNESS = 200
-_GROUP = 64
 
 
 class Solution(NamedTuple):
@@ -62,9 +61,9 @@ class Problem:
         solution = Solution(np.zeros((n_spins, n_spins)), [], [])
         if LANES * self.allowed.sum() < self.allowed.size:
             # On a sparse structure, each group reads only its own neighbours.
-            shared, groups = None, _split(self.spins, LANES, 1)
+            shared, groups = None, split(self.spins, LANES, 1)
         else:
-            shared, groups = self._features(np.arange(n_spins)), _split(self.spins, _GROUP, self.job.threads)
+            shared, groups = self._features(np.arange(n_spins)), split(self.spins, GROUP, self.job.threads)
 
         def solve_group(group: np.ndarray) -> None:
             needed = self.allowed[group].any(axis=0)
@@ -76,9 +75,7 @@ class Problem:
 
     def _features(self, columns: np.ndarray) -> _Features:
         design = self.data if len(columns) == self.data.n_columns else self.data.select(columns)
-        single = design.weighted(design.weights.astype(np.float32))
-        groups = _split(np.arange(len(columns)), _GROUP, self.job.threads)
-        moments = np.concatenate(self.job.map(lambda group: single.moments(single.select(group)), groups))
+        moments = design.weighted(design.weights.astype(np.float32)).own_moments(self.job)
         matrix, means = centred(moments, np.float32)
         # Rounding can leave a very rare spin without variance.
         np.fill_diagonal(matrix, np.maximum(matrix.diagonal(), 1e-6))
@@ -160,10 +157,3 @@ class Problem:
             if len(active) < targets.n_columns:
                 targets = design.select(own[active])
         return np.where(converged[:, None], trial, np.nan_to_num(theta, posinf=0, neginf=0)), np.flatnonzero(~converged)
-
-
-def _split(spins: np.ndarray, most: int, threads: int) -> list[np.ndarray]:
-    """Groups of at most `most` spins, shared evenly among the threads, with few lanes left idle."""
-    n_tiles = -(-len(spins) // LANES)
-    n_groups = min(n_tiles, -(-n_tiles * LANES // (most * threads)) * threads)
-    return [spins[LANES * (k * n_tiles // n_groups) : LANES * ((k + 1) * n_tiles // n_groups)] for k in range(n_groups)]

@@ -22,6 +22,7 @@ def read_samples(
     *,
     counts: Hashable | Literal[False] | None = None,
     variables: Literal["columns", "rows"] | None = None,
+    header: bool | None = None,
     exclude: Iterable[Hashable] = (),
     missing: Iterable[object] = (),
     encoding: str = "utf-8-sig",
@@ -29,15 +30,16 @@ def read_samples(
     """Read a delimited table, bit strings or a LANL histogram, plain or as zip, gz, bz2 or xz.
 
     Args:
-        counts: the column that counts each row, or False if none does. Without a header, columns are
+        counts: the column that counts each row, or False or "none" if none does. Without a header, columns are
             numbered from 0.
         variables: whether the variables are the columns or the rows; asked for if the table is wider than long.
+        header: whether the table has one, where that cannot be told, as with columns named 0 and 1.
         exclude: columns to leave out.
         missing: further values that mark a gap, such as -99.
     """
     if variables not in (None, "columns", "rows"):
         raise InputError(f"variables must be columns or rows, not {variables!r}.")
-    frame, has_header = read_table(Path(path).expanduser(), encoding)
+    frame, has_header = read_table(Path(path).expanduser(), encoding, header)
     if frame.shape[1] == 1:
         frame, has_header = _bit_strings(frame, has_header)
     if variables == "rows":
@@ -50,13 +52,10 @@ def read_samples(
         if not decoded.notes and not decoded.caveats and _all_distinct(decoded.spins):
             note = "Read as a LANL histogram: the first column counts the rows."
             return _samples(decoded._replace(counts=counts_in(frame.iloc[:, 0])), [note], renumber=True)
-    elif counts is not None and counts is not False:
+    elif counts is not None and counts is not False and counts != "none":
         label = _column(frame, counts)
-        weights, notes, frame = (
-            counts_in(frame[label]),
-            [f"Counts are in the column {label}."],
-            frame.drop(columns=label),
-        )
+        weights, notes = counts_in(frame[label]), [f"Counts are in the column {label}."]
+        frame = frame.drop(columns=label)
 
     n_rows, n_columns = frame.shape
     decoded = decode(frame, weights, missing=_several(missing), find_counts=counts is None)
@@ -109,8 +108,10 @@ def _transposed(frame: pd.DataFrame) -> tuple[pd.DataFrame, bool]:
 def _may_count(cells: pd.Series) -> bool:
     """Positive whole numbers that are no running index. A few bad cells must not hide a column of counts."""
     numbers = whole_numbers(cells)
-    steps = np.diff(numbers[numbers >= 0])
-    if len(steps) and (steps == 1).all():
+    present = numbers[numbers >= 0]
+    # An index may have any step, and once there are many rows it shows even when they are shuffled.
+    steps = np.diff(np.sort(present) if len(present) > 8 else present)
+    if len(steps) and steps[0] > 0 and (steps == steps[0]).all() and (steps[0] == 1 or len(steps) > 8):
         return False
     return bool((numbers == 1).all() or ((numbers > 1).any() and (numbers >= 0).mean() > 0.7))
 
@@ -128,9 +129,17 @@ def _ask_about_counts(frame: pd.DataFrame, decoded: Decoded, has_header: bool) -
     n_rows, n_spins = decoded.spins.shape
     # Raw samples of few spins would repeat, so distinct rows betray a histogram.
     histogram = n_spins < 2 * np.log2(n_rows) - 2 and _all_distinct(decoded.spins)
-    for name in decoded.left_out:
-        if (histogram or not has_header or str(name).casefold() in _COUNT_LIKE) and _may_count(frame[name]):
+    suspects = decoded.left_out if histogram or not has_header else []
+    # Counts may happen to take two values; a variable would be coded like its neighbour.
+    suspects = (
+        suspects
+        + [name for name in frame.columns if str(name).casefold() in _COUNT_LIKE]
+        + list(frame.columns[: not has_header])
+    )
+    for name in suspects:
+        coded_alike = name in decoded.names and (whole_numbers(frame[decoded.names[-1]].head(999)) > 1).any()
+        if not coded_alike and (whole_numbers(frame[name]) > 1).any() and _may_count(frame[name]):
             raise InputError(
                 f"Column {name} may count the rows, or may be an id or a measurement. Set the option `counts` "
-                f"to {name}, or `exclude` it."
+                f"to {name} or to none, or `exclude` it."
             )

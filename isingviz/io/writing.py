@@ -13,6 +13,7 @@ import pandas as pd
 from isingviz.core.errors import InputError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
+from isingviz.core.names import Names
 from isingviz.core.samples import Samples
 
 FORMATS = ("table", "lanl")
@@ -30,6 +31,8 @@ def write_model(result: Fit | Model, path: str | os.PathLike[str], format: str =
         table = pd.DataFrame({f"spin_{k + 1}": labels[spins] for k, spins in enumerate(model.members.T)})
         table.insert(0, "term", np.where(model.orders == 1, "field", "coupling"))
         table["value"] = model.values
+        if len(set(model.ties)) < len(model.ties):
+            table["parameter"] = model.ties
         if stderr is not None:
             table["stderr"] = stderr.values
     with atomic(path) as temporary:
@@ -43,12 +46,18 @@ def write_samples(samples: Samples, path: str | os.PathLike[str], format: str = 
         # Counts of 1, 2, 3... would read back as a running index.
         order = np.argsort(-samples.counts, kind="stable")
         samples = Samples.trusted(samples.spins[order], samples.counts[order], samples.names)
-    names = [as_text(name) if isinstance(name, str) else f"s{name}" for name in samples.names]
+    names = text_names(samples.names)
     table = pd.DataFrame(samples.spins, columns=names, copy=False)
     if format == "lanl" or samples.n_samples > len(table):
         table.insert(0, "count", samples.counts, allow_duplicates=True)
     with atomic(path) as temporary:
         table.to_csv(temporary, index=False, header=format != "lanl")
+
+
+def text_names(names: Names) -> list[str]:
+    """For a header. Unnamed spins become s0, s1, ..., since other tools would take 0, 1, ... for data."""
+    unnamed = names == tuple(range(len(names)))
+    return [f"s{name}" if unnamed else as_text(name) for name in names]
 
 
 def as_text(name: Hashable) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from isingviz.core.errors import InputError, require_count
-from isingviz.core.model import MAX_SPINS, Model
+from isingviz.core.model import MAX_SPINS, Model, sorted_members
 from isingviz.core.seeds import Seed, generator
 from isingviz.models.layouts import ring_layout
 from isingviz.models.values import Values, checked_beta, draw
@@ -40,8 +40,7 @@ def chain(
         raise InputError(f"The number of spins ({n_spins}) must be a multiple of the period ({period}).")
     if n_spins < 2 * reach - 1:
         raise InputError(f"A chain of reach {reach} needs at least {2 * reach - 1} spins, or its terms coincide.")
-    # A term belongs to the cell that holds its first spin.
-    masks = [mask for mask in range(1, 2**reach) if mask % 2**period and mask.bit_count() <= order]
+    masks = [mask for mask in cell_masks(reach, period) if mask.bit_count() <= order]
     n_cells = n_spins // period
     require_count("The number of terms", len(masks) * n_cells, most=MAX_TERMS)
 
@@ -52,12 +51,20 @@ def chain(
     if fields is not None:
         parameters[[mask.bit_count() == 1 for mask in masks]] = draw("fields", fields, period, rng)
 
-    offsets = np.full((len(masks), max(2, min(order, reach))), -1)
-    for row, mask in zip(offsets, masks, strict=True):
-        row[: mask.bit_count()] = [bit for bit in range(reach) if mask >> bit & 1]
-    shifted = (offsets + period * np.arange(n_cells)[:, None, None]) % n_spins
-    members = np.sort(np.where(offsets < 0, n_spins, shifted), axis=2).reshape(-1, offsets.shape[1])
-    members[members == n_spins] = -1
     ties = np.tile(np.arange(len(masks)), n_cells)
     values = checked_beta(beta) * parameters[ties]
-    return Model.from_members(members, values, n_spins, ties=ties, layout=ring_layout(n_spins))
+    return Model.from_members(repeated(masks, period, n_spins), values, n_spins, ties=ties, layout=ring_layout(n_spins))
+
+
+def cell_masks(reach: int, period: int) -> list[int]:
+    """The terms of one cell, as bits over a window. A term belongs to the cell that holds its first spin."""
+    return [mask for mask in range(1, 2**reach) if mask % 2**period]
+
+
+def repeated(masks: list[int], period: int, n_spins: int) -> np.ndarray:
+    """The `members` of these terms in every cell of a ring, cell by cell."""
+    offsets = np.full((len(masks), max(2, *map(int.bit_count, masks))), -1)
+    for row, mask in zip(offsets, masks, strict=True):
+        row[: mask.bit_count()] = [bit for bit in range(mask.bit_length()) if mask >> bit & 1]
+    shifted = (offsets + np.arange(0, n_spins, period)[:, None, None]) % n_spins
+    return sorted_members(np.where(offsets < 0, -1, shifted)).reshape(-1, offsets.shape[1])

@@ -12,6 +12,7 @@ from isingviz.models.graphs import erdos_renyi, lattice, random_regular, tree
 FAMILIES = {
     "Random tree": "tree",
     "Periodic chain": "chain",
+    "Chain with three-spin terms": "triples",
     "Open lattice": "lattice",
     "Periodic lattice": "torus",
     "3-regular graph": "regular",
@@ -20,7 +21,7 @@ FAMILIES = {
 
 
 class Recipe(Options):
-    """Couplings are 0.4 on lattices and random graphs, and drawn from 0.3 to 0.8 on trees and chains."""
+    """Couplings are 0.4 on lattices and random graphs, and drawn at random on trees and chains."""
 
     family = param.Selector(objects=FAMILIES, doc="The graph of the true model.")
     size = param.Integer(
@@ -60,6 +61,8 @@ class Recipe(Options):
             return tree(self.size, **shared)
         if self.family == "chain":
             return chain(self.size, couplings=(0.3, 0.8), **shared)
+        if self.family == "triples":
+            return chain(max(self.size, 5), 3, couplings=(0.2, 0.35), **shared)
         if self.family == "regular":
             return random_regular(self.size + self.size % 2, 3, **shared)
         if self.family == "erdos-renyi":

@@ -7,9 +7,12 @@ from isingviz.core.job import Job, Progress
 from isingviz.core.model import Model
 from isingviz.core.samples import MAX_CELLS, Samples
 from isingviz.core.seeds import Seed, generator
+from isingviz.sampling.counts import sample_counts
 from isingviz.sampling.exact import Elimination
 from isingviz.sampling.markov import sample_chains
 from isingviz.sampling.ordering import find_ordering
+
+__all__ = ["sample", "sample_counts"]
 
 METHODS = ("auto", "exact", "markov")
 
@@ -55,4 +58,8 @@ def sample(
     job.finish()
     samples = Samples.trusted(spins, None, model.names)
     samples.notes.append(how)
+    if ordering is None and model.order > 2:
+        samples.caveats.append(
+            "The Markov chains mixed, but terms of three or more spins can hide a phase that no chain ever visits."
+        )
     return samples

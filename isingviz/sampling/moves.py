@@ -8,6 +8,7 @@ from isingviz.core.job import Job
 from isingviz.core.model import Model
 from isingviz.kernels import chains
 from isingviz.kernels.lanes import LANES, aligned
+from isingviz.sampling.starts import satisfying_state
 
 N_CHAINS = 256
 _WORK_BETWEEN_CHECKS = 5e7
@@ -27,13 +28,14 @@ def neighbours(model: Model) -> chains.Neighbours:
 class Batch:
     """Chains that one thread moves together, with random streams of their own."""
 
-    def __init__(self, n_spins: int, n_chains: int, rng: np.random.Generator) -> None:
+    def __init__(self, ordered: np.ndarray, n_chains: int, rng: np.random.Generator) -> None:
         self.rng = rng
         self.streams = aligned(4 * n_chains, np.uint32).reshape(4, n_chains)
         self.streams[:] = rng.integers(1, 2**32, self.streams.shape)
-        self.spins = rng.integers(2, size=(n_spins, n_chains), dtype=np.int8) * 2 - 1
+        self.spins = rng.integers(2, size=(len(ordered), n_chains), dtype=np.int8) * 2 - 1
         # Starts as far apart as possible, so that chains which cannot mix are seen to disagree.
         self.spins[:, 0::8], self.spins[:, 4::8] = 1, -1
+        self.spins[:, 2::8] = ordered[:, None]
         self.betas = np.ones(n_chains, np.float32)
         self.renewed = np.zeros(n_chains, np.int8)
 
@@ -55,6 +57,10 @@ class SingleFlips:
     def step_cost(self) -> float:
         """Roughly the nanoseconds for one step of one sampled chain; never measured, so that seeds repeat."""
         return self._sweep_cost
+
+    @cached_property
+    def _ordered(self) -> np.ndarray:
+        return satisfying_state(self.model)
 
     @cached_property
     def batches(self) -> list[Batch]:
@@ -85,7 +91,7 @@ class SingleFlips:
         return result
 
     def _new_batch(self, rng: np.random.Generator) -> Batch:
-        return Batch(self.model.n_spins, self.width, rng)
+        return Batch(self._ordered, self.width, rng)
 
     def _move(self, batch: Batch, n_steps: int) -> None:
         chains.heat_bath(self.terms, batch.spins, batch.betas, batch.streams, n_steps)
@@ -116,7 +122,7 @@ class Tempering(SingleFlips):
     @cached_property
     def _ladder(self) -> np.ndarray:
         """Inverse temperatures from 1 to 0, about one standard deviation of the energy apart."""
-        pilot = Batch(self.model.n_spins, chains.WIDTH, self.rng)
+        pilot = Batch(self._ordered, chains.WIDTH, self.rng)
         # A quarter of the first rung's width at the hot end, so that a cold model's transition is not skipped.
         least = 0.25 / max(float(np.linalg.norm(self.model.values)), 1)
         betas, spreads = np.append(0, np.geomspace(least, 1, 48)), []
@@ -143,7 +149,7 @@ class Tempering(SingleFlips):
         return bool(np.mean([batch.renewed[:LANES] for batch in self.batches]) > 0.8)
 
     def _new_batch(self, rng: np.random.Generator) -> Batch:
-        batch = Batch(self.model.n_spins, LANES * len(self._ladder), rng)
+        batch = Batch(self._ordered, LANES * len(self._ladder), rng)
         batch.betas[:] = np.repeat(self._ladder, LANES)
         return batch
 

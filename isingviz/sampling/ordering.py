@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from isingviz.core.errors import InputError
 from isingviz.core.model import Model
 
 Graph = list[set[int]]
@@ -23,22 +24,41 @@ class Ordering(NamedTuple):
 
 def find_ordering(model: Model, max_entries: int = MAX_TABLE_ENTRIES) -> Ordering | None:
     """The best of three heuristics, or None if each needs more than `max_entries` table entries."""
-    if 2 ** (model.order - 1) > max_entries:
-        return None
-    pairs = np.concatenate([model.members[:, list(pair)] for pair in combinations(range(model.members.shape[1]), 2)])
-    pairs = pairs[pairs[:, 1] >= 0]
-    if model.order <= 2 and len(pairs) > model.n_spins * np.log2(max_entries):
-        return None  # too many edges for that treewidth
-    graph: Graph = [set() for _ in range(model.n_spins)]
-    for i, j in pairs.tolist():
-        graph[i].add(j)
-        graph[j].add(i)
-    best = None
-    for score in (_degree, _index, _fill):
+    graph, best = _graph(model, max_entries), None
+    for score in (_degree, _index, _fill) if graph else ():
         best = _greedy([set(near) for near in graph], score, best.n_entries if best else max_entries) or best
         if best and best.n_entries <= _CHEAP_ENTRIES_PER_SPIN * model.n_spins:
             break
     return best
+
+
+def required_ordering(model: Model) -> Ordering:
+    if ordering := find_ordering(model):
+        return ordering
+    raise InputError("The treewidth of this model is too large for an exact calculation.")
+
+
+def perfect_ordering(model: Model) -> Ordering | None:
+    """An order that never joins two spins, which exists if and only if the graph is chordal."""
+    graph = _graph(model, MAX_TABLE_ENTRIES)
+    return _greedy(graph, _fill, MAX_TABLE_ENTRIES, max_score=0) if graph else None
+
+
+def _graph(model: Model, max_entries: int) -> Graph:
+    """Which spins share a term; empty if that is plainly too wide."""
+    if 2 ** (model.order - 1) > max_entries:
+        return []
+    codes = []
+    for first, second in combinations(model.members.T, 2):
+        codes.append(np.unique((first * model.n_spins + second)[second >= 0]))
+    pairs = np.unique(np.concatenate(codes))
+    if len(pairs) > model.n_spins * np.log2(max_entries):
+        return []
+    graph: Graph = [set() for _ in range(model.n_spins)]
+    for i, j in zip(*np.array(np.divmod(pairs, model.n_spins)).tolist(), strict=True):
+        graph[i].add(j)
+        graph[j].add(i)
+    return graph
 
 
 def _degree(graph: Graph, spin: int) -> int:
@@ -55,7 +75,9 @@ def _fill(graph: Graph, spin: int) -> int:
     return len(near) ** 2 if len(near) > 32 else sum(len(near - graph[other]) - 1 for other in near) // 2
 
 
-def _greedy(graph: Graph, score: Callable[[Graph, int], int], max_entries: int) -> Ordering | None:
+def _greedy(
+    graph: Graph, score: Callable[[Graph, int], int], max_entries: int, max_score: float = np.inf
+) -> Ordering | None:
     scores: list[int | None] = [score(graph, spin) for spin in range(len(graph))]
     queue = [(value, spin) for spin, value in enumerate(scores)]
     heapq.heapify(queue)
@@ -66,7 +88,7 @@ def _greedy(graph: Graph, score: Callable[[Graph, int], int], max_entries: int) 
             continue
         near = graph[spin]
         n_entries += 1 << len(near)
-        if n_entries > max_entries:
+        if n_entries > max_entries or value > max_score:
             return None
         spins.append(spin)
         scores[spin] = None

@@ -1,5 +1,9 @@
-"""Fits measured against the truth."""
+"""Fits measured against the truth: single comparisons, and sweeps that return tidy tables."""
 
+from isingviz.studies.presets import PRESETS
 from isingviz.studies.recovery import Recovery, correlations, recovery
+from isingviz.studies.sweep import stream, sweep
+from isingviz.studies.theory import Theory
+from isingviz.studies.trial import Trial, run_trial
 
-__all__ = ["Recovery", "correlations", "recovery"]
+__all__ = ["PRESETS", "Recovery", "Theory", "Trial", "correlations", "recovery", "run_trial", "stream", "sweep"]

@@ -58,8 +58,7 @@ def recovery(estimates: np.ndarray, truth: Model | None, threshold: float = 0.0)
 
 def correlations(samples: Samples) -> np.ndarray:
     """Pearson's correlation of every pair of spins, with zero on the diagonal and for constant spins."""
-    design = Design.of(samples.spins, samples.counts.astype(np.float32), Job())
-    moments = design.moments(design)
+    moments = Design.of(samples.spins, samples.counts.astype(np.float32), Job()).own_moments(Job())
     covariance = moments[:, 1:] - np.outer(moments[:, 0], moments[:, 0])
     spread = np.sqrt(np.where(covariance.diagonal() > 1e-6, covariance.diagonal(), np.inf))
     np.fill_diagonal(covariance, 0)

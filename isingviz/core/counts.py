@@ -1,0 +1,30 @@
+"""How often each state of small clusters of spins occurs: all that a closed form needs of the samples."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from isingviz.core.model import Model
+from isingviz.core.names import Names
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """`tables[cluster, state]` counts the states of the spins in `clusters[cluster]`.
+
+    Bit k of a state is set where the cluster's k-th spin is -1. A cluster may be padded with -1, a spin that
+    is always +1. A periodic chain has one table, pooled over all of its cells.
+    """
+
+    structure: Model
+    clusters: np.ndarray
+    tables: np.ndarray
+    n_samples: int
+    caveats: list[str] = field(default_factory=list)
+
+    @property
+    def names(self) -> Names:
+        return self.structure.names
+
+    def __repr__(self) -> str:
+        return f"<Counts: {self.n_samples:,} samples of {len(self.names):,} spins, in {len(self.tables):,} tables>"
