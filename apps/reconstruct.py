@@ -1,4 +1,4 @@
-"""panel serve apps/reconstruct.py --address 127.0.0.1"""
+"""For `panel serve apps/*.py`."""
 
 from isingviz.views import Reconstruct, app
 

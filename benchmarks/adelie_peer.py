@@ -18,9 +18,15 @@ def fit_spin(spins, spin, penalty, tol, irls_tol):
     start = time.perf_counter()
     # adelie's coefficients are 2J, so its penalty is lambda / 2.
     state = adelie.grpnet(
-        features, response, lmda_path=np.array([penalty / 2], np.float32), tol=tol, irls_tol=irls_tol,
-        early_exit=False, progress_bar=False, n_threads=1,
-    )  # fmt: skip
+        features,
+        response,
+        lmda_path=np.array([penalty / 2], np.float32),
+        tol=tol,
+        irls_tol=irls_tol,
+        early_exit=False,
+        progress_bar=False,
+        n_threads=1,
+    )
     return state.betas[-1].toarray()[0] / 2, time.perf_counter() - start
 
 

@@ -17,6 +17,12 @@ CASES = [
     ("?", "threshold", [5]),
     ("?family=torus&glass=true", "beta", [0, 1, 2, 3, 4, 5]),
     ("?family=regular&size=200", "beta", [0, 1, 2, 3, 4, 5]),
+    ("precision?beta=0.6", "beta", [0, 1, 2]),
+    ("precision?beta=0.6", "n_samples", [0, 1, 2]),
+    ("precision?family=chain&beta=0.2", "beta", [0, 1, 2]),
+    ("precision?family=chain&beta=0.2", "n_samples", [0, 1, 2]),
+    ("precision?beta=0.6", "size", [0, 1, 2]),
+    ("locality", "beta", [0, 1, 2, 3]),
 ]
 
 FIRST_PLOT = """
@@ -48,7 +54,7 @@ def measure(browser, address, path, option, plots):
         page.evaluate(WATCH, plots)
         page.keyboard.press(key)
         times.append(page.evaluate("latency"))
-        page.wait_for_timeout(300)
+        page.wait_for_timeout(300 if len(times) % 4 else 1500)  # both during and after slower work
     page.close()
     return {
         "page": f"`/{path}`",

@@ -36,8 +36,7 @@ def exact(name, model, n_samples=10_000):
     bqm = as_bqm(model)
     ours = best_time(lambda: iv.sample(model, n_samples, seed=0, threads=1, method="exact"))
     peer = best_time(
-        lambda: TreeDecompositionSampler().sample(bqm, num_reads=n_samples, beta=1, marginals=False),
-        repeats=3,
+        lambda: TreeDecompositionSampler().sample(bqm, num_reads=n_samples, beta=1, marginals=False), repeats=3
     )
     return {
         "model": name,

@@ -101,9 +101,14 @@ def _declare_fit(parser: argparse.ArgumentParser) -> Command:
             if source and args.output and check_writable(args.output).exists() and args.output.samefile(source):
                 raise InputError(f"Writing {args.output} would overwrite the {what}.")
         samples = iv.read_samples(
-            args.file, counts=args.counts, variables=args.variables, header=args.header,
-            exclude=args.exclude, missing=args.missing, encoding=args.encoding,
-        )  # fmt: skip
+            args.file,
+            counts=args.counts,
+            variables=args.variables,
+            header=args.header,
+            exclude=args.exclude,
+            missing=args.missing,
+            encoding=args.encoding,
+        )
         structure = args.structure and iv.io.read_structure(args.structure)
         start = time.perf_counter()
         with _progress_bar("Fitting") as progress:
@@ -141,10 +146,7 @@ def _declare_sample(parser: argparse.ArgumentParser) -> Command:
         if args.truth:
             iv.io.write_model(model, args.truth, args.format)
         iv.io.write_samples(samples, args.output, args.format)
-        _say(
-            f"Wrote {samples.n_samples:,} samples of {model.n_spins:,} spins to {args.output}.",
-            *samples.notes,
-        )
+        _say(f"Wrote {samples.n_samples:,} samples of {model.n_spins:,} spins to {args.output}.", *samples.notes)
 
     return run
 

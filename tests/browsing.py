@@ -89,8 +89,10 @@ def wait_for_plots(page, count):
           window.earlier = String(now)
           return still && now.length == count && now.every(Boolean)
         }""",
-        arg=count, polling=400, timeout=90_000,
-    )  # fmt: skip
+        arg=count,
+        polling=400,
+        timeout=90_000,
+    )
     return page.evaluate("window.earlier = null, fingerprints()")
 
 

@@ -85,13 +85,45 @@ def test_the_app_listens_on_loopback_alone(address):
         assert probe.connect_ex(("127.0.0.2", urlsplit(address).port)) != 0
 
 
+def test_precision_streams_points_follows_presets_and_tallies(tab, address):
+    tab.goto(address)
+    tab.get_by_role("link", name="Precision").click()
+    expect(tab.get_by_text("of 20 draws")).to_be_visible()
+    expect(tab.locator(".busy [role=progressbar]")).to_be_hidden()
+    before = wait_for_plots(tab, 4)
+    tab.get_by_role("button", name="Draw once").click()
+    tab.get_by_role("button", name="Draw 100").click()
+    expect(tab.get_by_text("of 121 draws")).to_be_visible()
+    wait_for_change(tab, before, [3])
+    tab.get_by_role("button", name="Fig. 5").click()
+    tab.wait_for_url("**family=chain*beta=0.2*")
+    expect(tab.get_by_text("over all 12 parameters")).to_be_visible()
+    wait_for_change(tab, before, range(4))
+    choose(tab, "method", "RISE")
+    expect(tab.get_by_role("alert")).to_contain_text("RISE does not suit this model")
+
+
+def test_locality_nudges_the_clicked_term(tab, address):
+    tab.goto(f"{address}/locality?family=triples")
+    expect(tab.get_by_role("status")).to_contain_text("59of 59 observables move")
+    before = wait_for_plots(tab, 4)
+    hover(tab, 1, "nodes")
+    tab.mouse.down()
+    tab.mouse.up()
+    expect(tab.get_by_role("status")).to_contain_text("7of 59 couplings movenudging the term on spins 15")
+    wait_for_change(tab, before, range(4))
+
+
 def test_panel_serve_runs_the_app(tab):
-    command = ["-m", "panel", "serve", APPS / "reconstruct.py", "--address", "127.0.0.1", "--port", "{port}"]
+    command = ["-m", "panel", "serve", *APPS.glob("*.py"), "--address", "127.0.0.1", "--port", "{port}"]
     with running(*command, "--allow-websocket-origin", "127.0.0.1:{port}") as served:
         tab.goto(f"{served}/reconstruct")
-        before = wait_for_plots(tab, 6)
-        slider(tab, "beta").press("ArrowRight")
-        wait_for_change(tab, before, range(6))
+        for page, n_plots in (("Reconstruct", 6), ("Precision", 4), ("Locality", 4)):
+            tab.get_by_role("link", name=page).click()
+            tab.wait_for_url(f"**/{page.lower()}?*")
+            before = wait_for_plots(tab, n_plots)
+            slider(tab, "beta").press("ArrowRight")
+            wait_for_change(tab, before, range(n_plots))
         tab.goto("about:blank")
 
 

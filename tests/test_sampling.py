@@ -140,11 +140,7 @@ def test_sampling_reports_progress_and_can_be_cancelled(method):
     cancel, seen = threading.Event(), []
     with pytest.raises(iv.Cancelled):
         iv.sample(
-            SMALL["tree"],
-            10**6,
-            method=method,
-            cancel=cancel,
-            progress=lambda done: (seen.append(done), cancel.set()),
+            SMALL["tree"], 10**6, method=method, cancel=cancel, progress=lambda done: (seen.append(done), cancel.set())
         )
     assert 0 < max(seen) < 0.5
 

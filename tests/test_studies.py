@@ -30,7 +30,7 @@ def test_simulation_meets_prediction_where_all_states_are_observed(number):
 
 def test_figure_2_falls_as_one_over_the_samples():
     for terms, (low, high) in {"couplings": (9, 36), "fields": (12, 48)}.items():
-        rows = figure(2).query("unobserved < 1e-6 and terms == @terms")
+        rows = figure(2).query(f"unobserved < 1e-6 and terms == {terms!r}")
         assert np.polyfit(np.log(rows.n_samples), np.log(rows.variance), 1)[0] == pytest.approx(-1, abs=0.01)
         assert low < (rows.n_samples * rows.variance).mean() < high
 

@@ -12,14 +12,42 @@ from isingviz.views.runner import Runner
 
 @pytest.mark.parametrize("family", FAMILIES.values())
 def test_each_family_opens_on_a_recovered_graph(family):
-    page = iv.explore(family=family)
+    page = iv.explore(family=family, method="closed-form" if family == "triples" else "rple")
     assert page.error is None
     assert page.fit.edges == page.model.edges
 
 
+def test_a_method_that_does_not_suit_is_explained():
+    assert "has loops" in iv.explore(family="regular", method="closed-form").error
+    assert "Closed form would" in iv.views.Precision(family="chain", method="rise").error
+
+
 @pytest.mark.parametrize(
-    "settings",
-    [{"beta": 0}, {"beta": 100}, {"n_samples": 2}, {"size": 4}, {"threshold": 50}, {"penalty": 99}],
+    ("family", "method"),
+    [("tree", "closed-form"), ("chain", "closed-form"), ("lattice", "closed-form"), ("pairs", "rise")],
+)
+def test_precision_simulates_both_sweeps_and_tallies(family, method):
+    page = iv.views.Precision(family=family, method=method, size=9, repeats=10, n_samples=500, beta=0.2)
+    assert page.error is None
+    assert page.table.beta.nunique() == page.table.n_samples.nunique() == 21
+    assert page.table.n_samples.max() == (10**9 if family in ("tree", "chain") else 20_000)
+    page.tally.draw(1)
+    page.tally.draw(100)
+    assert len(np.unique(page.tally.outcome.estimates, axis=0)) == 121
+
+
+@pytest.mark.parametrize("family", ["tree", "triples"])
+@pytest.mark.parametrize("beta", [0.5, 2])
+def test_on_a_junction_tree_only_terms_of_one_clique_answer(family, beta):
+    result = iv.views.Locality(family=family, beta=beta).response
+    terms = list(map(set, result.model.terms))
+    together = np.array([[any(a | b <= term for term in terms) for a in terms] for b in terms])
+    assert np.array_equal(result.inverse != 0, together)
+    assert np.count_nonzero(result.fisher) > 0.9 * result.fisher.size
+
+
+@pytest.mark.parametrize(
+    "settings", [{"beta": 0}, {"beta": 100}, {"n_samples": 2}, {"size": 4}, {"threshold": 50}, {"penalty": 99}]
 )
 def test_extreme_settings_still_draw(settings):
     page = iv.explore(**settings)
@@ -39,10 +67,7 @@ def test_each_stage_reruns_only_for_its_own_inputs():
 
 
 def test_the_query_restores_the_whole_state():
-    page, other = (
-        iv.explore(family="torus", glass=True, method="logrise", penalty=0.3, n_samples=777),
-        iv.explore(),
-    )
+    page, other = (iv.explore(family="torus", glass=True, method="logrise", penalty=0.3, n_samples=777), iv.explore())
     assert other.state.load(page.state.query()) == []
     assert other.state.values() == page.state.values()
 

@@ -8,10 +8,24 @@ Value = float | str
 MISSING = frozenset({"", "?", ".", "na", "n/a", "#n/a", "nan", "<na>", "null", "missing"})
 # Codings that need no explanation, as (the value for -1, the value for +1).
 CODINGS: tuple[tuple[Value, Value], ...] = (
-    (0.0, 1.0), (-1.0, 1.0), ("no", "yes"), ("n", "y"), ("false", "true"), ("f", "t"), ("off", "on"),
-    ("absent", "present"), ("down", "up"), ("-", "+"), ("nay", "yea"), ("nay", "aye"), ("no", "aye"),
-    ("negative", "positive"), ("against", "for"), ("low", "high"), ("disagree", "agree"),
-)  # fmt: skip
+    (0.0, 1.0),
+    (-1.0, 1.0),
+    ("no", "yes"),
+    ("n", "y"),
+    ("false", "true"),
+    ("f", "t"),
+    ("off", "on"),
+    ("absent", "present"),
+    ("down", "up"),
+    ("-", "+"),
+    ("nay", "yea"),
+    ("nay", "aye"),
+    ("no", "aye"),
+    ("negative", "positive"),
+    ("against", "for"),
+    ("low", "high"),
+    ("disagree", "agree"),
+)
 
 
 def meaning(cell: object, missing: Collection[Value | None] = ()) -> Value | None:

@@ -20,10 +20,7 @@ class Job:
     """`threads` defaults to every core the process may use, or to NUMBA_NUM_THREADS where that is set."""
 
     def __init__(
-        self,
-        threads: int | None = None,
-        progress: Progress | None = None,
-        cancel: threading.Event | None = None,
+        self, threads: int | None = None, progress: Progress | None = None, cancel: threading.Event | None = None
     ) -> None:
         self.threads = numba.config.NUMBA_NUM_THREADS if threads is None else require_count("threads", threads)
         self._progress = progress

@@ -29,11 +29,7 @@ class Model:
     """
 
     def __init__(
-        self,
-        terms: Mapping[Term, float],
-        *,
-        n_spins: int | None = None,
-        names: Iterable[Hashable] | None = None,
+        self, terms: Mapping[Term, float], *, n_spins: int | None = None, names: Iterable[Hashable] | None = None
     ) -> None:
         if not isinstance(terms, Mapping):
             raise InputError("Model takes a mapping such as {(0, 1): 0.4}; for a matrix use Model.from_arrays.")

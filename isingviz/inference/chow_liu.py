@@ -11,6 +11,7 @@ from isingviz.core.model import Model
 from isingviz.inference.closed_form import ClosedForm
 from isingviz.inference.design import Design
 from isingviz.inference.method import Method, Task
+from isingviz.sampling.ordering import forest_ordering
 
 MAX_SPINS = 20_000
 
@@ -24,6 +25,10 @@ class ChowLiu(Method):
     fails_when = "It always returns a tree, so on a graph with loops it misses edges and distorts the rest."
     citation = "Chow and Liu, IEEE Transactions on Information Theory 14, 462 (1968)"
     finds_structure = True
+
+    @classmethod
+    def suits(cls, model: Model) -> bool:
+        return forest_ordering(model) is not None
 
     def fit(self, task: Task) -> Fit:
         samples = task.samples

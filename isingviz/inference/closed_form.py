@@ -7,11 +7,12 @@ import param
 from scipy import sparse
 
 from isingviz.core.counts import Counts
-from isingviz.core.errors import ConvergenceError, listing
+from isingviz.core.errors import ConvergenceError, InputError, listing
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.inference.clusters import Clusters, Tables
 from isingviz.inference.method import Method, Task
+from isingviz.inference.regions import untied_regions
 from isingviz.sampling.ring import Ring
 
 _MAX_NEWTON_STEPS = 100
@@ -43,6 +44,13 @@ class ClosedForm(Method):
         label="Finish rings exactly",
         doc="On a periodic chain, remove the bias of the plain formula by exact Newton steps.",
     )
+
+    @classmethod
+    def suits(cls, model: Model) -> bool:
+        try:
+            return bool(Ring.of(model) or untied_regions(model))
+        except InputError:
+            return False
 
     def fit(self, task: Task) -> Fit:
         assert task.structure is not None

@@ -152,7 +152,7 @@ class Clusters:
             spectrum = transform(1 / table) / table.shape[-1] ** 2
             if self.ring:  # subsets that share a parameter meet off the cluster's diagonal too
                 subsets = np.arange(table.shape[-1])
-                shares.append((spectrum[..., subsets[:, None] ^ subsets] * (parameters.T == parameters)).sum(axis=-1))
+                shares.append((spectrum[..., subsets[:, None] ^ subsets] * (parameters == parameters.T)).sum(axis=-1))
             else:
                 shares.append(np.broadcast_to(spectrum[..., :1], table.shape))
         return self._gather(shares, [region.counting[:, None] / self.copies for region in self.regions])

@@ -58,6 +58,11 @@ class Method(Options):
         if "key" in vars(cls):
             METHODS[cls.key] = cls
 
+    @classmethod
+    def suits(cls, model: Model) -> bool:
+        """Whether the method can learn a model with these terms."""
+        return model.order <= 2
+
     def fit(self, task: Task) -> Fit:
         """The fit before any threshold."""
         raise NotImplementedError

@@ -12,13 +12,7 @@ _RIDGE = 1e-12  # keeps the Hessian of collinear spins invertible; the optimum d
 
 
 def descend_exactly(
-    design: Design,
-    target: Design,
-    loss: Loss,
-    penalty: np.ndarray,
-    theta: np.ndarray,
-    tolerance: float,
-    job: Job,
+    design: Design, target: Design, loss: Loss, penalty: np.ndarray, theta: np.ndarray, tolerance: float, job: Job
 ) -> tuple[np.ndarray | None, bool]:
     """The optimum, or None if it was not reached, and whether the data leave some coupling undetermined."""
     design = design.weighted(design.weights.astype(np.float64))
@@ -71,18 +65,7 @@ def _exact_lasso(matrix: np.ndarray, slope: np.ndarray, theta: np.ndarray, penal
     no_factors, product = np.empty((0, size), np.float32), np.empty(matrix.shape[1])
     point, step, bent = theta.copy(), np.empty(size), np.empty(size)
     for _ in range(10):
-        lasso(
-            matrix,
-            no_factors,
-            slope + hessian @ (point - theta),
-            point,
-            penalty,
-            1e-3,
-            30,
-            step,
-            bent,
-            product,
-        )
+        lasso(matrix, no_factors, slope + hessian @ (point - theta), point, penalty, 1e-3, 30, step, bent, product)
         point += step
         while True:
             free = np.flatnonzero((point != 0) | (penalty == 0))

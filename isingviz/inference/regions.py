@@ -40,7 +40,8 @@ def untied_regions(structure: Model) -> tuple[list[Region], bool]:
         if max(region.spins.shape[1] for region in regions) <= MAX_CLUSTER and _cliques_are_terms(regions, structure):
             if sum(len(region.spins) * 4 ** region.spins.shape[1] for region in regions) > MAX_FISHER_ENTRIES:
                 raise InputError(
-                    f"The structure is too wide to solve: its inverse Fisher matrix would have over {MAX_FISHER_ENTRIES:,} entries."
+                    "The structure is too wide to solve: its inverse Fisher matrix would have "
+                    f"over {MAX_FISHER_ENTRIES:,} entries."
                 )
             return regions, True
     if (plaquettes := _plaquettes(structure)) is not None:

@@ -109,9 +109,18 @@ class Problem:
         theta, gradient, trial, step, bent = np.zeros((5, count, size))
         factors = np.empty((count, _MAX_RANK, size), np.float32)
         state = Secant(
-            penalty, theta, gradient, np.zeros(count), trial, step, bent,
-            factors, np.zeros(count, np.int64), np.ones(count), np.full(count, np.inf),
-        )  # fmt: skip
+            penalty,
+            theta,
+            gradient,
+            np.zeros(count),
+            trial,
+            step,
+            bent,
+            factors,
+            np.zeros(count, np.int64),
+            np.ones(count),
+            np.full(count, np.inf),
+        )
         active = np.arange(count)
 
         def advance(summed: np.ndarray, curvature: np.ndarray) -> None:

@@ -25,7 +25,7 @@ class Layout(NamedTuple):
 
 
 def find_layout(head: list[str], has_header: bool | None, first: int | None = None) -> Layout:
-    """`has_header` overrides the guess about the first row that is wide enough to be one, and `first` that about the first line of data."""
+    """`has_header` and `first` override the guesses about the header and the first line of data."""
     separator, rows, width = split_rows(head)
     first = _first_data_line(rows, width) if first is None else first
     above = [line for line in rows if line < first and _could_name(rows[line], width)]

@@ -35,8 +35,7 @@ def _call(builder: Any, name: str, *args: Any) -> Any:
     vector = args[0].type
     name = f"llvm.{name}.v{LANES}{vector.element.intrinsic_name}"
     return builder.call(
-        cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector, [vector] * len(args)), name),
-        args,
+        cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector, [vector] * len(args)), name), args
     )
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isingviz.kernels import kernel
+from isingviz.kernels import kernel, shared_kernel
 from isingviz.kernels.lanes import LANES, aligned, load, store
 
 MAX_STEP = 1.0
@@ -35,13 +35,9 @@ class Secant(NamedTuple):
     distance: np.ndarray  # estimated from trial to the optimum
 
 
-@kernel
+@shared_kernel
 def shrinkage(
-    theta: np.ndarray,
-    trial: np.ndarray,
-    gradient: np.ndarray,
-    trial_gradient: np.ndarray,
-    penalty: np.ndarray,
+    theta: np.ndarray, trial: np.ndarray, gradient: np.ndarray, trial_gradient: np.ndarray, penalty: np.ndarray
 ) -> float:
     """1 to accept `trial`, or the factor by which to shorten a step that overshot.
 
@@ -62,12 +58,7 @@ def shrinkage(
 
 @kernel
 def secant_steps(
-    state: Secant,
-    spins: np.ndarray,
-    gradients: np.ndarray,
-    scales: np.ndarray,
-    matrix: np.ndarray,
-    means: np.ndarray,
+    state: Secant, spins: np.ndarray, gradients: np.ndarray, scales: np.ndarray, matrix: np.ndarray, means: np.ndarray
 ) -> None:
     """Given the gradient and mean curvature at each listed spin's trial point, choose its next one."""
     size = len(means)
@@ -107,7 +98,7 @@ def secant_steps(
                 bent[p] *= length
 
 
-@kernel
+@shared_kernel
 def _learn_curvature(state: Secant, k: int, change: np.ndarray) -> None:
     """The BFGS update for a step that changed the scaled gradient by `change`."""
     step, bent, factors, rank = state.step[k], state.bent[k], state.factors[k], state.rank[k]
@@ -130,7 +121,7 @@ def _learn_curvature(state: Secant, k: int, change: np.ndarray) -> None:
         state.rank[k] += 2
 
 
-@kernel
+@shared_kernel
 def lasso(
     matrix: np.ndarray,
     factors: np.ndarray,

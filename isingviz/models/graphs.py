@@ -69,10 +69,7 @@ def random_regular(
     seed: Seed = None,
 ) -> Model:
     """A random graph in which every spin has `degree` neighbours. Other options are as for `lattice`."""
-    n_spins, degree = (
-        require_count("n_spins", n_spins, most=MAX_SPINS),
-        require_count("degree", degree, least=0),
-    )
+    n_spins, degree = (require_count("n_spins", n_spins, most=MAX_SPINS), require_count("degree", degree, least=0))
     if degree >= n_spins or n_spins * degree % 2:
         raise InputError(
             f"No graph on {n_spins} spins gives each {degree} neighbours: "
@@ -128,9 +125,17 @@ def from_graph(
     places = nx.get_node_attributes(graph, "pos")
     layout = fitted(np.array([places[name][:2] for name in names])) if places and len(places) == len(names) else None
     return _pairwise(
-        len(names), pairs, weights if coupling is None else coupling, biases if fields is None else fields,
-        glass, weak_edges, beta, generator(seed), layout, names,
-    )  # fmt: skip
+        len(names),
+        pairs,
+        weights if coupling is None else coupling,
+        biases if fields is None else fields,
+        glass,
+        weak_edges,
+        beta,
+        generator(seed),
+        layout,
+        names,
+    )
 
 
 def _pairwise(

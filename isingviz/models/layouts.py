@@ -26,6 +26,12 @@ def layout_of(model: Model) -> np.ndarray:
     return points
 
 
+def term_positions(model: Model, layout: np.ndarray) -> np.ndarray:
+    """Where each term is drawn: amid its spins, and further towards the centre the more of them it has."""
+    middles = np.append(layout, [[0, 0]], axis=0)[model.members].sum(axis=1) / model.orders[:, None]
+    return middles * 0.8 ** np.maximum(model.orders - 2, 0)[:, None]
+
+
 def fitted(points: np.ndarray) -> np.ndarray:
     """Centred and scaled to the square, keeping the proportions."""
     centred = points - (points.max(axis=0) + points.min(axis=0)) / 2

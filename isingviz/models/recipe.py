@@ -51,12 +51,7 @@ class Recipe(Options):
     seed = param.Integer(1, bounds=(0, 2**32), doc="The same seed gives the same model and samples.")
 
     def build(self) -> Model:
-        shared = {
-            "fields": (-self.field, self.field),
-            "glass": self.glass,
-            "beta": self.beta,
-            "seed": self.seed,
-        }
+        shared = {"fields": (-self.field, self.field), "glass": self.glass, "beta": self.beta, "seed": self.seed}
         if self.family == "tree":
             return tree(self.size, **shared)
         if self.family == "chain":

@@ -21,9 +21,13 @@ class HistogramPlot(PairPlot):
 
     def __init__(self, height: int = style.HEIGHT) -> None:
         figure = style.new_figure(
-            x_range=Range1d(0, 1), y_range=Range1d(_FLOOR, 1000), y_axis_type="log",
-            x_axis_label="size of the inferred coupling", y_axis_label="pairs", height=height,
-        )  # fmt: skip
+            x_range=Range1d(0, 1),
+            y_range=Range1d(_FLOOR, 1000),
+            y_axis_type="log",
+            x_axis_label="size of the inferred coupling",
+            y_axis_label="pairs",
+            height=height,
+        )
         figure.yaxis.ticker = figure.ygrid.ticker = FixedTicker(ticks=[10**power for power in range(9)])
         self._bars = style.empty_source("left", "right", "edges", "all")
         self._pairs = style.empty_source("i", "j", "size")
@@ -53,9 +57,12 @@ class HistogramPlot(PairPlot):
         everything, edges = np.histogram(sizes, bins)[0], np.histogram(sizes[result.is_edge], bins)[0]
         everything[0] += n_pairs - len(sizes)
         style.replace(
-            self._bars, left=bins[:-1], right=bins[1:] - 0.15 * bins[1], edges=np.maximum(edges, _FLOOR),
+            self._bars,
+            left=bins[:-1],
+            right=bins[1:] - 0.15 * bins[1],
+            edges=np.maximum(edges, _FLOOR),
             all=np.maximum(everything, _FLOOR),
-        )  # fmt: skip
+        )
         listed = result.kept | result.is_edge
         style.replace(self._pairs, i=result.pairs[listed, 0], j=result.pairs[listed, 1], size=sizes[listed])
         low, high = result.gap or (0, 0)

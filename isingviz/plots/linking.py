@@ -36,14 +36,7 @@ class PairPlot:
         tooltips = [(label, " \N{EN DASH} ".join(f"{spin}{{name}}" for spin in spins)), *rows]
         formatters = dict.fromkeys(spins, named)
         self.figure.add_tools(
-            HoverTool(
-                renderers=renderers,
-                tooltips=tooltips,
-                formatters=formatters,
-                visible=False,
-                limit=1,
-                **options,
-            )
+            HoverTool(renderers=renderers, tooltips=tooltips, formatters=formatters, visible=False, limit=1, **options)
         )
 
 

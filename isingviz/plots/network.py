@@ -1,15 +1,18 @@
-"""Spins as points and couplings as lines."""
+"""Spins as points, couplings as lines, and larger terms as squares joined to their spins."""
 
 import numpy as np
-from bokeh.models import CustomJSTransform
+from bokeh.models import CustomJSTransform, HoverTool
 from bokeh.transform import linear_cmap, transform
 
+from isingviz.core.model import Model
 from isingviz.core.names import Names
+from isingviz.models.layouts import term_positions
 from isingviz.plots import style
 from isingviz.plots.linking import PairPlot
 from isingviz.studies import Recovery
 
 MAX_EDGES = 1500
+_POSITIVE, _NEGATIVE, _FALSE, _MISSED, _PLAIN = range(5)
 _EDGE_COLUMNS = ("x0", "y0", "x1", "y1", "i", "j", "value", "width", "kind")
 
 
@@ -36,50 +39,124 @@ class NetworkPlot(PairPlot):
         figure = style.new_figure(
             x_range=(-1.12, 1.12), y_range=(-1.1, 1.14), x_axis_type=None, y_axis_type=None, height=height
         )
-        self._nodes = style.empty_source("x", "y", "i", "size", "label")
+        self._nodes = style.empty_source("x", "y", "i", "size", "kind", "label")
         self._edges = style.empty_source(*_EDGE_COLUMNS)
         super().__init__(figure, style.empty_source("x", "y"), nodes=self._nodes, edges=self._edges)
         figure.line("x", "y", source=self.marks, color=style.HIGHLIGHT, width=10, alpha=0.6)
         figure.scatter("x", "y", source=self.marks, color=style.HIGHLIGHT, size=17)
-        colours = linear_cmap("kind", [style.POSITIVE, style.NEGATIVE, style.FALSE, style.MISSED], -0.5, 3.5)
+        colours = linear_cmap("kind", [style.POSITIVE, style.NEGATIVE, style.FALSE, style.MISSED, "#6b7480"], -0.5, 4.5)
         dashes = transform("kind", CustomJSTransform(v_func="return Array.from(xs, kind => kind == 3 ? [3, 3] : [])"))
         lines = figure.segment(
-            "x0",
-            "y0",
-            "x1",
-            "y1",
-            source=self._edges,
-            line_width="width",
-            line_color=colours,
-            line_dash=dashes,
+            "x0", "y0", "x1", "y1", source=self._edges, line_width="width", line_color=colours, line_dash=dashes
         )
-        points = figure.scatter("x", "y", source=self._nodes, size="size", fill_color="#59616c", line_color="white")
+        self._factors, self._spokes = (
+            style.empty_source("x", "y", "size", "value", "kind", "spins"),
+            style.empty_source("x0", "y0", "x1", "y1"),
+        )
+        self._chosen = style.empty_source("x", "y")
+        figure.segment(
+            "x0", "y0", "x1", "y1", source=self._spokes, line_color=style.MISSED, line_alpha=0.45, level="underlay"
+        )
+        squares = figure.scatter(
+            "x", "y", source=self._factors, marker="square", size="size", fill_color=colours, line_color=None
+        )
+        points = figure.scatter("x", "y", source=self._nodes, size="size", fill_color=colours, line_color="white")
+        figure.scatter(
+            "x", "y", source=self._chosen, size=26, fill_color=None, line_color=style.HIGHLIGHT, line_width=3
+        )
+        figure.add_tools(
+            HoverTool(renderers=[squares], tooltips=[("spins", "@spins"), (quantity, "@value")], visible=False, limit=1)
+        )
         figure.text(
-            "x", "y", "label", source=self._nodes, text_font_size="12px", text_color=style.INK, text_align="center",
+            "x",
+            "y",
+            "label",
+            source=self._nodes,
+            text_font_size="12px",
+            text_color=style.INK,
+            text_align="center",
             y_offset=-5,
-        )  # fmt: skip
+        )
         self._add_tooltip([points], [], "@i")
-        self._add_tooltip([lines], [(quantity, "@value{0.000}")], "@i", "@j", line_policy="interp")
+        self._add_tooltip([lines], [(quantity, "@value")], "@i", "@j", line_policy="interp")
 
     def show(
-        self, result: Recovery, layout: np.ndarray, names: Names, scale: float = 1.0, *, missed: bool = True
+        self,
+        result: Recovery,
+        layout: np.ndarray,
+        names: Names,
+        scale: float = 1.0,
+        *,
+        missed: bool = True,
+        larger: Model | None = None,
     ) -> None:
-        """Draw the kept pairs, the strongest first if there are too many. `scale` gets the widest line."""
+        """Draw the kept pairs, and as a factor graph the terms of three or more spins in `larger`.
+
+        `scale` gets the widest line.
+        """
+        layout = layout * (0.88 if style.has_labels(names) else 1)
         n_spins = len(layout)
-        labelled = style.has_labels(names)
-        layout = layout * (0.88 if labelled else 1)
-        self._show_names(names)
-        style.replace(
-            self._nodes, x=layout[:, 0], y=layout[:, 1], i=np.arange(n_spins),
-            size=np.full(n_spins, np.clip(55 / np.sqrt(n_spins), 3, 10)),
-            label=[str(name)[:14] if labelled else "" for name in names],
-        )  # fmt: skip
-        kinds = np.select([result.false, result.missed, result.estimates < 0], [2, 3, 1], 0)
+        self._draw_nodes(
+            layout, names, np.full(n_spins, np.clip(55 / np.sqrt(n_spins), 3, 10)), np.full(n_spins, _PLAIN)
+        )
+        kinds = np.select([result.false, result.missed], [_FALSE, _MISSED], _signs(result.estimates))
         drawn = np.flatnonzero(result.kept | (result.missed & missed))
         drawn = drawn[np.argsort(np.where(result.missed, np.inf, np.abs(result.estimates))[drawn])[-MAX_EDGES:]]
-        (i, j), values, kinds = result.pairs[drawn].T, result.estimates[drawn], kinds[drawn]
+        values, kinds = result.estimates[drawn], kinds[drawn]
         widths = np.clip(np.abs(values) / scale, 0, 1) * np.clip(30 / np.sqrt(n_spins), 2, 5) + 0.3
+        self._draw_edges(layout, result.pairs[drawn], values, np.where(kinds == _MISSED, 1.6, widths), kinds)
+        larger = larger or Model({}, n_spins=n_spins)
+        self._draw_factors(larger, layout, 3 + 8 * np.clip(np.abs(larger.values) / scale, 0, 1))
+
+    def show_terms(self, model: Model, layout: np.ndarray, scale: float, chosen: int) -> None:
+        """Draw every term, fields too, on a compressed scale so that small ones show, and ring the `chosen` one."""
+        strength = np.clip(np.abs(model.values) / scale, 0, 1) ** 0.4
+        fields, pairs = np.clip(np.abs(model.h) / scale, 0, 1) ** 0.4, model.orders == 2
+        self._draw_nodes(layout, tuple(range(model.n_spins)), 7 + 13 * fields, _signs(model.h))
+        self._draw_edges(
+            layout, model.members[pairs, :2], model.values[pairs], 1 + 8 * strength[pairs], _signs(model.values[pairs])
+        )
+        self._draw_factors(model, layout, 5 + 12 * strength)
+        x, y = term_positions(model, layout)[[chosen]].T
+        style.replace(self._chosen, x=x, y=y)
+
+    def _draw_nodes(self, layout: np.ndarray, names: Names, sizes: np.ndarray, kinds: np.ndarray) -> None:
+        labelled = style.has_labels(names)
+        labels = [str(name)[:14] if labelled else "" for name in names]
+        self._show_names(names)
         style.replace(
-            self._edges, x0=layout[i, 0], y0=layout[i, 1], x1=layout[j, 0], y1=layout[j, 1], i=i, j=j, value=values,
-            width=np.where(kinds == 3, 1.6, widths), kind=kinds,
-        )  # fmt: skip
+            self._nodes, x=layout[:, 0], y=layout[:, 1], i=np.arange(len(names)), size=sizes, kind=kinds, label=labels
+        )
+
+    def _draw_edges(
+        self, layout: np.ndarray, pairs: np.ndarray, values: np.ndarray, widths: np.ndarray, kinds: np.ndarray
+    ) -> None:
+        (x0, x1), (y0, y1) = layout[pairs].T
+        style.replace(
+            self._edges,
+            x0=x0,
+            y0=y0,
+            x1=x1,
+            y1=y1,
+            i=pairs[:, 0],
+            j=pairs[:, 1],
+            value=values,
+            width=widths,
+            kind=kinds,
+        )
+
+    def _draw_factors(self, model: Model, layout: np.ndarray, sizes: np.ndarray) -> None:
+        drawn = np.flatnonzero(model.orders > 2)
+        drawn = drawn[np.argsort(np.abs(model.values[drawn]))[-MAX_EDGES // 3 :]]
+        model = model.with_terms(drawn)
+        (x, y), (term, slot) = term_positions(model, layout).T, np.nonzero(model.members >= 0)
+        spins = [", ".join(str(model.names[spin]) for spin in term) for term in model.terms]
+        style.replace(
+            self._factors, x=x, y=y, size=sizes[drawn], value=model.values, kind=_signs(model.values), spins=spins
+        )
+        ends = layout[model.members[term, slot]]
+        style.replace(self._spokes, x0=x[term], y0=y[term], x1=ends[:, 0], y1=ends[:, 1])
+
+
+def _signs(values: np.ndarray) -> np.ndarray:
+    return np.select([values > 0, values < 0], [_POSITIVE, _NEGATIVE], _PLAIN)

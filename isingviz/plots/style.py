@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from bokeh.models import ColumnDataSource, LinearColorMapper, SaveTool
-from bokeh.palettes import interp_palette
 from bokeh.plotting import figure
 
 from isingviz.core.names import Names
@@ -13,33 +12,38 @@ POSITIVE, NEGATIVE = "#c2571a", "#1f6fb2"
 FOUND, MISSED, FALSE = "#12897a", "#8a8f98", "#b83bb0"
 INK, FAINT, HIGHLIGHT = "#6f7782", "#8a8f9833", "#f2b705"
 HEIGHT = 250
-# Transparent at zero, so that one scale serves both themes.
-DIVERGING = [
-    *interp_palette([NEGATIVE + "ff", NEGATIVE + "00"], 50),
-    "#00000000",
-    *interp_palette([POSITIVE + "00", POSITIVE + "ff"], 50),
-]
+SERIES = [FOUND, POSITIVE, NEGATIVE, FALSE, "#b8920a", "#6b7480", "#4aa3df", "#7a4fd0", "#d1495b", "#5c8a1d"]
 
 
 def new_figure(**options: Any) -> figure:
-    plot = figure(
-        **{"height": HEIGHT, "sizing_mode": "stretch_width", "tools": [SaveTool()], "min_border": 4, **options},
-        toolbar_location=None, background_fill_color=None, border_fill_color=None,
-        outline_line_color=None,
-    )  # fmt: skip
+    defaults = {"height": HEIGHT, "sizing_mode": "stretch_width", "tools": [SaveTool()], "min_border": 4}
+    return dress(figure(**defaults | options, toolbar_location=None))
+
+
+def dress(plot: figure) -> figure:
+    plot.update(background_fill_color=None, border_fill_color=None, outline_line_color=None)
     for grid in plot.grid:
         grid.grid_line_color = FAINT
     for axis in plot.axis:
         axis.update(
-            axis_line_color=MISSED, major_tick_line_color=MISSED, minor_tick_line_color=None, major_tick_in=0,
-            axis_label_text_font_style="normal", axis_label_text_font_size="12px", axis_label_text_color=INK,
-            major_label_text_color=INK, major_label_text_font_size="11px",
-        )  # fmt: skip
+            axis_line_color=MISSED,
+            major_tick_line_color=MISSED,
+            minor_tick_line_color=None,
+            major_tick_in=0,
+            axis_label_text_font_style="normal",
+            axis_label_text_font_size="12px",
+            axis_label_text_color=INK,
+            major_label_text_color=INK,
+            major_label_text_font_size="11px",
+        )
     return plot
 
 
-def coupling_colours() -> LinearColorMapper:
-    return LinearColorMapper(palette=DIVERGING, low=-1, high=1)
+def coupling_colours(contrast: float = 1.0) -> LinearColorMapper:
+    """Transparent at zero, so that one scale serves both themes."""
+    values = np.linspace(-1, 1, 101 if contrast == 1 else 1001)
+    palette = [f"{POSITIVE if value > 0 else NEGATIVE}{round(255 * abs(value) ** contrast):02x}" for value in values]
+    return LinearColorMapper(palette=palette, low=-1, high=1)
 
 
 def empty_source(*columns: str) -> ColumnDataSource:

@@ -7,7 +7,7 @@ from isingviz.core.errors import InputError, require_count
 from isingviz.core.model import Model
 from isingviz.core.seeds import Seed, generator
 from isingviz.sampling.exact import Elimination
-from isingviz.sampling.ordering import Ordering, perfect_ordering
+from isingviz.sampling.ordering import Ordering, forest_ordering
 from isingviz.sampling.ring import Ring
 
 MAX_SAMPLES = 10**12
@@ -28,17 +28,12 @@ def draw_tables(
     """The `clusters` of `Counts` and their `tables` for each repeat, or None if the model needs whole samples."""
     if ring := Ring.of(model):
         return ring.windows[:1], ring.draw_tables(model.values[ring.first_terms], n_samples, repeats, rng)[:, None]
-    ordering = _forest_ordering(model)
+    ordering = forest_ordering(model)
     return _forest_tables(model, ordering, n_samples, repeats, rng) if ordering else None
 
 
 def can_draw_tables(model: Model) -> bool:
-    return bool(Ring.of(model) or _forest_ordering(model))
-
-
-def _forest_ordering(model: Model) -> Ordering | None:
-    ordering = perfect_ordering(model)
-    return ordering if ordering and max(map(len, ordering.separators)) <= 1 else None
+    return bool(Ring.of(model) or forest_ordering(model))
 
 
 def _forest_tables(

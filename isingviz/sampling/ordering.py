@@ -44,6 +44,12 @@ def perfect_ordering(model: Model) -> Ordering | None:
     return _greedy(graph, _fill, MAX_TABLE_ENTRIES, max_score=0) if graph else None
 
 
+def forest_ordering(model: Model) -> Ordering | None:
+    """From the leaves inwards, or None if the model is no forest."""
+    ordering = perfect_ordering(model)
+    return ordering if ordering and max(map(len, ordering.separators)) <= 1 else None
+
+
 def _graph(model: Model, max_entries: int) -> Graph:
     """Which spins share a term; empty if that is plainly too wide."""
     if 2 ** (model.order - 1) > max_entries:
@@ -78,7 +84,7 @@ def _fill(graph: Graph, spin: int) -> int:
 def _greedy(
     graph: Graph, score: Callable[[Graph, int], int], max_entries: int, max_score: float = np.inf
 ) -> Ordering | None:
-    scores: list[int | None] = [score(graph, spin) for spin in range(len(graph))]
+    scores = [score(graph, spin) for spin in range(len(graph))]
     queue = [(value, spin) for spin, value in enumerate(scores)]
     heapq.heapify(queue)
     spins, n_entries = [], 0
@@ -91,12 +97,12 @@ def _greedy(
         if n_entries > max_entries or value > max_score:
             return None
         spins.append(spin)
-        scores[spin] = None
+        scores[spin] = -1
         for other in near:
             graph[other] |= near
             graph[other] -= {other, spin}
         for other in near:
-            if (value := score(graph, other)) != scores[other]:
-                scores[other] = value
-                heapq.heappush(queue, (value, other))
+            if (new := score(graph, other)) != scores[other]:
+                scores[other] = new
+                heapq.heappush(queue, (new, other))
     return Ordering(spins, [graph[spin] for spin in spins], n_entries)

@@ -38,6 +38,7 @@ def stream(
     repeats: int = 200,
     seed: int = 0,
     executor: Executor | None = None,
+    theory: Theory | None = None,
     interval: float = 0.2,
     progress: Progress | None = None,
     cancel: threading.Event | None = None,
@@ -47,6 +48,7 @@ def stream(
 
     `beta`, which multiplies the model, and `n_samples` broadcast against each other to give the points. The
     last table is the same on any `executor`; without one, trials run in the caller. `options` go to the method.
+    Pass the model's `theory` to reuse predictions that it has already made.
 
     A row holds means over one kind of `terms`: the simulated `variance` with its standard error, the
     `squared_error` about the truth, the `coverage` of 95% intervals (NaN if the method has none), the
@@ -57,8 +59,8 @@ def stream(
     seed, job = require_count("seed", seed, least=0), Job(progress=progress, cancel=cancel)
     method = method_named(method)(**options).key
     points = list(dict.fromkeys(_points(beta, n_samples)))
-    theory = Theory(model, job)
-    predicted = theory.table(np.array([point[0] for point in points]), np.array([point[1] for point in points]))
+    theory = theory or Theory(model)
+    predicted = theory.table(np.array([point[0] for point in points]), np.array([point[1] for point in points]), cancel)
     counted = uses_counts(model, method)
 
     trials = []
@@ -94,7 +96,7 @@ def _points(beta: ArrayLike, n_samples: ArrayLike) -> list[tuple[float, int]]:
 
 
 def _summaries(theory: Theory, beta: float, n_samples: int, batches: list[Outcome]) -> Iterator[dict[str, Any]]:
-    outcome = Outcome(*map(np.concatenate, zip(*batches, strict=True)))
+    outcome = Outcome.joined(batches)
     true, repeats = beta * theory.parameters.true, len(outcome.estimates)
     if repeats < 2:
         return

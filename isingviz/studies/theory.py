@@ -1,10 +1,12 @@
 """What the Fisher information predicts for a model, with no simulation."""
 
+import threading
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from isingviz.core.errors import InputError
 from isingviz.core.job import Job
@@ -47,8 +49,8 @@ class Prediction(NamedTuple):
 class Theory:
     """The Cramér-Rao variance of a model's parameters, when all of them are multiplied by beta."""
 
-    def __init__(self, model: Model, job: Job | None = None) -> None:
-        self.parameters, self._job = Parameters(model), job or Job()
+    def __init__(self, model: Model) -> None:
+        self.parameters = Parameters(model)
         model, self._clusters, self._known = self.parameters.model, None, dict[float, Prediction]()
         with suppress(InputError):
             self._clusters = Clusters(model)
@@ -64,12 +66,12 @@ class Theory:
                 self._positions = find(term_keys(clusters.members), term_keys(completed.members))
                 self._completed, self._completed_values = Elimination(completed), completed.values
 
-    def table(self, beta: np.ndarray, n_samples: np.ndarray) -> pd.DataFrame:
+    def table(self, beta: ArrayLike, n_samples: ArrayLike, cancel: threading.Event | None = None) -> pd.DataFrame:
         """For each pair of `beta` and `n_samples`, the mean variance and the expected number of unobserved states."""
         rows = []
         copies = self._clusters.copies if self._clusters else 1
         for one_beta, size in np.broadcast(beta, n_samples):
-            variances, cells = self.at(float(one_beta))
+            variances, cells = self.at(float(one_beta), cancel)
             unobserved = np.exp(size * copies * np.log1p(-np.clip(cells, 0, 1 - 1e-16))).sum() if len(cells) else np.nan
             rows += [
                 (one_beta, size, kind, variances[marked].mean() / size, unobserved)
@@ -77,13 +79,12 @@ class Theory:
             ]
         return pd.DataFrame(rows, columns=["beta", "n_samples", "terms", "predicted", "unobserved"])
 
-    def at(self, beta: float) -> Prediction:
+    def at(self, beta: float, cancel: threading.Event | None = None) -> Prediction:
         if beta not in self._known:
-            self._job.check()
-            self._known[beta] = self._predict(beta)
+            self._known[beta] = self._predict(beta, Job(cancel=cancel))
         return self._known[beta]
 
-    def _predict(self, beta: float) -> Prediction:
+    def _predict(self, beta: float, job: Job) -> Prediction:
         ring, clusters, true = self.parameters.ring, self._clusters, beta * self.parameters.true
         if ring:
             return Prediction(_inverse_diagonal(ring.fisher(true)), ring.distribution(true)[1])
@@ -100,7 +101,7 @@ class Theory:
                     variances[self._positions] = clusters.inverse_fisher_diagonal(tables)
                 return Prediction(variances, cells)
         self._own.solve(true)
-        return Prediction(_inverse_diagonal(self._own.fisher(self._job)), cells)
+        return Prediction(_inverse_diagonal(self._own.fisher(job)), cells)
 
 
 def with_terms_added(model: Model, members: np.ndarray) -> Model:

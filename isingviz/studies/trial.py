@@ -39,6 +39,10 @@ class Outcome(NamedTuple):
     estimates: np.ndarray
     stderr: np.ndarray  # NaN if the method gives none
 
+    @classmethod
+    def joined(cls, outcomes: list["Outcome"]) -> "Outcome":
+        return cls(*map(np.concatenate, zip(*outcomes, strict=True)))
+
     def covers(self, true: np.ndarray) -> np.ndarray:
         """Whether each 95% interval holds the truth; NaN without one."""
         return np.where(np.isnan(self.stderr), np.nan, np.abs(self.estimates - true) <= 1.96 * self.stderr)

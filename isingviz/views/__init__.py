@@ -1,6 +1,8 @@
 """The pages: param and Panel, one file for each question."""
 
 from isingviz.views.app import app, explore
+from isingviz.views.locality import Locality
+from isingviz.views.precision import Precision
 from isingviz.views.reconstruct import Reconstruct
 
-__all__ = ["Reconstruct", "app", "explore"]
+__all__ = ["Locality", "Precision", "Reconstruct", "app", "explore"]

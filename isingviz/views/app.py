@@ -6,16 +6,27 @@ import panel_material_ui as pmui
 from panel.util import edit_readonly
 
 from isingviz.views import markup
+from isingviz.views.locality import Locality
 from isingviz.views.page import Page
+from isingviz.views.precision import Precision
 from isingviz.views.reconstruct import Reconstruct
 
+PAGES: list[type[Page]] = [Reconstruct, Precision, Locality]
 
-def app(page: Page) -> pmui.Page:
-    """A whole browser page around `page`."""
+
+def app(page: Page, *, links: bool = True) -> pmui.Page:
+    """A whole browser page around `page`, with `links` to the others."""
     frame = pmui.Page(
-        title="isingviz", main=[page.main], sidebar=[page.controls], sidebar_width=270, sidebar_resizable=False,
-        busy_indicator=None, theme_config=markup.THEME, meta_title=f"isingviz: {page.title}",
-    )  # fmt: skip
+        title="isingviz",
+        header=[markup.navigation({other.slug: other.title for other in PAGES}, page.slug)] if links else [],
+        main=[page.main],
+        sidebar=[page.controls],
+        sidebar_width=270,
+        sidebar_resizable=False,
+        busy_indicator=None,
+        theme_config=markup.THEME,
+        meta_title=f"isingviz: {page.title}",
+    )
     # Unlinked from Panel's busy flag, each flip of which renders the whole frame again.
     with edit_readonly(frame):
         frame.busy = False

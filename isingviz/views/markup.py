@@ -7,6 +7,7 @@ from typing import Any
 import panel as pn
 from bokeh.models import Div
 
+from isingviz.inference.method import Method
 from isingviz.plots import style
 
 _CSS = f"""
@@ -15,12 +16,15 @@ h1 {{ font-size: 20px; font-weight: 500; margin: 0; }}
 h2 {{ font-size: 14px; font-weight: 600; margin: 0; }}
 h3 {{ font-size: 11px; font-weight: 600; letter-spacing: .08em; text-transform: uppercase; opacity: .65; margin: 0; }}
 p {{ margin: 0; }}
+nav a {{ color: white; opacity: .75; font-size: 15px; text-decoration: none; padding: 8px 0; margin-right: 24px; }}
+nav a:hover, nav a[aria-current] {{ opacity: 1; border-bottom: 2px solid; }}
 .quiet {{ opacity: .72; }}
 .caption {{ opacity: .72; font-size: 12px; line-height: 1.3; }}
 .notice {{ border-left: 4px solid {style.POSITIVE}; background: {style.POSITIVE}1a; padding: 8px 12px; }}
 .tiles {{ display: flex; flex-wrap: wrap; gap: 4px 22px; align-items: baseline; }}
 .tiles b {{ font-size: 22px; font-weight: 500; margin-right: 4px; font-variant-numeric: tabular-nums; }}
 .key {{ display: inline-block; width: 18px; border-top: 3px solid; vertical-align: middle; margin-right: 4px; }}
+progress {{ display: block; width: 100%; height: 6px; accent-color: {style.FOUND}; }}
 .notes p {{ margin-bottom: 5px; overflow-wrap: anywhere; }}
 """
 THEME = {
@@ -28,22 +32,13 @@ THEME = {
     "typography": {"fontSize": 12},
     "components": {"MuiAppBar": {"styleOverrides": {"root": {"backgroundColor": "#22313f", "boxShadow": "none"}}}},
 }
-_CARD = {
-    "border": f"1px solid {style.FAINT}",
-    "border-radius": "8px",
-    "padding": "8px 10px 4px",
-    "min-width": "0",
-}
-BUSY_SHOWN = {"position": "sticky", "top": "0", "z-index": "2"}
-BUSY_HIDDEN = {**BUSY_SHOWN, "visibility": "hidden"}
+_CARD = {"border": f"1px solid {style.FAINT}", "border-radius": "8px", "padding": "8px 10px 4px", "min-width": "0"}
+STICKY = {"position": "sticky", "top": "0", "z-index": "2"}
 
 
 def text(html: str = "", **options: Any) -> pn.pane.HTML:
     return pn.pane.HTML(
-        html,
-        stylesheets=[_CSS],
-        disable_math=True,
-        **{"sizing_mode": "stretch_width", "margin": (3, 8), **options},
+        html, stylesheets=[_CSS], disable_math=True, **{"sizing_mode": "stretch_width", "margin": (3, 8), **options}
     )
 
 
@@ -52,24 +47,42 @@ def live_text(**options: Any) -> Div:
     return Div(
         stylesheets=[_CSS, ".bk-clearfix { width: 100% }"],
         disable_math=True,
-        sizing_mode="stretch_width",
-        margin=(3, 8),
-        **options,
+        **{"sizing_mode": "stretch_width", "margin": (3, 8), **options},
     )
+
+
+def progress_bar(done: float) -> str:
+    value = f'value="{done:.2f}"' if done else ""
+    return f'<progress role="progressbar" aria-label="Working" {value}></progress>'
 
 
 def heading(title: str) -> pn.pane.HTML:
     return text(f"<h3>{title}</h3>", margin=(12, 14, 2, 14))
 
 
+def navigation(titles: dict[str, str], current: str) -> pn.pane.HTML:
+    here = ' aria-current="page"'
+    links = "".join(f'<a href="{slug}"{here * (slug == current)}>{title}</a>' for slug, title in titles.items())
+    return text(f"<nav>{links}</nav>", align="center", margin=(0, 24))
+
+
 def introduction(question: str, explanation: str) -> pn.pane.HTML:
     return text(f'<h1>{question}</h1><p class="quiet">{explanation}</p>')
 
 
-def card(title: str, caption: str, figure: Any) -> pn.Column:
+def card(title: str, caption: str, *content: Any) -> pn.Column:
     header = text(f'<h2>{title}</h2><p class="caption">{caption}</p>', margin=0, min_height=52)
-    plot = pn.pane.Bokeh(figure, sizing_mode="stretch_width", margin=0)
-    return pn.Column(header, plot, sizing_mode="stretch_width", margin=0, styles=_CARD)
+    return pn.Column(
+        header,
+        *(pn.panel(item, sizing_mode="stretch_width", margin=0) for item in content),
+        sizing_mode="stretch_width",
+        margin=0,
+        styles=_CARD,
+    )
+
+
+def method_note(method: type[Method]) -> tuple[str, str]:
+    return f"{method.title}.", f"{method.summary} {method.fails_when} {method.citation}."
 
 
 def grid(cards: Iterable[Any], columns: int) -> pn.Column:

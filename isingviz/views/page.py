@@ -12,7 +12,7 @@ import panel_material_ui as pmui
 
 from isingviz.core.errors import InputError, IsingError
 from isingviz.views import markup
-from isingviz.views.runner import Runner
+from isingviz.views.runner import Runner, is_served
 from isingviz.views.state import Section, State
 
 
@@ -22,18 +22,25 @@ class Page(pn.viewable.Viewer):
     slug: ClassVar[str]
     title: ClassVar[str]
 
-    def start(self, sections: list[Section], content: list[Any], settings: dict[str, Any]) -> None:
+    def start(
+        self,
+        sections: list[Section],
+        content: list[Any],
+        settings: dict[str, Any],
+        presets: dict[str, dict[str, Any]] | None = None,
+    ) -> None:
+        """`presets` become buttons, each loading its settings."""
         self.state = State(sections, self._changed)
         self._notice = markup.live_text(visible=False)
-        self._progress = pmui.LinearProgress(
-            sizing_mode="stretch_width", margin=0, css_classes=["busy"], styles=markup.BUSY_HIDDEN
-        )
+        self._progress = markup.live_text(height=4, margin=0, css_classes=["busy"], styles=markup.STICKY)
         self._results = pn.Column(*content, sizing_mode="stretch_width", margin=0)
         self.main = pn.Column(self._progress, self._notice, self._results, sizing_mode="stretch_width", margin=0)
         self.controls = pn.Column(
             *(item for section in sections for item in (markup.heading(section.title), *section.widgets())),
-            sizing_mode="stretch_width", margin=(0, 0, 16, 0),
-        )  # fmt: skip
+            *([markup.heading("Presets"), *map(self._preset_button, presets.items())] if presets else []),
+            sizing_mode="stretch_width",
+            margin=(0, 0, 16, 0),
+        )
         self._runner = Runner(self._draw, self._fail, self._busy)
         self._location: Any = None
         self._link_problems: list[str] = []
@@ -41,11 +48,11 @@ class Page(pn.viewable.Viewer):
         self._load(settings)
         if "ipykernel" in sys.modules and not pn.extension._loaded:
             pn.extension(inline=True)  # so that a notebook needs no network
-        served = pn.state.curdoc is not None and pn.state.curdoc.session_context is not None
-        if served:
+        if is_served():
             self._follow_url()
-            pn.state.on_session_destroyed(lambda _, cancel=self._runner.cancel: cancel())
-        self._submit(wait=not served)
+        self._submit(wait=not is_served())
+        if is_served():
+            self._runner.take_first()
 
     def set(self, **settings: Any) -> None:
         """Move controls from code, by the names that the page's URL uses, and wait for the result."""
@@ -74,21 +81,42 @@ class Page(pn.viewable.Viewer):
         controls = pmui.Column(self.controls, width=270, theme_config=markup.THEME)
         return pn.Row(controls, self.main, sizing_mode="stretch_width")
 
+    def _preset_button(self, preset: tuple[str, dict[str, Any]]) -> pmui.Button:
+        def load(_: object) -> None:
+            self._load(preset[1])
+            self._changed()
+
+        sx = {"textTransform": "none", "justifyContent": "flex-start", "fontSize": 13}
+        return pmui.Button(
+            label=preset[0],
+            on_click=load,
+            variant="text",
+            size="small",
+            sx=sx,
+            sizing_mode="stretch_width",
+            margin=(0, 10),
+        )
+
     def _load(self, settings: dict[str, Any]) -> None:
         if problems := self.state.load(settings):
             raise InputError(" ".join(problems))
 
     def _follow_url(self) -> None:
         self._location = pn.state.location
+        pn.state.onload(lambda: pn.state.curdoc.add_next_tick_callback(self._write_url))
         arguments = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
         self._link_problems = self.state.load({name: text for name, text in arguments.items() if name != "theme"})
+
+    def _write_url(self) -> None:
+        if self._location is not None and pn.state.loaded and self._link_problems == []:
+            self._location.search = "?" + self.state.query()
 
     def _changed(self, *, wait: bool = False) -> None:
         self._link_problems = []
         self._submit(wait=wait)
 
     def _submit(self, *, wait: bool) -> None:
-        state = self.state.values()
+        state, self.is_live = self.state.values(), not wait
         self._runner.submit(lambda cancel, progress: self.compute(state, cancel, progress), wait=wait)
 
     def _draw(self, result: Any) -> None:
@@ -108,12 +136,10 @@ class Page(pn.viewable.Viewer):
         self._notice.visible = bool(lines)
         # Plots that no longer match the controls must not pass for current.
         self._results.styles = {"opacity": "0.25"} if error else {}
-        if self._location is not None and self._link_problems == []:
-            self._location.search = "?" + self.state.query()
+        self._write_url()
         # A notebook sends changes to bare Bokeh models only when asked.
         pn.io.push_notebook(self.main)
 
     def _busy(self, done: float | None) -> None:
-        self._progress.styles = markup.BUSY_HIDDEN if done is None else markup.BUSY_SHOWN
-        if done is not None:
-            self._progress.value = round(100 * done) if done else -1
+        self._progress.text = "" if done is None else markup.progress_bar(done)
+        pn.io.push_notebook(self.main)

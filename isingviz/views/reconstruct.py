@@ -80,7 +80,11 @@ class Reconstruct(Page):
             ]
             self.start(sections, self._simulation_content(), settings)
         else:
-            self.start([MethodSection(METHODS, DEFAULT_METHOD)], self._own_content(), settings)
+            self.start(
+                [MethodSection([key for key, method in METHODS.items() if not method.needs_structure], DEFAULT_METHOD)],
+                self._own_content(),
+                settings,
+            )
 
     def copy(self) -> "Reconstruct":
         return Reconstruct(self._own, **self.state.values())
@@ -88,17 +92,13 @@ class Reconstruct(Page):
     def _simulation_content(self) -> list[Any]:
         wrong, missed = markup.key(style.FALSE, "false"), markup.key(style.MISSED, "missed", "dashed")
         cards = [
-            ("True couplings", f"The hidden model. {_SIGNS}", self._true),
+            ("True couplings", f"The hidden model; squares are terms of three or more spins. {_SIGNS}", self._true),
             (
                 "Strongest correlations",
                 f"As many pairs as there are true edges. Indirect links creep in: {wrong}",
                 self._correlated,
             ),
-            (
-                "Inferred couplings",
-                f"What the method keeps above the threshold. {wrong} {missed}",
-                self._inferred,
-            ),
+            ("Inferred couplings", f"What the method keeps above the threshold. {wrong} {missed}", self._inferred),
             (
                 "Coupling matrix",
                 "Inferred above the diagonal, true below. A perfect fit is its own mirror image.",
@@ -152,11 +152,7 @@ class Reconstruct(Page):
             samples = self._samples.get(
                 (model_key, state["n_samples"]),
                 lambda: sample(
-                    model,
-                    state["n_samples"],
-                    seed=recipe.seed,
-                    cancel=cancel,
-                    progress=lambda done: progress(done / 2),
+                    model, state["n_samples"], seed=recipe.seed, cancel=cancel, progress=lambda done: progress(done / 2)
                 ),
             )
         options = {name: state[name] for name in METHODS[state["method"]].described()}
@@ -166,6 +162,7 @@ class Reconstruct(Page):
             lambda: learn(
                 samples,
                 state["method"],
+                structure=model if METHODS[state["method"]].needs_structure else None,
                 cancel=cancel,
                 progress=lambda done: progress(0.5 + done / 2),
                 **options,
@@ -194,10 +191,10 @@ class Reconstruct(Page):
         if result.model is not None and result.truth is not None:
             scale = style.round_up(np.abs(result.model.J).max(initial=1))
             matrix = np.triu(matrix) + np.tril(result.model.J)
-            self._true.show(result.truth, layout, names, scale)
+            self._true.show(result.truth, layout, names, scale, larger=result.model)
             self._scatter.show(result.inferred, names)
         self._correlated.show(result.correlated, layout, names, missed=False)
-        self._inferred.show(result.inferred, layout, names, scale)
+        self._inferred.show(result.inferred, layout, names, scale, larger=result.fit.model)
         self._matrix.show(matrix, names, scale)
         self._histogram.show(result.inferred, len(names), result.threshold)
         self._score.text = _score(result)
@@ -217,8 +214,17 @@ def _score(result: Reconstruction) -> str:
             markup.tile(f"{inferred.found.sum():,}", f"of {inferred.is_edge.sum():,} edges found", style.FOUND),
             markup.tile(f"{inferred.missed.sum():,}", "missed", style.MISSED),
             markup.tile(f"{inferred.false.sum():,}", "false", style.FALSE),
-            f"<span>{_verdict(inferred)}</span>",
         ]
+        true, kept = (
+            {term for term, value in model.terms.items() if len(term) > 2 and value} if model.order > 2 else set()
+            for model in (result.model, result.fit.model)
+        )
+        if true or kept:
+            items.append(
+                markup.tile(f"{len(true & kept):,}", f"of {len(true):,} larger terms found, {len(kept - true):,} false")
+            )
+        else:
+            items.append(f"<span>{_verdict(inferred)}</span>")
     warning = ["<span><strong>See the caveats below the plots.</strong></span>"] if result.fit.caveats else []
     return markup.tiles([*items, f'<span class="quiet">{size}</span>', *warning])
 
@@ -236,5 +242,5 @@ def _notes(result: Reconstruction) -> str:
     notes = [("Caveat.", caveat) for caveat in result.fit.caveats]
     if result.inferred.kept.sum() > MAX_EDGES:
         notes.append(("Drawing.", f"The networks show only their {MAX_EDGES:,} strongest edges."))
-    notes.append((f"{method.title}.", f"{method.summary} {method.fails_when} {method.citation}."))
+    notes.append(markup.method_note(method))
     return markup.notes(notes + [("Samples.", note) for note in result.samples.notes])

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import panel as pn
@@ -33,6 +34,12 @@ class Runner:
         self._cancel = threading.Event()
         self._turn = threading.Lock()
         self._schedule = _scheduler()
+        self._inbox: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        # Panel loses the changes that are made while the browser is still loading the page.
+        self._loaded = not is_served()
+        if is_served():
+            pn.state.onload(self._on_load)
+            pn.state.on_session_destroyed(lambda _: self.cancel())
 
     def submit(self, work: Work, *, wait: bool = False) -> None:
         self.cancel()
@@ -40,10 +47,28 @@ class Runner:
         if wait or self._schedule is None:
             self._run(work, cancel, lambda callback: callback())
         else:
-            threading.Thread(target=self._run, args=(work, cancel, self._schedule), daemon=True).start()
+            threading.Thread(target=self._run, args=(work, cancel, self._post), daemon=True).start()
+
+    def take_first(self) -> None:
+        """Wait a moment for the first result, so that a quick one is part of the page as it is sent."""
+        with suppress(Empty):
+            self._inbox.get(timeout=_QUIET_SECONDS)()
 
     def cancel(self) -> None:
         self._cancel.set()
+
+    def _post(self, callback: Callable[[], None]) -> None:
+        self._inbox.put(callback)
+        if self._loaded and self._schedule is not None:
+            self._schedule(self._drain)
+
+    def _on_load(self) -> None:
+        self._loaded = True
+        self._post(lambda: None)
+
+    def _drain(self) -> None:
+        while not self._inbox.empty():
+            self._inbox.get()()
 
     def _run(self, work: Work, cancel: threading.Event, schedule: Callable[[Callable[[], None]], Any]) -> None:
         def deliver(callback: Callable[[Any], None], value: Any) -> None:
@@ -77,11 +102,14 @@ class Runner:
             deliver(self._on_busy, None)
 
 
+def is_served() -> bool:
+    return pn.state.curdoc is not None and pn.state.curdoc.session_context is not None
+
+
 def _scheduler() -> Callable[[Callable[[], None]], Any] | None:
     """How another thread gets a callback onto the loop that owns the page."""
-    document = pn.state.curdoc
-    if document is not None and document.session_context is not None:
-        return document.add_next_tick_callback
+    if is_served():
+        return pn.state.curdoc.add_next_tick_callback
     try:
         return asyncio.get_running_loop().call_soon_threadsafe
     except RuntimeError:

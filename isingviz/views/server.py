@@ -9,17 +9,16 @@ from collections.abc import Callable, Mapping
 import panel as pn
 
 from isingviz.core.errors import InputError
-from isingviz.views.app import app
+from isingviz.views.app import PAGES, app
 from isingviz.views.page import Page
-from isingviz.views.reconstruct import Reconstruct
 
-PAGES = {"": Reconstruct}
+ROUTES = {"": PAGES[0]} | {page.slug: page for page in PAGES}
 DEFAULT_PORT = 5006
 _EVERY_INTERFACE = ("0.0.0.0", "::")
 
 
 def serve(
-    pages: Mapping[str, Callable[[], Page]] = PAGES,
+    pages: Mapping[str, Callable[[], Page]] = ROUTES,
     *,
     host: str = "127.0.0.1",
     port: int | None = None,
@@ -29,7 +28,7 @@ def serve(
     port = _free_port(host, port)
     names = ["localhost", "127.0.0.1", *(_own_names() if host in _EVERY_INTERFACE else [host])]
     server = pn.serve(
-        {f"/{path}": _session(make) for path, make in pages.items()},
+        {f"/{path}": _session(make, links=len(pages) > 1) for path, make in pages.items()},
         address=host,
         port=port,
         websocket_origin=[f"{name}:{port}" for name in names],
@@ -39,6 +38,7 @@ def serve(
     )
     print("Preparing the numerical code; the first start compiles it, which takes a moment.", flush=True)
     pages[""]()
+    threading.Thread(target=lambda: [make() for path, make in pages.items() if path], daemon=True).start()
     address = f"http://{names[-1] if host not in _EVERY_INTERFACE else 'localhost'}:{port}/"
     server.start()
     print(f"isingviz is at {address} (Ctrl+C stops it)", flush=True)
@@ -50,8 +50,8 @@ def serve(
         server.stop()
 
 
-def _session(make_page: Callable[[], Page]) -> Callable[[], object]:
-    return lambda: app(make_page())
+def _session(make_page: Callable[[], Page], *, links: bool) -> Callable[[], object]:
+    return lambda: app(make_page(), links=links)
 
 
 def _free_port(host: str, port: int | None) -> int:

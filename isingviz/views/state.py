@@ -1,6 +1,6 @@
 """A page's whole state: groups of options, and their one form as text, for links and presets."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -15,6 +15,8 @@ from isingviz.views.widgets import widgets_for
 
 class Section:
     """A titled group of controls."""
+
+    hidden: Collection[str] = ()
 
     def __init__(self, title: str, options: Options) -> None:
         self.title, self.options = title, options
@@ -33,17 +35,16 @@ class Section:
 class MethodSection(Section):
     """A choice of method, with the chosen one's own options below it."""
 
-    def __init__(self, keys: Iterable[str], default: str, **options: Any) -> None:
+    def __init__(self, keys: Iterable[str], default: str, hidden: Collection[str] = (), **options: Any) -> None:
         class Choice(Options):
             method = param.Selector(
-                default=default,
-                objects={METHODS[key].title: key for key in keys},
-                doc="How the couplings are learned.",
+                default=default, objects={METHODS[key].title: key for key in keys}, doc="How the couplings are learned."
             )
 
         super().__init__("Method", Choice())
+        self.hidden = hidden
         self.method: Method = METHODS[default](**options)
-        self._own_widgets = pn.Column(*widgets_for(self.method), sizing_mode="stretch_width", margin=0)
+        self._own_widgets = pn.Column(*widgets_for(self.method, self.hidden), sizing_mode="stretch_width", margin=0)
 
     @property
     def groups(self) -> list[Options]:
@@ -54,7 +55,7 @@ class MethodSection(Section):
             # Each method starts from its own defaults, but the threshold is the user's.
             self.method = METHODS[self.options.method](threshold=self.method.threshold)
             self.method.param.watch(on_change, list(self.method.described()))
-            self._own_widgets[:] = widgets_for(self.method)
+            self._own_widgets[:] = widgets_for(self.method, self.hidden)
             on_change()
 
         self.options.param.watch(switch, "method")
@@ -78,6 +79,7 @@ class State:
             for section in self.sections
             for group in section.groups
             for name, value in group.values().items()
+            if name not in section.hidden
         }
 
     def query(self) -> str:
@@ -93,7 +95,7 @@ class State:
                 # A choice of method replaces the group after it, so look each one up afresh.
                 for position in range(len(section.groups)):
                     group = section.groups[position]
-                    for name in [name for name in group.described() if name in pending]:
+                    for name in [name for name in group.described() if name in pending and name not in section.hidden]:
                         try:
                             setattr(group, name, group.parse(name, str(pending.pop(name))))
                         except InputError as error:

@@ -1,5 +1,6 @@
 """A widget for each kind of option."""
 
+from collections.abc import Collection
 from typing import Any
 
 import panel_material_ui as pmui
@@ -17,10 +18,10 @@ _TYPED_VALUE = """
 """
 
 
-def widgets_for(options: Options) -> list[Any]:
+def widgets_for(options: Options, hidden: Collection[str] = ()) -> list[Any]:
     """Linked both ways. Options of negative precedence are for the API and the command alone."""
     shown = [name for name, option in options.described().items() if (option.precedence or 0) >= 0]
-    return [_linked(options, name) for name in shown]
+    return [_linked(options, name) for name in shown if name not in hidden]
 
 
 def _linked(options: Options, name: str) -> Any:
@@ -45,9 +46,14 @@ def _linked(options: Options, name: str) -> Any:
 
 def _widget(option: param.Parameter, value: Any) -> Any:
     shared = {
-        "label": option.label, "description": option.doc, "value": value, "size": "small",
-        "sizing_mode": "stretch_width", "margin": (0, 14), "css_classes": [f"option-{option.name}"],
-    }  # fmt: skip
+        "label": option.label,
+        "description": option.doc,
+        "value": value,
+        "size": "small",
+        "sizing_mode": "stretch_width",
+        "margin": (0, 14),
+        "css_classes": [f"option-{option.name}"],
+    }
     if isinstance(option, param.Boolean):
         return pmui.Switch(**shared)
     if isinstance(option, param.Selector):

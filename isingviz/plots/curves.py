@@ -1,0 +1,94 @@
+"""Simulated points with their uncertainty, over predicted curves."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from bokeh.models import BoxAnnotation, HoverTool, Range1d, Span
+
+from isingviz.plots import style
+
+
+class CurvePlot:
+    """Tables have the columns `series`, `x` and `y`; points also have a standard error `spread`. y is logarithmic."""
+
+    def __init__(
+        self, x_label: str, y_label: str, colours: Mapping[str, str], *, log_x: bool = True, height: int = 270
+    ) -> None:
+        self.figure = figure = style.new_figure(
+            x_axis_type="log" if log_x else "linear",
+            y_axis_type="log",
+            x_range=Range1d(1, 10),
+            y_range=Range1d(1, 10),
+            x_axis_label=x_label,
+            y_axis_label=y_label,
+            height=height,
+        )
+        self._colours, self._log_x = colours, log_x
+        self._lines = style.empty_source("xs", "ys", "colour")
+        self._points = style.empty_source("x", "y", "low", "high", "colour", "series")
+        self._best = style.empty_source("x", "y")
+        self._shade = BoxAnnotation(
+            left=1, right=1, fill_color=style.MISSED, fill_alpha=0.18, line_color=None, level="underlay"
+        )
+        self._current = Span(location=1, dimension="height", line_color=style.INK, line_dash="dotted", visible=False)
+        figure.add_layout(self._shade)
+        figure.add_layout(self._current)
+        figure.multi_line("xs", "ys", source=self._lines, line_color="colour", line_width=2, line_alpha=0.6)
+        figure.segment("x", "low", "x", "high", source=self._points, line_color="colour", line_width=1.5)
+        points = figure.scatter("x", "y", source=self._points, fill_color="colour", line_color=None, size=5.5)
+        figure.scatter(
+            "x", "y", source=self._best, marker="star", size=17, fill_color=style.HIGHLIGHT, line_color=style.INK
+        )
+        tooltips = [("series", "@series"), (x_label, "@x{%.3g}"), (y_label, "@y{%.3g}")]
+        figure.add_tools(
+            HoverTool(renderers=[points], tooltips=tooltips, formatters={"@x": "printf", "@y": "printf"}, visible=False)
+        )
+
+    def show_lines(self, table: pd.DataFrame) -> None:
+        table = table[np.isfinite(table.y) & (table.y > 0)]
+        curves = dict(iter(table.sort_values("x").groupby("series", sort=False)))
+        self._lines.data = {
+            "xs": [curve.x.to_numpy(np.float32) for curve in curves.values()],
+            "ys": [curve.y.to_numpy(np.float32) for curve in curves.values()],
+            "colour": [self._colours[series] for series in curves],
+        }
+
+    def show_points(self, table: pd.DataFrame | None) -> None:
+        """Bars reach two standard errors each way."""
+        if table is None:
+            style.replace(self._points, **{column: [] for column in self._points.data})
+            return
+        table = table[table.y > 0]
+        x, y, spread = (table[column].to_numpy(float) for column in ("x", "y", "spread"))
+        style.replace(
+            self._points,
+            x=x,
+            y=y,
+            low=np.maximum(y - 2 * spread, y / 10),
+            high=y + 2 * spread,
+            colour=[self._colours[series] for series in table.series],
+            series=list(table.series),
+        )
+
+    def frame(self, x: np.ndarray, y: np.ndarray, most_decades: int = 12) -> None:
+        """Fit the axes to these values, in whole decades of y so that they seldom move."""
+        margin = (x.max() / x.min()) ** 0.03 if self._log_x else 0.03 * np.ptp(x)
+        start, end = (x.min() / margin, x.max() * margin) if self._log_x else (x.min() - margin, x.max() + margin)
+        self.figure.x_range.update(start=float(start), end=float(end))
+        decades = np.log10(y[np.isfinite(y) & (y > 0)])
+        if len(decades):
+            low = np.floor(decades.min() - 0.1)
+            self.figure.y_range.update(start=10**low, end=10 ** min(np.ceil(decades.max() + 0.1), low + most_decades))
+
+    def mark(
+        self,
+        *,
+        current: float | None = None,
+        shaded: tuple[float, float] | None = None,
+        best: tuple[float, float] | None = None,
+    ) -> None:
+        self._current.update(location=current or 1, visible=current is not None)
+        left, right = shaded or (1, 1)
+        self._shade.update(left=float(left), right=float(right))
+        style.replace(self._best, x=np.array(best[:1] if best else []), y=np.array(best[1:] if best else []))
