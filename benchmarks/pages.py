@@ -13,7 +13,7 @@ from browsing import HELPERS, chromium, serving, slider
 CASES = [
     ("?", "beta", [0, 1, 2, 3, 4, 5]),
     ("?", "n_samples", [4, 5]),
-    ("?", "penalty", [4]),
+    ("?method=rple", "penalty", [4]),
     ("?", "threshold", [5]),
     ("?family=torus&glass=true", "beta", [0, 1, 2, 3, 4, 5]),
     ("?family=regular&size=200", "beta", [0, 1, 2, 3, 4, 5]),
@@ -22,6 +22,7 @@ CASES = [
     ("precision?family=chain&beta=0.2", "beta", [0, 1, 2]),
     ("precision?family=chain&beta=0.2", "n_samples", [0, 1, 2]),
     ("precision?beta=0.6", "size", [0, 1, 2]),
+    ("methods", "beta", [0, 1]),
     ("locality", "beta", [0, 1, 2, 3]),
 ]
 

@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         getattr(args, "run", _show_version)(args)
     except IsingError as error:
-        return _fail(re.sub(r"`(\w+)`", r"--\1", str(error)))
+        return _fail(_with_flags(str(error)))
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError:
@@ -92,6 +92,11 @@ def _declare_fit(parser: argparse.ArgumentParser) -> Command:
     reading.add_argument("--header", action=argparse.BooleanOptionalAction, help="whether there is one, if in doubt")
     reading.add_argument("--exclude", metavar="COLUMN", action="append", default=[], help="leave out; repeatable")
     reading.add_argument("--missing", metavar="VALUE", action="append", default=[], help="marks a gap; repeatable")
+    reading.add_argument(
+        "--independent",
+        action=argparse.BooleanOptionalAction,
+        help="whether the rows are independent or a time series (default: measured)",
+    )
     reading.add_argument("--encoding", default="utf-8-sig", help="of the text (default: UTF-8)")
 
     def run(args: argparse.Namespace) -> None:
@@ -108,6 +113,7 @@ def _declare_fit(parser: argparse.ArgumentParser) -> Command:
             exclude=args.exclude,
             missing=args.missing,
             encoding=args.encoding,
+            independent=args.independent,
         )
         structure = args.structure and iv.io.read_structure(args.structure)
         start = time.perf_counter()
@@ -117,8 +123,8 @@ def _declare_fit(parser: argparse.ArgumentParser) -> Command:
         if args.output:
             iv.io.write_model(fit, args.output, args.format)
         _say(f"Read {samples.n_samples:,} samples of {samples.n_spins:,} variables.", *samples.notes)
-        _say(f"{method.title} found {len(fit.edges):,} edges in {seconds:.2f} s.", *_strongest(fit.model))
-        _say(*(f"Caveat: {caveat}" for caveat in fit.caveats))
+        _say(f"{method.title} found {len(fit.edges):,} edges in {seconds:.2f} s.", *_strongest(fit))
+        _say(*(f"Caveat: {_with_flags(caveat)}" for caveat in fit.caveats))
         _say(f"Wrote {args.output}." if args.output else "Add -o FILE to save every term.")
 
     return run
@@ -220,13 +226,17 @@ def _progress_bar(label: str) -> Iterator[Callable[[float], object]]:
         yield lambda done: bar.update(int(100 * done) - bar.n)
 
 
-def _strongest(model: "iv.Model", most: int = 5) -> list[str]:
-    couplings = model.with_terms(model.orders > 1)
-    strongest = couplings.with_terms((-abs(couplings.values)).argsort()[:most])
-    return [
-        f"  {value:+.3f}  {' - '.join(str(model.names[spin]) for spin in term)}"
-        for term, value in strongest.terms.items()
-    ]
+def _strongest(fit: "iv.Fit", most: int = 5) -> list[str]:
+    couplings = fit.model.with_terms(fit.model.orders > 1)
+    lines = []
+    for term, value in couplings.with_terms((-abs(couplings.values)).argsort()[:most]).terms.items():
+        error = "" if fit.stderr is None else f" +- {fit.stderr[term]:.3f}"
+        lines.append(f"  {value:+.3f}{error}  {' - '.join(str(couplings.names[spin]) for spin in term)}")
+    return lines
+
+
+def _with_flags(message: str) -> str:
+    return re.sub(r"`(\w+)`", r"--\1", message)
 
 
 def _say(*lines: str, file: Any = None) -> None:

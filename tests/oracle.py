@@ -59,3 +59,31 @@ def fisher(model, terms):
     """The covariance, under `model`, of the sum of each parameter's terms in `terms`."""
     sums = features(all_states(model.n_spins), terms.terms) @ np.eye(terms.ties.max() + 1)[terms.ties]
     return np.atleast_2d(np.cov(sums.T, aweights=probabilities(model), ddof=0))
+
+
+def histogram(model, n_samples, seed, known={}):  # noqa: B006  (a cache)
+    """Counted samples, from one multinomial draw over all states."""
+    key = tuple(model.terms.items())
+    if key not in known:
+        known[key] = all_states(model.n_spins).astype(np.int8), probabilities(model)
+    states, weights = known[key]
+    counts = np.random.default_rng(seed).multinomial(n_samples, weights)
+    return iv.Samples(states[counts > 0], counts[counts > 0], independent=True)
+
+
+def markov_chains(model, n_chains, n_rows, updates_a_row, seed):
+    """[chain, row, spin] from heat-bath updates of random spins, with no thinning beyond `updates_a_row`."""
+    rng, chains, J, h = np.random.default_rng(seed), np.arange(n_chains), model.J, model.h
+    spins = iv.sample(model, n_chains, seed=rng).spins.astype(float)
+    rows = np.empty((n_chains, n_rows, model.n_spins), np.int8)
+    for row in range(n_rows):
+        for site in rng.integers(model.n_spins, size=(updates_a_row, n_chains)):
+            field = np.einsum("ci,ci->c", J[site], spins) + h[site]
+            spins[chains, site] = np.where(rng.logistic(size=n_chains) < 2 * field, 1, -1)
+        rows[:, row] = spins
+    return rows
+
+
+def pseudo_loss(model, spins):
+    """The mean of -ln P(spin | the others)."""
+    return np.logaddexp(0, -2 * spins * (spins @ model.J + model.h)).mean()

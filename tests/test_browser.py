@@ -99,8 +99,20 @@ def test_precision_streams_points_follows_presets_and_tallies(tab, address):
     tab.wait_for_url("**family=chain*beta=0.2*")
     expect(tab.get_by_text("over all 12 parameters")).to_be_visible()
     wait_for_change(tab, before, range(4))
-    choose(tab, "method", "RISE")
-    expect(tab.get_by_role("alert")).to_contain_text("RISE does not suit this model")
+    choose(tab, "method", "TAP")
+    expect(tab.get_by_role("alert")).to_contain_text("TAP does not suit this model")
+
+
+def test_methods_race_and_a_click_hides_a_spin(tab, address):
+    tab.set_viewport_size({"width": 1400, "height": 1300})
+    tab.goto(f"{address}/methods")
+    expect(tab.get_by_text("Bresler, Mossel and Sly")).to_be_visible()
+    before = wait_for_plots(tab, 8)
+    hover(tab, 5, "nodes")
+    tab.mouse.down()
+    tab.mouse.up()
+    tab.wait_for_url("**hide=true&hidden=15*")
+    wait_for_change(tab, before, range(8))
 
 
 def test_locality_nudges_the_clicked_term(tab, address):
@@ -118,7 +130,7 @@ def test_panel_serve_runs_the_app(tab):
     command = ["-m", "panel", "serve", *APPS.glob("*.py"), "--address", "127.0.0.1", "--port", "{port}"]
     with running(*command, "--allow-websocket-origin", "127.0.0.1:{port}") as served:
         tab.goto(f"{served}/reconstruct")
-        for page, n_plots in (("Reconstruct", 6), ("Precision", 4), ("Locality", 4)):
+        for page, n_plots in (("Reconstruct", 6), ("Methods", 8), ("Precision", 4), ("Locality", 4)):
             tab.get_by_role("link", name=page).click()
             tab.wait_for_url(f"**/{page.lower()}?*")
             before = wait_for_plots(tab, n_plots)

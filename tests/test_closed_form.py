@@ -144,7 +144,7 @@ def test_a_lattice_is_approximate_and_says_so(shape, periodic):
 
 @pytest.mark.parametrize("graph", [nx.cycle_graph(5), nx.complete_graph(3), nx.petersen_graph(), nx.complete_graph(60)])
 def test_loops_are_never_triangulated(graph):
-    with pytest.raises(iv.InputError, match=r"has loops.*rple, rise or logrise"):
+    with pytest.raises(iv.InputError, match=r"has loops.*auto or max-likelihood"):
         iv.learn(np.eye(len(graph)), "closed-form", structure=graph)
 
 

@@ -31,7 +31,7 @@ def test_the_widget_is_live_in_jupyterlab(tab, tmp_path):
         tab.goto(f"{address}/lab/tree/{NOTEBOOK.name}?token=test")
         expect(tab.get_by_text("| Idle")).to_be_visible(timeout=60_000)
         tab.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-        expect(tab.locator(".jp-OutputArea-output").last).to_contain_text("Fit by rple: 49 spins", timeout=60_000)
+        expect(tab.locator(".jp-OutputArea-output").last).to_contain_text("Fit by auto: 49 spins", timeout=60_000)
         slider(tab, "beta").scroll_into_view_if_needed()
         before = wait_for_plots(tab, 6)
         slider(tab, "beta").press("End")

@@ -84,7 +84,7 @@ def test_every_fit_is_finite_and_optimal(method, seed, n_spins, n_samples, coupl
     # Constant and identical spins have no optimum to check.
     varied = samples.spins[:, np.ptp(samples.spins, axis=0) > 0]
     if varied.size:
-        samples = iv.Samples(np.unique(varied * varied[0], axis=1))
+        samples = iv.Samples(np.unique(varied * varied[0], axis=1), independent=True)
         assert optimality_violation(samples, iv.learn(samples, method, penalty=penalty), penalty) < 2e-4
 
 
@@ -109,7 +109,7 @@ def test_a_threshold_recovers_the_graph(glass, method):
 
 def test_counts_stand_for_repeated_rows():
     samples = iv.sample(random_model(1, 6), 5000, seed=1)
-    assert np.abs(iv.learn(samples).nodewise - iv.learn(samples.merged()).nodewise).max() < 1e-4
+    assert np.abs(iv.learn(samples, "rple").nodewise - iv.learn(samples.merged(), "rple").nodewise).max() < 1e-4
 
 
 @every_method
@@ -126,17 +126,17 @@ def test_a_structure_is_aligned_by_name():
     samples = iv.Samples(iv.sample(random_model(1, 4, density=1), 999, seed=1), names="abcd")
     graph = nx.Graph([("d", "b"), ("c", "d")])
     for structure in (graph, iv.models.from_graph(graph), [("d", "b"), ("c", "d")], [(1, 3), (3, 2)]):
-        assert iv.learn(samples, structure=structure, penalty=0).edges == [(1, 3), (2, 3)]
+        assert iv.learn(samples, "rple", structure=structure, penalty=0).edges == [(1, 3), (2, 3)]
 
 
 def test_numeric_labels_are_never_taken_for_positions():
     spins = iv.sample(random_model(1, 5, density=1), 999, seed=1)
     for qubits in ([0, 1, 3, 4, 5], ["0", "1", "3", "4", "5"]):
         samples = iv.Samples(spins, names=qubits)
-        fit = iv.learn(samples, structure=[(0, 1), (4, 3)], penalty=0)
-        assert fit.edges == iv.learn(samples, structure=fit, penalty=0).edges == [(0, 1), (2, 3)]
+        fit = iv.learn(samples, "rple", structure=[(0, 1), (4, 3)], penalty=0)
+        assert fit.edges == iv.learn(samples, "rple", structure=fit, penalty=0).edges == [(0, 1), (2, 3)]
         with pytest.raises(iv.InputError, match="lack: 2"):
-            iv.learn(samples, structure=[(0, 1), (1, 2)])
+            iv.learn(samples, "rple", structure=[(0, 1), (1, 2)])
 
 
 @every_method
@@ -158,9 +158,9 @@ def test_a_warm_start_saves_passes(glass, monkeypatch):
     _, samples = glass
     passes, steps = [], solver.secant_steps
     monkeypatch.setattr(solver, "secant_steps", lambda *args: (passes.append(1), steps(*args)))
-    fit = iv.learn(samples, threads=1)
+    fit = iv.learn(samples, "rple", threads=1)
     n_cold = len(passes)
-    iv.learn(samples, threads=1, warm_start=fit)
+    iv.learn(samples, "rple", threads=1, warm_start=fit)
     assert len(passes) - n_cold <= 2 < n_cold
 
 
@@ -187,22 +187,22 @@ def test_an_unconverged_fit_is_an_error(glass, monkeypatch):
     monkeypatch.setattr(solver, "_MAX_PASSES", 1)
     monkeypatch.setattr(newton, "_MAX_EVALUATIONS", 1)
     with pytest.raises(iv.ConvergenceError, match="did not converge"):
-        iv.learn(glass[1])
+        iv.learn(glass[1], "rple")
 
 
 def test_progress_rises_to_one_and_cancel_stops(glass):
     seen, cancel = [], threading.Event()
-    iv.learn(glass[1], progress=seen.append)
+    iv.learn(glass[1], "rple", progress=seen.append)
     assert seen == sorted(seen) and seen[0] < 1 == seen[-1]
     with pytest.raises(iv.Cancelled):
-        iv.learn(glass[1], progress=lambda _: cancel.set(), cancel=cancel)
+        iv.learn(glass[1], "rple", progress=lambda _: cancel.set(), cancel=cancel)
 
 
 def test_working_memory_is_less_than_the_samples_themselves():
     samples = iv.sample(iv.models.tree(100, seed=1), 200_000, seed=1)
-    iv.learn(samples.spins[:999])
+    iv.learn(samples.spins[:999], "rple")
     tracemalloc.start()
-    iv.learn(samples, threads=2)
+    iv.learn(samples, "rple", threads=2)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < samples.spins.nbytes
@@ -217,7 +217,7 @@ def test_working_memory_is_less_than_the_samples_themselves():
         ({"penalty": np.nan}, "finite"),
         ({"threshold": "high"}, "must be a number"),
         ({"structure": [(0, 99)]}, "lack: 99"),
-        ({"structure": iv.models.chain(36, 3)}, "terms of 3 spins"),
+        ({"method": "tap", "structure": iv.models.chain(36, 3)}, "terms of 3 spins"),
         ({"structure": iv.models.tree(40)}, "lack: 36, 37"),
         ({"warm_start": 3}, "earlier Fit"),
         ({"threads": 0}, "threads"),

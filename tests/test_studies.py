@@ -7,9 +7,11 @@ import numpy as np
 import oracle
 import pandas as pd
 import pytest
+from oracle import goodness_of_fit, probabilities, random_model
 
 import isingviz as iv
 from isingviz.studies import PRESETS, Theory, stream, sweep
+from isingviz.studies.contest import observe
 from isingviz.studies.presets import study_model
 
 
@@ -124,3 +126,12 @@ def test_a_stream_grows_and_can_be_cancelled():
     cancel.set()
     with pytest.raises(iv.Cancelled):
         next(tables)
+
+
+def test_a_hidden_spin_leaves_the_exact_marginal():
+    model = random_model(4, 6, density=0.8)
+    samples, effective = observe(model, 200_000, seed=1, hidden=[1, 4])
+    summed = probabilities(model).reshape([2] * 6).sum(axis=(4, 1)).ravel()
+    assert effective.names == (0, 2, 3, 5) and effective.order > 2
+    assert np.allclose(probabilities(effective), summed, atol=1e-9)
+    assert goodness_of_fit(samples, effective) > 0.01

@@ -12,14 +12,14 @@ from isingviz.views.runner import Runner
 
 @pytest.mark.parametrize("family", FAMILIES.values())
 def test_each_family_opens_on_a_recovered_graph(family):
-    page = iv.explore(family=family, method="closed-form" if family == "triples" else "rple")
+    page = iv.explore(family=family, **({"method": "closed-form"} if family == "triples" else {}))
     assert page.error is None
     assert page.fit.edges == page.model.edges
 
 
 def test_a_method_that_does_not_suit_is_explained():
     assert "has loops" in iv.explore(family="regular", method="closed-form").error
-    assert "Closed form would" in iv.views.Precision(family="chain", method="rise").error
+    assert "Closed form and Maximum likelihood would" in iv.views.Precision(family="chain", method="tap").error
 
 
 @pytest.mark.parametrize(
@@ -47,12 +47,25 @@ def test_on_a_junction_tree_only_terms_of_one_clique_answer(family, beta):
 
 
 @pytest.mark.parametrize(
-    "settings", [{"beta": 0}, {"beta": 100}, {"n_samples": 2}, {"size": 4}, {"threshold": 50}, {"penalty": 99}]
+    "settings",
+    [{"beta": 0}, {"beta": 100}, {"n_samples": 2}, {"size": 4}, {"threshold": 50}, {"method": "rple", "penalty": 99}],
 )
 def test_extreme_settings_still_draw(settings):
     page = iv.explore(**settings)
     assert page.error is None
     assert page.samples.n_spins == page.fit.model.n_spins
+
+
+def test_methods_race_and_mean_field_levels_off():
+    table = iv.views.Methods(n_samples=2000, beta=1.25).table
+    assert set(table.dropna().query("beta == 1.25 and n_samples == 2000").method) == set(iv.METHODS)
+    errors = table.query("n_samples == 10**6").set_index("method").error
+    assert errors["auto"] < errors["rise"] < 0.02 and errors["mean-field"] > 10 * errors["rise"]
+
+
+def test_hidden_spins_must_exist():
+    assert "numbered from 0 to 15" in iv.views.Methods(hide=True, hidden="3, 16").error
+    assert "whole numbers" in iv.views.Methods(hide=True, hidden="x").error
 
 
 def test_each_stage_reruns_only_for_its_own_inputs():

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from isingviz.core.dependence import Dependence
 from isingviz.core.model import Model
 from isingviz.core.names import Names
 
@@ -21,6 +22,7 @@ class Counts:
     tables: np.ndarray
     n_samples: int
     caveats: list[str] = field(default_factory=list)
+    dependence: Dependence = field(default_factory=Dependence)
 
     @property
     def names(self) -> Names:

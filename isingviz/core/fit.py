@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from isingviz.core.model import Model
+from isingviz.core.model import Model, Term
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -22,6 +22,7 @@ class Fit:
             symmetrising and thresholding.
         entropy: of the fitted distribution, in nats, where the method gives it.
         inverse_fisher: n_samples times the covariance of the parameters, numbered as in `model.ties`.
+        unreliable: the terms whose intervals cannot be trusted; a caveat says why.
     """
 
     model: Model
@@ -33,6 +34,7 @@ class Fit:
     nodewise: np.ndarray | None = None
     entropy: float | None = None
     inverse_fisher: "sparse.csr_array | None" = None
+    unreliable: list[Term] = field(default_factory=list)
 
     @property
     def edges(self) -> list[tuple[int, int]]:

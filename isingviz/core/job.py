@@ -24,14 +24,14 @@ class Job:
     ) -> None:
         self.threads = numba.config.NUMBA_NUM_THREADS if threads is None else require_count("threads", threads)
         self._progress = progress
-        self._cancel = cancel
+        self.cancel = cancel
         self._failed = False
         self._done = 0.0
         self._lock = threading.Lock()
 
     def check(self) -> None:
         """Raise `Cancelled` if the work should stop."""
-        if self._failed or (self._cancel is not None and self._cancel.is_set()):
+        if self._failed or (self.cancel is not None and self.cancel.is_set()):
             raise Cancelled("Cancelled.")
 
     def advance(self, share: float) -> None:
@@ -41,6 +41,15 @@ class Job:
                 self._done = min(1.0, self._done + share)
                 self._progress(self._done)
         self.check()
+
+    def report(self, done: float) -> None:
+        """Report the share done in all, so that this job can be another call's `progress`."""
+        self.advance(max(0.0, done - self._done))
+
+    def part(self, share: float) -> "Job":
+        """A job for a stage that makes up the next `share` of this one."""
+        before = self._done
+        return Job(self.threads, self._progress and (lambda done: self.report(before + share * done)), self.cancel)
 
     def finish(self) -> None:
         self.advance(1.0)

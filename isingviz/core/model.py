@@ -114,6 +114,16 @@ class Model:
             layout=self.layout,
         )
 
+    def of_spins(self, spins: np.ndarray) -> Self:
+        """Only the terms within these ascending spins, which are numbered afresh."""
+        places = np.full(self.n_spins + 1, -2)
+        places[spins], places[-1] = np.arange(len(spins)), -1
+        members = places[self.members]
+        kept = (members > -2).all(axis=1)
+        layout = None if self.layout is None else self.layout[spins]
+        names = [self.names[spin] for spin in spins]
+        return self.from_members(members[kept], self.values[kept], len(spins), names=names, layout=layout)
+
     @property
     def terms(self) -> Mapping[Term, float]:
         return MappingProxyType(self._terms)
@@ -147,6 +157,10 @@ class Model:
         i, j = self.members[self.orders == 2, :2].T
         couplings[i, j] = couplings[j, i] = self.values[self.orders == 2]
         return _frozen(couplings)
+
+    def adjacency(self) -> np.ndarray:
+        """Which pairs are terms, whatever their values."""
+        return self.with_values(np.ones(len(self.values))).J != 0
 
     @property
     def edges(self) -> list[tuple[int, int]]:

@@ -46,6 +46,8 @@ class Options(param.Parameterized):
 
 
 def _typed(option: param.Parameter, text: str) -> Any:
+    if isinstance(option, param.String):
+        return text[:200]
     if isinstance(option, param.Boolean):
         return {"true": True, "false": False}[text]
     if isinstance(option, param.Selector):
@@ -54,12 +56,22 @@ def _typed(option: param.Parameter, text: str) -> Any:
     return int(number) if isinstance(option, param.Integer) and number.is_integer() else number
 
 
+def whole_numbers(name: str, text: str) -> list[int]:
+    """A typed list, such as "3, 5 8"."""
+    try:
+        return sorted({int(word) for word in text.replace(",", " ").replace(";", " ").split()})
+    except ValueError:
+        raise InputError(f"{name} must be whole numbers with commas between them, not {text[:40]!r}.") from None
+
+
 def expected(option: param.Parameter) -> str:
     """The values that an option takes, in words."""
     if isinstance(option, param.Selector):
         return "one of " + ", ".join(map(str, option.objects))
     if isinstance(option, param.Boolean):
         return "true or false"
+    if isinstance(option, param.String):
+        return "text"
     kind = "a whole number" if isinstance(option, param.Integer) else "a number"
     low, high = option.bounds
     return f"{kind} of at least {low:,}" if high is None else f"{kind} from {low:,} to {high:,}"

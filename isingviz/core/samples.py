@@ -3,11 +3,13 @@
 import sys
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from isingviz.core.dependence import Dependence, is_time_series, measure
 from isingviz.core.errors import InputError
 from isingviz.core.names import checked_names
 
@@ -19,21 +21,31 @@ class Samples:
     """Rows of +-1 spins, each with a count.
 
     `data` may be an array, a DataFrame, a dimod SampleSet or other Samples, with a row for each sample, in
-    any two-valued coding.
+    any two-valued coding. `independent` says whether the rows are independent or a time series, where you know;
+    otherwise that is measured.
 
     Attributes:
         notes: sentences on how the data were understood, such as the value taken as +1.
         caveats: sentences on what was left out; every fit repeats them.
     """
 
-    def __init__(self, data: Any, counts: ArrayLike | None = None, *, names: Iterable[Hashable] | None = None) -> None:
+    def __init__(
+        self,
+        data: Any,
+        counts: ArrayLike | None = None,
+        *,
+        names: Iterable[Hashable] | None = None,
+        independent: bool | None = None,
+    ) -> None:
         self.notes: list[str] = []
         self.caveats: list[str] = []
         if isinstance(data, Samples):
             self.notes, self.caveats = data.notes.copy(), data.caveats.copy()
             names, counts = data.names if names is None else names, data.counts if counts is None else counts
-            data = data.spins
+            data, independent = data.spins, data.independent if independent is None else independent
         elif hasattr(data, "record") and hasattr(data, "variables"):
+            if independent is None and (np.diff(data.record.energy) >= 0).all() and np.ptp(data.record.energy):
+                independent = True  # sorted by energy, so their order in time is lost
             data, labels, occurrences = _from_sampleset(data)
             names, counts = labels if names is None else names, occurrences if counts is None else counts
 
@@ -60,17 +72,21 @@ class Samples:
             self.notes, self.caveats = decoded.notes, decoded.caveats
         if weights is not None and not weights.all():
             spins, weights = spins[weights > 0], weights[weights > 0]
-        self._set(spins, weights, names)
+        self._set(spins, weights, names, independent)
 
     @classmethod
-    def trusted(cls, spins: np.ndarray, counts: np.ndarray | None, names: Iterable[Hashable]) -> "Samples":
+    def trusted(
+        cls, spins: np.ndarray, counts: np.ndarray | None, names: Iterable[Hashable], independent: bool | None = True
+    ) -> "Samples":
         """Take over an int8 array that is known to be +-1, without checking or copying it."""
         samples = cls.__new__(cls)
         samples.notes, samples.caveats = [], []
-        samples._set(spins, counts, names)
+        samples._set(spins, counts, names, independent)
         return samples
 
-    def _set(self, spins: np.ndarray, counts: np.ndarray | None, names: Iterable[Hashable] | None) -> None:
+    def _set(
+        self, spins: np.ndarray, counts: np.ndarray | None, names: Iterable[Hashable] | None, independent: bool | None
+    ) -> None:
         if not len(spins):
             raise InputError("There are no samples: every count is zero.")
         self.spins = np.ascontiguousarray(spins)
@@ -79,9 +95,36 @@ class Samples:
         self.n_spins: int = spins.shape[1]
         self.n_samples = int(self.counts.sum())
         self.names = checked_names(names, self.n_spins)
+        if independent is False and self.n_samples > len(spins):
+            raise InputError("Counted rows have no order in time, so they cannot be a time series.")
+        self.independent = True if self.n_samples > len(spins) else independent
+
+    @cached_property
+    def dependence(self) -> Dependence:
+        """How much the rows depend on each other; every error bar, threshold and resample allows for it."""
+        if self.independent or len(self.spins) < 4 or (self.independent is None and not is_time_series(self.spins)):
+            return Dependence()
+        return measure(self.spins)
+
+    @property
+    def n_effective(self) -> float:
+        """The number of independent samples that would tell as much about the couplings."""
+        return self.n_samples / self.dependence.inflation
+
+    def of_spins(self, spins: np.ndarray) -> "Samples":
+        """Only these columns, with the dependence of the whole."""
+        chosen = Samples.trusted(self.spins[:, spins], self.counts, [self.names[i] for i in spins], self.independent)
+        chosen.dependence = self.dependence
+        return chosen
+
+    def compacted(self) -> "Samples":
+        """`merged`, if the first rows suggest that it would save much."""
+        probe = row_keys(self.spins[:: max(1, len(self.spins) // 1024 // 64)][:1024])
+        saves = len(self.spins) > 2 ** min(self.n_spins, 60) or len(np.unique(probe)) < 0.9 * len(probe)
+        return self.merged() if saves else self
 
     def merged(self) -> "Samples":
-        """The same samples with each distinct row once."""
+        """The same samples with each distinct row once, which forgets their order in time."""
         _, first, group = np.unique(row_keys(self.spins), return_index=True, return_inverse=True)
         merged = Samples.trusted(self.spins[first], np.bincount(group, self.counts).astype(np.int64), self.names)
         merged.notes, merged.caveats = self.notes.copy(), self.caveats.copy()

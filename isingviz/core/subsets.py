@@ -25,6 +25,12 @@ def subset_members(clusters: np.ndarray, masks: np.ndarray, width: int) -> np.nd
     return sorted_members(members)
 
 
+def padded(members: np.ndarray, width: int) -> np.ndarray:
+    result = np.full((len(members), width), -1)
+    result[:, : members.shape[1]] = members
+    return result
+
+
 def find(keys: np.ndarray, among: np.ndarray) -> np.ndarray:
     """The position of each key, or -1."""
     if not len(among):

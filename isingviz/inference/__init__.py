@@ -1,6 +1,21 @@
 """The inverse methods, and the engines that they share."""
 
-from isingviz.inference import chow_liu, closed_form, screening
+from importlib import import_module
+
 from isingviz.inference.method import METHODS, Method, learn
 
-__all__ = ["METHODS", "Method", "chow_liu", "closed_form", "learn", "screening"]
+__all__ = ["METHODS", "Method", "learn"]
+
+# Importing a method's file registers it. Menus and help list the methods in this order.
+for _file in (
+    "auto",
+    "predictive",
+    "screening",
+    "closed_form",
+    "chow_liu",
+    "likelihood",
+    "mean_field",
+    "expansion",
+    "neighbourhoods",
+):
+    import_module(f"isingviz.inference.{_file}")

@@ -5,15 +5,13 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from isingviz.core.errors import InputError, listing
+from isingviz.core.errors import listing
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.inference.closed_form import ClosedForm
 from isingviz.inference.design import Design
 from isingviz.inference.method import Method, Task
 from isingviz.sampling.ordering import forest_ordering
-
-MAX_SPINS = 20_000
 
 
 class ChowLiu(Method):
@@ -25,6 +23,8 @@ class ChowLiu(Method):
     fails_when = "It always returns a tree, so on a graph with loops it misses edges and distorts the rest."
     citation = "Chow and Liu, IEEE Transactions on Information Theory 14, 462 (1968)"
     finds_structure = True
+    needs_threshold = False
+    max_spins = 20_000
 
     @classmethod
     def suits(cls, model: Model) -> bool:
@@ -32,8 +32,6 @@ class ChowLiu(Method):
 
     def fit(self, task: Task) -> Fit:
         samples = task.samples
-        if samples.n_spins > MAX_SPINS:
-            raise InputError(f"Chow-Liu is limited to {MAX_SPINS:,} spins, and the samples have {samples.n_spins:,}.")
         design = Design.of(samples.spins, samples.counts.astype(float), task.job)
         pairs = _spanning_forest(design.own_moments(task.job), task)
         tree = Model.from_members(pairs, np.ones(len(pairs)), samples.n_spins, names=samples.names)
@@ -52,7 +50,7 @@ class ChowLiu(Method):
 def _spanning_forest(moments: np.ndarray, task: Task) -> np.ndarray:
     """Prim's algorithm, one row of mutual information at a time. A structure limits the candidate edges."""
     n_spins, means = len(moments), moments[:, 0]
-    allowed = None if task.structure is None else task.structure.with_values(np.ones(len(task.structure.values))).J != 0
+    allowed = None if task.structure is None else task.structure.adjacency()
     own = special.entr((1 + means) / 2) + special.entr((1 - means) / 2)
     best, parent = np.full(n_spins, 1e-13), np.full(n_spins, -1)
     outside, pairs = np.ones(n_spins, bool), []

@@ -37,6 +37,7 @@ class ClosedForm(Method):
     fails_when = "It needs the structure, and every state of each cluster must occur. On a lattice it is approximate."
     citation = "Mastromatteo, Journal of Statistical Physics 150, 658 (2013)"
     needs_structure = True
+    needs_threshold = False
     takes_counts = True
 
     newton = param.Boolean(
@@ -70,7 +71,7 @@ class ClosedForm(Method):
             self.key,
             samples.n_samples,
             self.values(),
-            stderr=terms.with_values(np.sqrt(estimate.variances[0, terms.ties])),
+            stderr=samples.dependence.widen(terms.with_values(np.sqrt(estimate.variances[0, terms.ties]))),
             caveats=self._caveats(clusters, task.structure, estimate.smoothed[0], sums),
             entropy=float(estimate.entropy[0]),
             inverse_fisher=inverse_fisher,

@@ -19,10 +19,10 @@ from isingviz.core.model import Model
 from isingviz.core.samples import Samples
 from isingviz.core.subsets import find, subset_keys, subset_members, term_keys
 from isingviz.inference.regions import ring_regions, untied_regions
-from isingviz.kernels.elimination import walsh_hadamard
 from isingviz.kernels.tables import count_states
 from isingviz.models.chains import cell_masks, repeated
 from isingviz.sampling.ring import Ring
+from isingviz.sampling.states import transform
 
 Tables = list[np.ndarray]  # for each region, [..., cluster, state]
 
@@ -165,13 +165,6 @@ class Clusters:
         for parameters, share, weight in zip(self._parameters, shares, weights, strict=True):
             total += np.bincount((parameters + offsets).ravel(), (share * weight).ravel(), len(total))
         return total.reshape(*batch, -1)[..., :-1]
-
-
-def transform(tables: np.ndarray) -> np.ndarray:
-    """The Walsh-Hadamard transform along the last axis."""
-    result = np.array(tables, float, order="C")
-    walsh_hadamard(result.reshape(-1), result.shape[-1])
-    return result
 
 
 def _in_first_cell(mask: int, period: int) -> int:

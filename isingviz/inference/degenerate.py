@@ -1,12 +1,17 @@
 """Spins that never change, or that copy another: their true optimum lies at infinity."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from isingviz.core.errors import listing
+from isingviz.core.errors import InputError, listing
+from isingviz.core.fit import Fit
+from isingviz.core.model import Model, pairwise_members
 from isingviz.core.samples import Samples
+from isingviz.core.subsets import padded
+from isingviz.inference.method import Method, Task
 
 
 class Degenerate(NamedTuple):
@@ -36,6 +41,44 @@ class Degenerate(NamedTuple):
             )
             sentences.append(f"Identical in every sample: {listing(groups)}. {consequence}")
         return sentences
+
+
+class VariedMethod(Method):
+    """A method that is spared constant and identical spins: they are set aside, and put back into its fit."""
+
+    def fit_varied(self, task: Task) -> Fit:
+        raise NotImplementedError
+
+    def set_aside(self, degenerate: Degenerate, task: Task) -> Degenerate:
+        return degenerate
+
+    def fit(self, task: Task) -> Fit:
+        samples, structure = task.samples, task.structure
+        if structure is not None and structure.order > 2 and not self.suits(structure):
+            raise InputError(f"{self.title} fits pairs, and the structure has terms of {structure.order} spins.")
+        degenerate = self.set_aside(find_degenerate(samples), task)
+        # With a known structure, a copy has neighbours of its own to explain, so it stays.
+        copies = [(group[0], copy) for group in degenerate.twins for copy in group[1:] if structure is None]
+        caveats = degenerate.caveats(samples, merged=structure is None)
+        if not degenerate.constant and not copies:
+            fit = self.fit_varied(task)
+            return replace(fit, caveats=caveats + fit.caveats)
+
+        varied = np.setdiff1d(np.arange(samples.n_spins), degenerate.constant + [copy for _, copy in copies])
+        added = pairwise_members(np.array(degenerate.constant, np.int64), np.array(copies, np.int64))
+        values = certainty(samples) * np.append(samples.spins[0], 1)[added].prod(axis=1)
+        if not len(varied):
+            model = Model.from_members(added, values, samples.n_spins, names=samples.names)
+            return Fit(model, self.key, samples.n_samples, self.values(), caveats=caveats)
+        reduced = samples.of_spins(varied)
+        fit = self.fit_varied(Task(reduced, structure and structure.of_spins(varied), None, task.job))
+        members = np.append(varied, -1)[fit.model.members]
+        members = np.concatenate([members, padded(added, members.shape[1])])
+        model = Model.from_members(members, np.append(fit.model.values, values), samples.n_spins, names=samples.names)
+        # The error of a value that rests on half a count.
+        stderr = fit.stderr and model.with_values(np.append(fit.stderr.values, np.full(len(added), 0.5**0.5)))
+        unreliable = [tuple(varied[list(term)].tolist()) for term in fit.unreliable] + copies
+        return replace(fit, model=model, stderr=stderr, caveats=caveats + fit.caveats, unreliable=unreliable)
 
 
 def certainty(samples: Samples) -> float:

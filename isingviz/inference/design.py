@@ -1,6 +1,7 @@
 """The samples as the screening solver sees them: packed features, their gradients and their covariance."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -62,6 +63,16 @@ class Design:
         selected = np.zeros((-(-len(columns) // bits.WORD), self.words.shape[1]), np.uint32)
         bits.select(self.words, columns, selected)
         return Design(selected, len(columns), self.weights)
+
+    def products(self, members: np.ndarray) -> "Design":
+        """A column for the product of each row of `members`."""
+        words = reduce(np.bitwise_xor, (self.select(columns.copy()).words for columns in members.T))
+        return Design(words, len(members), self.weights)
+
+    def means(self, n_columns: int) -> np.ndarray:
+        """Of the first columns."""
+        ones = self.select(np.array([-1]))
+        return self.weighted(self.weights.astype(np.float32)).moments(ones)[0, 1 : n_columns + 1]
 
     def weighted(self, weights: np.ndarray) -> "Design":
         return Design(self.words, self.n_columns, weights)

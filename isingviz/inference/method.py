@@ -6,16 +6,17 @@ from typing import Any, ClassVar
 
 import param
 
+from isingviz.core.blas import serial_blas
 from isingviz.core.counts import Counts
 from isingviz.core.errors import InputError, listing
 from isingviz.core.fit import Fit
 from isingviz.core.job import Job, Progress
-from isingviz.core.model import Model
+from isingviz.core.model import MAX_SPINS, Model
 from isingviz.core.options import Options
 from isingviz.core.samples import Samples
 from isingviz.inference.structure import as_structure
 
-DEFAULT_METHOD = "rple"
+DEFAULT_METHOD = "auto"
 METHODS: dict[str, type["Method"]] = {}
 
 
@@ -27,6 +28,17 @@ class Task:
     structure: Model | None
     warm_start: Fit | None
     job: Job
+
+
+def order_option() -> param.Integer:
+    return param.Integer(
+        2,
+        bounds=(2, 6),
+        softbounds=(2, 4),
+        precedence=1.5,
+        label="Order",
+        doc="The most spins in one term: 2 for pairs alone, 3 to look for three-body terms too.",
+    )
 
 
 class Method(Options):
@@ -42,7 +54,9 @@ class Method(Options):
     citation: ClassVar[str]
     needs_structure: ClassVar[bool] = False
     finds_structure: ClassVar[bool] = False  # its purpose, so studies do not give it the true one
+    needs_threshold: ClassVar[bool] = True  # to tell edges from noise
     takes_counts: ClassVar[bool] = False  # if so, `Task.samples` may be `Counts`
+    max_spins: ClassVar[int] = MAX_SPINS
 
     threshold = param.Number(
         0.0,
@@ -74,6 +88,7 @@ def method_named(key: str) -> type[Method]:
     return METHODS[key.lower()]
 
 
+@serial_blas()
 def learn(
     samples: Any,
     method: str = DEFAULT_METHOD,
@@ -105,9 +120,21 @@ def learn(
         structure = samples.structure
     if chosen.needs_structure and structure is None:
         raise InputError(f"{chosen.title} needs the `structure` to fit. To find an unknown tree, use chow-liu.")
+    if len(samples.names) > chosen.max_spins:
+        raise InputError(
+            f"{chosen.title} is limited to {chosen.max_spins:,} spins, and the samples have {len(samples.names):,}. "
+            "If the rows are the variables, transpose the table."
+        )
     if warm_start is not None and not (isinstance(warm_start, Fit) and warm_start.model.names == samples.names):
         raise InputError("warm_start must be an earlier Fit of the same spins.")
     job = Job(threads, progress, cancel)
     fit = chosen.fit(Task(samples, as_structure(structure, samples.names), warm_start, job))
     job.finish()
-    return replace(fit, caveats=[*samples.caveats, *fit.caveats]).thresholded(chosen.threshold)
+    caveats = list(samples.caveats)
+    if samples.dependence.block > 1:
+        caveats.append(
+            f"The rows are taken as a time series, worth about {samples.n_samples / samples.dependence.inflation:,.0f} "
+            "independent samples, and thresholds and errors allow for that. If their order means nothing, set the "
+            "option `independent` when reading them."
+        )
+    return replace(fit, caveats=caveats + fit.caveats).thresholded(chosen.threshold)

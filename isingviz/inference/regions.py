@@ -47,8 +47,8 @@ def untied_regions(structure: Model) -> tuple[list[Region], bool]:
     if (plaquettes := _plaquettes(structure)) is not None:
         return _kikuchi_regions(plaquettes), False
     raise InputError(
-        "The structure has loops, and a closed form would have to fit terms that it lacks. Use rple, rise or "
-        "logrise with this structure. The closed form suits forests, periodic chains, square lattices numbered "
+        "The structure has loops, and a closed form would have to fit terms that it lacks. Use auto or "
+        "max-likelihood with this structure. The closed form suits forests, periodic chains, square lattices numbered "
         "row by row, and junction trees whose every clique is a term."
     )
 

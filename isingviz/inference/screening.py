@@ -1,29 +1,30 @@
 """RISE, logRISE and RPLE: one solver, three losses."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
 import param
 
-from isingviz.core.errors import ConvergenceError, InputError, listing
+from isingviz.core.errors import ConvergenceError, listing
 from isingviz.core.fit import Fit
-from isingviz.core.model import Model, pairwise_members
-from isingviz.core.samples import Samples
+from isingviz.core.model import Model
 from isingviz.inference.degenerate import certainty, find_degenerate
-from isingviz.inference.design import LOG_SCREENING, PSEUDO_LIKELIHOOD, SCREENING, Design, Loss
-from isingviz.inference.method import Method, Task
-from isingviz.inference.solver import Problem
-
-MAX_SPINS = 10_000
+from isingviz.inference.design import LOG_SCREENING, PSEUDO_LIKELIHOOD, SCREENING, Loss
+from isingviz.inference.features import Features
+from isingviz.inference.method import Method, Task, order_option
+from isingviz.inference.sandwich import nodewise_errors
+from isingviz.inference.solver import Problem, penalty_level
 
 
 class NodewiseMethod(Method):
     """Each spin minimises loss + lambda sum_j |J_ij|, lambda = penalty * sqrt(ln(N^2 / 0.05) / n_samples).
 
-    Fields are not penalised. The two estimates of each coupling are averaged.
+    Fields are not penalised. A term's value is the mean of its spins' estimates.
     """
 
     loss: ClassVar[Loss]
+    max_spins = 10_000
 
     penalty = param.Number(
         0.0,
@@ -40,30 +41,49 @@ class NodewiseMethod(Method):
         doc="Stop within this distance of the optimum, or within 1% of the sampling noise if that is less.",
     )
 
+    order = order_option()
+    refit = param.Boolean(
+        False,
+        precedence=3,
+        doc="Fit the structure, or the terms above the threshold, again without penalty, and give standard errors.",
+    )
+
+    @classmethod
+    def suits(cls, model: Model) -> bool:
+        return True
+
     def fit(self, task: Task) -> Fit:
-        samples = task.samples
-        n_spins = samples.n_spins
-        if n_spins > MAX_SPINS:
-            raise InputError(
-                f"{self.title} is limited to {MAX_SPINS:,} spins, and the samples have {n_spins:,}. "
-                "If the rows are the variables, transpose the table."
-            )
+        if not self.refit:
+            return self._fit(task, self.penalty)
+        if task.structure is None or self.threshold:
+            task = replace(task, structure=self._fit(task, self.penalty).thresholded(self.threshold).model)
+        return self._fit(task, 0.0, errors=True)
+
+    def _fit(self, task: Task, penalty: float, *, errors: bool = False) -> Fit:
+        samples, structure, n_spins = task.samples, task.structure, task.samples.n_spins
         degenerate = find_degenerate(samples)
         # With a known structure, a copy has neighbours of its own to explain, so it stays.
-        twins = degenerate.twins if task.structure is None else []
+        twins = degenerate.twins if structure is None else []
         fitted = np.ones(n_spins, bool)
         fitted[degenerate.constant + [copy for group in twins for copy in group[1:]]] = False
-        allowed = self._candidates(task.structure, n_spins)
-        allowed[~fitted] = allowed[:, ~fitted] = False
+        if structure is None:
+            features = Features.up_to(self.order, samples.compacted(), task.job)
+            allowed = features.candidates(np.arange(n_spins))
+        else:
+            features = Features.of_terms(structure.members, samples.compacted(), task.job)
+            allowed = np.zeros((n_spins, len(features.members)), bool)
+            allowed[features.slots(structure.members[structure.orders > 1])[1:]] = True
+        allowed[~fitted] = allowed[:, ~np.append(fitted, True)[features.members].all(axis=1)] = False
 
+        start = None if task.warm_start is None else task.warm_start.nodewise
         nodewise, undetermined, unconverged = Problem(
-            Design.of(samples.spins, samples.counts, task.job),
+            features.design,
             np.flatnonzero(fitted),
             allowed,
             self.loss,
-            self.penalty * np.sqrt(np.log(max(fitted.sum(), 1) ** 2 / 0.05) / samples.n_samples),
+            penalty_level(penalty, fitted.sum(), samples.n_effective),
             min(self.tolerance, 0.01 / np.sqrt(samples.n_samples)),
-            None if task.warm_start is None else task.warm_start.nodewise,
+            None if start is None else np.pad(start, ((0, 0), (0, allowed.shape[1] - n_spins))),
             task.job,
         ).solve()
         if unconverged:
@@ -76,33 +96,23 @@ class NodewiseMethod(Method):
         nodewise[degenerate.constant, degenerate.constant] = strength * first[degenerate.constant]
         for original, *copies in twins:
             nodewise[original, copies] = nodewise[copies, original] = strength * first[original] * first[copies]
-        caveats = degenerate.caveats(samples, merged=task.structure is None)
+        caveats = degenerate.caveats(samples, merged=structure is None)
         if undetermined:
             caveats.append(
                 f"The data do not bound every coupling of {listing(samples.names[i] for i in sorted(undetermined))}: "
                 "some combination of values never occurs. Their sizes are finite but arbitrary; more samples, "
                 "or RPLE with a penalty, would settle them."
             )
-        model = _symmetrised(nodewise, samples)
-        return Fit(model, self.key, samples.n_samples, self.values(), caveats=caveats, nodewise=nodewise)
-
-    def _candidates(self, structure: Model | None, n_spins: int) -> np.ndarray:
-        if structure is None:
-            return ~np.eye(n_spins, dtype=bool)
-        if structure.order > 2:
-            raise InputError(f"{self.title} fits pairs, and the structure has terms of {structure.order} spins.")
-        allowed = np.zeros((n_spins, n_spins), bool)
-        i, j = structure.members[structure.orders == 2, :2].T
-        allowed[i, j] = allowed[j, i] = True
-        return allowed
-
-
-def _symmetrised(nodewise: np.ndarray, samples: Samples) -> Model:
-    couplings = (nodewise + nodewise.T) / 2
-    kept = np.flatnonzero(np.triu(couplings != 0, 1))
-    members = pairwise_members(np.arange(len(nodewise)), np.column_stack(np.divmod(kept, len(nodewise))))
-    values = np.concatenate([nodewise.diagonal(), couplings.ravel()[kept]])
-    return Model.from_members(members, values, len(nodewise), names=samples.names)
+        model = Model.from_members(*features.averaged(nodewise), n_spins, names=samples.names)
+        return Fit(
+            model,
+            self.key,
+            samples.n_samples,
+            self.values(),
+            nodewise_errors(model, nodewise, features, self.loss.shape, task) if errors else None,
+            caveats,
+            nodewise[:, :n_spins],
+        )
 
 
 class RPLE(NodewiseMethod):

@@ -22,6 +22,10 @@ _MAX_RANK = 60
 _MAX_SOFTNESS = 200
 
 
+def penalty_level(strength: float, n_spins: int, n_samples: float) -> float:
+    return float(strength * np.sqrt(np.log(max(n_spins, 1) ** 2 / 0.05) / n_samples))
+
+
 class Solution(NamedTuple):
     nodewise: np.ndarray
     undetermined: list[int]  # spins with a coupling that the data would send to infinity, or cannot tell
@@ -39,7 +43,7 @@ class _Features(NamedTuple):
 
 @dataclass
 class Problem:
-    """Regress each of `spins` on the columns that its row of `allowed` marks."""
+    """Regress each of `spins` on the columns that its row of `allowed` marks. Column i is spin i."""
 
     data: Design
     spins: np.ndarray
@@ -56,19 +60,19 @@ class Problem:
         if self.penalty <= trace:
             self.penalty, self.loss = trace, Loss(self.loss.shape)  # unpenalised, logRISE is RISE
 
-    def solve(self) -> Solution:
-        n_spins = self.data.n_columns
-        solution = Solution(np.zeros((n_spins, n_spins)), [], [])
+    def solve(self, *, finish: bool = True) -> Solution:
+        """Without `finish`, the spins that stall are left where they got to."""
+        solution = Solution(np.zeros(self.allowed.shape), [], [])
         if LANES * self.allowed.sum() < self.allowed.size:
             # On a sparse structure, each group reads only its own neighbours.
             shared, groups = None, split(self.spins, LANES, 1)
         else:
-            shared, groups = self._features(np.arange(n_spins)), split(self.spins, GROUP, self.job.threads)
+            shared, groups = self._features(np.arange(self.data.n_columns)), split(self.spins, GROUP, self.job.threads)
 
         def solve_group(group: np.ndarray) -> None:
             needed = self.allowed[group].any(axis=0)
             needed[group] = True
-            self._solve_group(group, shared or self._features(np.flatnonzero(needed)), solution)
+            self._solve_group(group, shared or self._features(np.flatnonzero(needed)), solution, finish)
 
         self.job.map(solve_group, groups)
         return solution
@@ -81,13 +85,13 @@ class Problem:
         np.fill_diagonal(matrix, np.maximum(matrix.diagonal(), 1e-6))
         return _Features(columns, design, matrix, means)
 
-    def _solve_group(self, group: np.ndarray, features: _Features, solution: Solution) -> None:
+    def _solve_group(self, group: np.ndarray, features: _Features, solution: Solution, finish: bool) -> None:
         columns, design = features.columns, features.design
         own = np.searchsorted(columns, group)
         penalty = np.zeros((len(group), len(columns) + 1))
         penalty[:, 1:] = np.where(self.allowed[group][:, columns], self.penalty, np.inf)
         theta, stalled = self._descend(features, own, penalty)
-        for k in stalled:
+        for k in stalled if finish else ():
             target = design.select(own[k : k + 1])
             optimum, loose = descend_exactly(design, target, self.loss, penalty[k], theta[k], self.tolerance, self.job)
             if optimum is None:

@@ -26,6 +26,7 @@ def read_samples(
     exclude: Iterable[Hashable] = (),
     missing: Iterable[object] = (),
     encoding: str = "utf-8-sig",
+    independent: bool | None = None,
 ) -> Samples:
     """Read a delimited table, bit strings or a LANL histogram, plain or as zip, gz, bz2 or xz.
 
@@ -36,6 +37,7 @@ def read_samples(
         header: whether the table has one, where that cannot be told, as with columns named 0 and 1.
         exclude: columns to leave out.
         missing: further values that mark a gap, such as -99.
+        independent: whether the rows are independent or a time series; measured by default.
     """
     if variables not in (None, "columns", "rows"):
         raise InputError(f"variables must be columns or rows, not {variables!r}.")
@@ -51,7 +53,7 @@ def read_samples(
         decoded = decode(frame.iloc[:, 1:], missing=_several(missing))
         if not decoded.notes and not decoded.caveats and _all_distinct(decoded.spins):
             note = "Read as a LANL histogram: the first column counts the rows."
-            return _samples(decoded._replace(counts=counts_in(frame.iloc[:, 0])), [note], renumber=True)
+            return _samples(decoded._replace(counts=counts_in(frame.iloc[:, 0])), [note], True, renumber=True)
     elif counts is not None and counts is not False and counts != "none":
         label = _column(frame, counts)
         weights, notes = counts_in(frame[label]), [f"Counts are in the column {label}."]
@@ -66,11 +68,11 @@ def read_samples(
         )
     if counts is None and decoded.counts is None:
         _ask_about_counts(frame, decoded, has_header)
-    return _samples(decoded, notes, renumber=not has_header)
+    return _samples(decoded, notes, independent, renumber=not has_header)
 
 
-def _samples(decoded: Decoded, notes: list[str], *, renumber: bool) -> Samples:
-    samples = Samples(decoded.spins, decoded.counts, names=None if renumber else decoded.names)
+def _samples(decoded: Decoded, notes: list[str], independent: bool | None, *, renumber: bool) -> Samples:
+    samples = Samples(decoded.spins, decoded.counts, names=None if renumber else decoded.names, independent=independent)
     samples.notes, samples.caveats = notes + decoded.notes, decoded.caveats
     return samples
 

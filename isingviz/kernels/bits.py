@@ -22,8 +22,10 @@ def pack(spins: np.ndarray, first_row: int, end_row: int, words: np.ndarray) -> 
 
 @kernel
 def select(words: np.ndarray, columns: np.ndarray, selected: np.ndarray) -> None:
-    """Pack the given columns of `words` side by side into `selected`, which starts as zeros."""
+    """Pack the given columns of `words` side by side into `selected`, which starts as zeros; -1 is all +1."""
     for position in range(len(columns)):
+        if columns[position] < 0:
+            continue
         source, target = words[columns[position] // WORD], selected[position // WORD]
         source_bit = np.uint32(1 << (columns[position] % WORD))
         target_bit = np.uint32(1 << (position % WORD))

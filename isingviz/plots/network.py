@@ -68,14 +68,7 @@ class NetworkPlot(PairPlot):
             HoverTool(renderers=[squares], tooltips=[("spins", "@spins"), (quantity, "@value")], visible=False, limit=1)
         )
         figure.text(
-            "x",
-            "y",
-            "label",
-            source=self._nodes,
-            text_font_size="12px",
-            text_color=style.INK,
-            text_align="center",
-            y_offset=-5,
+            "x", "y", "label", source=self._nodes, text_font_size="12px", text_color=style.INK, x_offset=5, y_offset=-4
         )
         self._add_tooltip([points], [], "@i")
         self._add_tooltip([lines], [(quantity, "@value")], "@i", "@j", line_policy="interp")
@@ -106,7 +99,7 @@ class NetworkPlot(PairPlot):
         widths = np.clip(np.abs(values) / scale, 0, 1) * np.clip(30 / np.sqrt(n_spins), 2, 5) + 0.3
         self._draw_edges(layout, result.pairs[drawn], values, np.where(kinds == _MISSED, 1.6, widths), kinds)
         larger = larger or Model({}, n_spins=n_spins)
-        self._draw_factors(larger, layout, 3 + 8 * np.clip(np.abs(larger.values) / scale, 0, 1))
+        self._draw_factors(larger, layout, 3 + 10 * np.clip(np.abs(larger.values) / scale, 0, 1) ** 0.4)
 
     def show_terms(self, model: Model, layout: np.ndarray, scale: float, chosen: int) -> None:
         """Draw every term, fields too, on a compressed scale so that small ones show, and ring the `chosen` one."""
@@ -119,6 +112,9 @@ class NetworkPlot(PairPlot):
         self._draw_factors(model, layout, 5 + 12 * strength)
         x, y = term_positions(model, layout)[[chosen]].T
         style.replace(self._chosen, x=x, y=y)
+
+    def ring(self, spins: list[int]) -> None:
+        style.replace(self._chosen, **{axis: np.asarray(self._nodes.data[axis])[spins] for axis in "xy"})
 
     def _draw_nodes(self, layout: np.ndarray, names: Names, sizes: np.ndarray, kinds: np.ndarray) -> None:
         labelled = style.has_labels(names)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from isingviz.core.errors import InputError
 from isingviz.core.job import Job
 from isingviz.core.model import Model, pairwise_members
-from isingviz.core.subsets import find, term_keys
+from isingviz.core.subsets import find, padded, term_keys
 from isingviz.inference.clusters import Clusters
 from isingviz.sampling.exact import Elimination
 from isingviz.sampling.ring import Ring
@@ -108,9 +108,9 @@ def with_terms_added(model: Model, members: np.ndarray) -> Model:
     """The model with those of these terms that it lacks, at zero."""
     new = members[find(term_keys(members), term_keys(model.members)) < 0]
     width = max(model.members.shape[1], members.shape[1])
-    padded = [np.pad(rows, ((0, 0), (0, width - rows.shape[1])), constant_values=-1) for rows in (model.members, new)]
+    joined = np.concatenate([padded(model.members, width), padded(new, width)])
     values = np.append(model.values, np.zeros(len(new)))
-    return Model.from_members(np.concatenate(padded), values, model.n_spins, names=model.names, layout=model.layout)
+    return Model.from_members(joined, values, model.n_spins, names=model.names, layout=model.layout)
 
 
 def _inverse_diagonal(fisher: np.ndarray) -> np.ndarray:

@@ -2,7 +2,8 @@
 
 from isingviz.views.app import app, explore
 from isingviz.views.locality import Locality
+from isingviz.views.methods import Methods
 from isingviz.views.precision import Precision
 from isingviz.views.reconstruct import Reconstruct
 
-__all__ = ["Locality", "Precision", "Reconstruct", "app", "explore"]
+__all__ = ["Locality", "Methods", "Precision", "Reconstruct", "app", "explore"]

@@ -7,11 +7,12 @@ from panel.util import edit_readonly
 
 from isingviz.views import markup
 from isingviz.views.locality import Locality
+from isingviz.views.methods import Methods
 from isingviz.views.page import Page
 from isingviz.views.precision import Precision
 from isingviz.views.reconstruct import Reconstruct
 
-PAGES: list[type[Page]] = [Reconstruct, Precision, Locality]
+PAGES: list[type[Page]] = [Reconstruct, Methods, Precision, Locality]
 
 
 def app(page: Page, *, links: bool = True) -> pmui.Page:

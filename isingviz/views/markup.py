@@ -101,8 +101,8 @@ def tile(number: str, meaning: str, colour: str = "inherit") -> str:
     return f'<span><b style="color:{colour}">{number}</b>{meaning}</span>'
 
 
-def tiles(items: Iterable[str]) -> str:
-    return f'<div class="tiles" role="status">{"".join(items)}</div>'
+def tiles(items: Iterable[str], role: str = "status") -> str:
+    return f'<div class="tiles" role="{role}">{"".join(items)}</div>'
 
 
 def notes(sentences: Iterable[tuple[str, str]]) -> str:

@@ -15,6 +15,8 @@ from isingviz.views import markup
 from isingviz.views.runner import Runner, is_served
 from isingviz.views.state import Section, State
 
+_SETTLE_SECONDS = 0.35
+
 
 class Page(pn.viewable.Viewer):
     """A subclass builds its plots, then calls `start`. It computes in `compute` and only draws in `draw`."""
@@ -64,6 +66,10 @@ class Page(pn.viewable.Viewer):
     ) -> Iterator[Any]:
         """Yield results to draw. It runs on another thread, so it must touch no widget or plot."""
         raise NotImplementedError
+
+    def is_superseded(self, cancel: threading.Event) -> bool:
+        """Wait to see whether a slider is still moving, so that only the quick results follow it."""
+        return self.is_live and cancel.wait(_SETTLE_SECONDS)
 
     def draw(self, result: Any) -> None:
         raise NotImplementedError

@@ -28,7 +28,6 @@ from isingviz.views.tally import Tally
 MAX_COUNTED, MAX_SAMPLED = 10**9, 20_000
 _COLOURS = {"couplings": style.NEGATIVE, "fields": style.POSITIVE, "all": style.FOUND}
 _FROZEN = np.log(2)  # unobserved states expected, when half of all data sets have one
-_SETTLE_SECONDS = 0.35  # while a slider moves, only the prediction follows it
 
 
 class Experiment(Options):
@@ -156,7 +155,7 @@ class Precision(Page):
             theory.table(fine, n_samples, cancel),
         )
         yield curves
-        if self.is_live and cancel.wait(_SETTLE_SECONDS):
+        if self.is_superseded(cancel):
             return
         points = list(chain(((beta, size) for size in sizes), ((one_beta, n_samples) for one_beta in betas)))
         for table in stream(

@@ -98,7 +98,7 @@ class Reconstruct(Page):
                 f"As many pairs as there are true edges. Indirect links creep in: {wrong}",
                 self._correlated,
             ),
-            ("Inferred couplings", f"What the method keeps above the threshold. {wrong} {missed}", self._inferred),
+            ("Inferred couplings", f"What the method keeps. {wrong} {missed}", self._inferred),
             (
                 "Coupling matrix",
                 "Inferred above the diagonal, true below. A perfect fit is its own mirror image.",
@@ -106,7 +106,7 @@ class Reconstruct(Page):
             ),
             (
                 "Inferred against true",
-                "Before the threshold. The penalty pulls points from the line towards zero.",
+                "Before any threshold. Noise scatters points about the line, and a penalty pulls them towards zero.",
                 self._scatter,
             ),
             (
@@ -125,7 +125,7 @@ class Reconstruct(Page):
                 "As many pairs as the fit has edges. Correlation may be indirect.",
                 self._correlated,
             ),
-            ("Inferred couplings", f"Direct interactions above the threshold. {_SIGNS}", self._inferred),
+            ("Inferred couplings", f"Direct interactions. {_SIGNS}", self._inferred),
             ("Coupling matrix", "Orange pairs tend to agree, and blue pairs to differ.", self._matrix),
             (
                 "The gap",
@@ -156,7 +156,8 @@ class Reconstruct(Page):
                 ),
             )
         options = {name: state[name] for name in METHODS[state["method"]].described()}
-        threshold = options.pop("threshold")
+        # Only a refit depends on the threshold; any other fit is kept while it moves.
+        threshold = options["threshold"] if options.get("refit") else options.pop("threshold")
         fit = self._fits.get(
             (samples, state["method"], *options.values()),
             lambda: learn(
@@ -240,6 +241,10 @@ def _verdict(inferred: Recovery) -> str:
 def _notes(result: Reconstruction) -> str:
     method = METHODS[result.fit.method]
     notes = [("Caveat.", caveat) for caveat in result.fit.caveats]
+    fit = result.fit
+    if fit.stderr is not None and result.model is not None:
+        holds = [abs(value - result.model[term]) <= 1.96 * fit.stderr[term] for term, value in fit.model.terms.items()]
+        notes.append(("Errors.", f"Of the fit's {len(holds):,} intervals at 95%, {sum(holds):,} hold the truth."))
     if result.inferred.kept.sum() > MAX_EDGES:
         notes.append(("Drawing.", f"The networks show only their {MAX_EDGES:,} strongest edges."))
     notes.append(markup.method_note(method))

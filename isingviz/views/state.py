@@ -35,7 +35,9 @@ class Section:
 class MethodSection(Section):
     """A choice of method, with the chosen one's own options below it."""
 
-    def __init__(self, keys: Iterable[str], default: str, hidden: Collection[str] = (), **options: Any) -> None:
+    def __init__(self, keys: Iterable[str], default: str, hidden: Collection[str] = (), threshold: float = 0.0) -> None:
+        """Methods that need a threshold start from `threshold`."""
+
         class Choice(Options):
             method = param.Selector(
                 default=default, objects={METHODS[key].title: key for key in keys}, doc="How the couplings are learned."
@@ -43,7 +45,8 @@ class MethodSection(Section):
 
         super().__init__("Method", Choice())
         self.hidden = hidden
-        self.method: Method = METHODS[default](**options)
+        self._thresholds = {key: threshold * method.needs_threshold for key, method in METHODS.items()}
+        self.method: Method = METHODS[default](threshold=self._thresholds[default])
         self._own_widgets = pn.Column(*widgets_for(self.method, self.hidden), sizing_mode="stretch_width", margin=0)
 
     @property
@@ -52,8 +55,9 @@ class MethodSection(Section):
 
     def watch(self, on_change: Callable[..., None]) -> None:
         def switch(_: object) -> None:
-            # Each method starts from its own defaults, but the threshold is the user's.
-            self.method = METHODS[self.options.method](threshold=self.method.threshold)
+            # Each method starts from its own defaults, but a threshold that the user chose stays.
+            key, is_chosen = self.options.method, self.method.threshold != self._thresholds[self.method.key]
+            self.method = METHODS[key](threshold=self.method.threshold if is_chosen else self._thresholds[key])
             self.method.param.watch(on_change, list(self.method.described()))
             self._own_widgets[:] = widgets_for(self.method, self.hidden)
             on_change()

@@ -58,6 +58,8 @@ def _widget(option: param.Parameter, value: Any) -> Any:
         return pmui.Switch(**shared)
     if isinstance(option, param.Selector):
         return pmui.Select(options=dict(option.get_range()), **shared | {"margin": (8, 14)})
+    if isinstance(option, param.String):
+        return pmui.TextInput(**shared | {"margin": (8, 14)})
     low, high = option.bounds
     if option.softbounds is None:
         return pmui.IntInput(start=low, end=high, **shared | {"margin": (8, 14)})
