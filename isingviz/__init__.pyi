@@ -1,3 +1,4 @@
+from . import annealer as annealer
 from . import io as io
 from . import models as models
 from . import plots as plots

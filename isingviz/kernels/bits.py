@@ -31,3 +31,13 @@ def select(words: np.ndarray, columns: np.ndarray, selected: np.ndarray) -> None
         target_bit = np.uint32(1 << (position % WORD))
         for row in range(len(target)):
             target[row] |= target_bit if source[row] & source_bit else np.uint32(0)
+
+
+@kernel
+def transpose(source: np.ndarray, target: np.ndarray) -> None:
+    """Fill `target[b, a]` from `source[a, b]`, in tiles that stay in the cache. numpy is several times slower."""
+    for first_a in range(0, target.shape[1], 64):
+        for first_b in range(0, target.shape[0], 64):
+            for b in range(np.uint64(first_b), np.uint64(min(first_b + 64, target.shape[0]))):
+                for a in range(np.uint64(first_a), np.uint64(min(first_a + 64, target.shape[1]))):
+                    target[b, a] = source[a, b]

@@ -4,9 +4,13 @@ Autocorrelations are taken about the mean of all chains together. Chains that ar
 drifting, therefore show as correlation that does not decay.
 """
 
+from collections.abc import Callable
+from functools import reduce
+
 import numpy as np
 
 from isingviz.core.model import Model
+from isingviz.kernels import chains
 
 N_SNAPSHOTS = 16
 _LONG_LAGS = range(4, 9)
@@ -17,43 +21,53 @@ _MAX_TERMS = 4096
 
 def looks_mixed(model: Model, snapshots: np.ndarray, rng: np.random.Generator) -> bool:
     """Judge `snapshots[snapshot, spin, chain]` by every spin, by the terms, and by collective modes."""
-    spins = np.ascontiguousarray(snapshots.transpose(1, 0, 2))
-    # The next of random pairs catch domains that are far apart.
+    # A bit for each chain, and a last row of zeros for the -1 that pads `members`.
+    packed = np.zeros((model.n_spins + 1, N_SNAPSHOTS, snapshots.shape[2] // 64), np.uint64)
+    packed[:-1] = np.packbits(snapshots < 0, axis=2).view(np.uint64).transpose(1, 0, 2)
+    # Random pairs catch domains that are far apart.
     pairs = rng.integers(model.n_spins, size=(min(model.n_spins, _MAX_TERMS), 2))
-    energy = np.zeros(spins.shape[1:])
-    for start in range(0, len(model.values), 256):
-        members, values = model.members[start : start + 256], model.values[start : start + 256]
-        products = _products(spins, members)
-        if not _signs_forget(products):
-            return False
-        energy += np.einsum("t,tkc->kc", values.astype(np.float32), products)
-    if not (_signs_forget(spins) and _signs_forget(_products(spins, pairs))):
-        return False
-    references = np.column_stack([np.ones(model.n_spins, np.int8), spins[:, 0, 1:4]])
-    overlaps = np.einsum("ir,ikc->rkc", references.astype(np.float32), spins)
-    return _forget(np.concatenate([energy[None], overlaps, np.abs(overlaps)]))
+    for members in (np.arange(model.n_spins)[:, None], pairs, model.members):
+        for start in range(0, len(members), 1024):
+            if not _signs_forget(reduce(np.bitwise_xor, packed[members[start : start + 1024].T])):
+                return False
+    references = np.vstack([np.ones(model.n_spins), snapshots[0, :, 1:4].T]).astype(np.float32)
+    energy = np.empty((N_SNAPSHOTS, snapshots.shape[2]), np.float32)
+    for snapshot, result in zip(snapshots, energy, strict=True):
+        chains.energies(model.members, model.values, snapshot, result)
+    overlaps = np.stack([np.einsum("ri,ic->rc", references, snapshot.astype(np.float32)) for snapshot in snapshots], 1)
+    return _values_forget(np.concatenate([energy[None], overlaps, np.abs(overlaps)]))
 
 
-def _products(spins: np.ndarray, members: np.ndarray) -> np.ndarray:
-    products = spins[members[:, 0]]
-    for column in members.T[1:]:
-        products[column >= 0] *= spins[column[column >= 0]]
-    return products
+def _signs_forget(packed: np.ndarray) -> bool:
+    """For `packed[observable, snapshot, word]`."""
+
+    def mean(words: np.ndarray) -> np.ndarray:
+        return 1 - np.bitwise_count(words).reshape(len(words), -1).sum(axis=1, dtype=np.uint16) / (32 * words[0].size)
+
+    overall = mean(packed)
+
+    def covariance(lag: int) -> np.ndarray:
+        early, late = packed[:, : N_SNAPSHOTS - lag], packed[:, lag:]
+        return mean(early ^ late) - overall * (mean(early) + mean(late) - overall)
+
+    return _forget(covariance, 2.0 * (np.abs(overall) < 1), 64 * packed[0].size)
 
 
-def _signs_forget(series: np.ndarray) -> bool:
-    return all(_forget(series[start : start + 64].astype(np.float32)) for start in range(0, len(series), 64))
-
-
-def _forget(series: np.ndarray) -> bool:
-    """Whether no row of `series[observable, snapshot, chain]` remembers its past."""
+def _values_forget(series: np.ndarray) -> bool:
+    """For `series[observable, snapshot, chain]`."""
     centred = series - series.mean(axis=(1, 2), keepdims=True)
 
     def covariance(lag: int) -> np.ndarray:
         early, late = centred[:, : N_SNAPSHOTS - lag], centred[:, lag:]
         return np.einsum("okc,okc->o", early, late) / early[0].size
 
+    return _forget(covariance, np.ptp(series, axis=(1, 2)), series[0].size)
+
+
+def _forget(covariance: Callable[[int], np.ndarray], span: np.ndarray, n_values: int) -> bool:
+    """Whether no observable remembers its past."""
     # Allow for a few rare excursions, which may fall in one chain by chance.
-    variance = covariance(0) + 4 * (np.ptp(series, axis=(1, 2)) ** 2 + 1e-9) / series[0].size * 2
-    lasting = np.mean([covariance(lag) for lag in _LONG_LAGS], axis=0)
-    return bool((np.abs(covariance(1)) <= _MAX_NEXT * variance).all() and (lasting <= _MAX_LONG * variance).all())
+    variance = covariance(0) + 8 * (span**2 + 1e-9) / n_values
+    if (np.abs(covariance(1)) > _MAX_NEXT * variance).any():
+        return False
+    return bool((np.mean([covariance(lag) for lag in _LONG_LAGS], axis=0) <= _MAX_LONG * variance).all())

@@ -1,4 +1,4 @@
-"""Three ways of moving many Markov chains, from the cheapest to the most general."""
+"""Ways of moving many Markov chains, from the cheapest to the most general."""
 
 from functools import cached_property
 
@@ -28,20 +28,23 @@ def neighbours(model: Model) -> chains.Neighbours:
 class Batch:
     """Chains that one thread moves together, with random streams of their own."""
 
-    def __init__(self, ordered: np.ndarray, n_chains: int, rng: np.random.Generator) -> None:
+    def __init__(self, n_spins: int, n_chains: int, rng: np.random.Generator) -> None:
         self.rng = rng
         self.streams = aligned(4 * n_chains, np.uint32).reshape(4, n_chains)
         self.streams[:] = rng.integers(1, 2**32, self.streams.shape)
-        self.spins = rng.integers(2, size=(len(ordered), n_chains), dtype=np.int8) * 2 - 1
-        # Starts as far apart as possible, so that chains which cannot mix are seen to disagree.
-        self.spins[:, 0::8], self.spins[:, 4::8] = 1, -1
-        self.spins[:, 2::8] = ordered[:, None]
+        self.spins = rng.integers(2, size=(n_spins, n_chains), dtype=np.int8) * 2 - 1
         self.betas = np.ones(n_chains, np.float32)
         self.renewed = np.zeros(n_chains, np.int8)
 
+    def spread(self, ordered: np.ndarray) -> "Batch":
+        """Start as far apart as possible, so that chains which cannot mix are seen to disagree."""
+        self.spins[:, 0::8], self.spins[:, 4::8] = 1, -1
+        self.spins[:, 2::8] = ordered[:, None]
+        return self
 
-class SingleFlips:
-    """Heat-bath sweeps. Before each snapshot, the flip of all spins is offered too."""
+
+class Sweeps:
+    """Heat-bath sweeps."""
 
     description = "single flips"
     width = chains.WIDTH  # chains sampled from each batch
@@ -49,8 +52,6 @@ class SingleFlips:
     def __init__(self, model: Model, rng: np.random.Generator) -> None:
         self.model, self.rng = model, rng
         self.terms = neighbours(model)
-        odd = model.orders % 2 == 1
-        self._odd_terms = model.with_terms(odd)
         self._sweep_cost = 0.15 * model.n_spins + 0.03 * self.terms.others.size
 
     @property
@@ -73,8 +74,7 @@ class SingleFlips:
             for done in range(0, n_steps, stride):
                 job.check()
                 self._move(batch, min(stride, n_steps - done))
-            odd = self.energies(batch, self._odd_terms) * batch.betas
-            batch.spins *= np.where(batch.rng.logistic(size=len(odd)) > 2 * odd, -1, 1).astype(np.int8)
+            self._before_snapshot(batch)
             snapshot[:] = batch.spins[:, : self.width]
 
     def begin_trial(self) -> None:
@@ -91,10 +91,25 @@ class SingleFlips:
         return result
 
     def _new_batch(self, rng: np.random.Generator) -> Batch:
-        return Batch(self._ordered, self.width, rng)
+        return Batch(self.model.n_spins, self.width, rng).spread(self._ordered)
 
     def _move(self, batch: Batch, n_steps: int) -> None:
         chains.heat_bath(self.terms, batch.spins, batch.betas, batch.streams, n_steps)
+
+    def _before_snapshot(self, batch: Batch) -> None:
+        pass
+
+
+class SingleFlips(Sweeps):
+    """Before each snapshot, the flip of all spins is offered too."""
+
+    @cached_property
+    def _odd_terms(self) -> Model:
+        return self.model.with_terms(self.model.orders % 2 == 1)
+
+    def _before_snapshot(self, batch: Batch) -> None:
+        odd = self.energies(batch, self._odd_terms) * batch.betas
+        batch.spins *= np.where(batch.rng.logistic(size=len(odd)) > 2 * odd, -1, 1).astype(np.int8)
 
 
 class ClusterFlips(SingleFlips):
@@ -122,7 +137,7 @@ class Tempering(SingleFlips):
     @cached_property
     def _ladder(self) -> np.ndarray:
         """Inverse temperatures from 1 to 0, about one standard deviation of the energy apart."""
-        pilot = Batch(self._ordered, chains.WIDTH, self.rng)
+        pilot = Batch(self.model.n_spins, chains.WIDTH, self.rng).spread(self._ordered)
         # A quarter of the first rung's width at the hot end, so that a cold model's transition is not skipped.
         least = 0.25 / max(float(np.linalg.norm(self.model.values)), 1)
         betas, spreads = np.append(0, np.geomspace(least, 1, 48)), []
@@ -149,7 +164,7 @@ class Tempering(SingleFlips):
         return bool(np.mean([batch.renewed[:LANES] for batch in self.batches]) > 0.8)
 
     def _new_batch(self, rng: np.random.Generator) -> Batch:
-        batch = Batch(self._ordered, LANES * len(self._ladder), rng)
+        batch = Batch(self.model.n_spins, LANES * len(self._ladder), rng).spread(self._ordered)
         batch.betas[:] = np.repeat(self._ladder, LANES)
         return batch
 
