@@ -24,6 +24,8 @@ CASES = [
     ("precision?beta=0.6", "size", [0, 1, 2]),
     ("methods", "beta", [0, 1]),
     ("locality", "beta", [0, 1, 2, 3]),
+    ("annealer?round=3", "round", [1]),
+    ("annealer?size=16&reads=2000&round=3", "round", [1]),
 ]
 
 FIRST_PLOT = """
@@ -49,6 +51,7 @@ def measure(browser, address, path, option, plots):
     page.goto(f"{address}/{path}")
     first = page.evaluate("firstPlot")
     page.wait_for_timeout(2000)
+    page.get_by_role("progressbar", name="Working").wait_for(state="detached")
     slider(page, option).focus()
     times = []
     for key in ["ArrowRight", "ArrowLeft", "ArrowLeft", "ArrowRight"] * 5:

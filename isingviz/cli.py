@@ -35,6 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         ("fit", "learn a model from a file of samples", _declare_fit),
         ("sample", "simulate samples of a model", _declare_sample),
         ("study", "run a named study and write its table", _declare_study),
+        ("calibrate", "diagnose an annealer from its runs, and write the next input", _declare_calibrate),
     ):
         command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
         if name == argv[0]:
@@ -74,7 +75,6 @@ def _declare_serve(parser: argparse.ArgumentParser) -> Command:
 
 def _declare_fit(parser: argparse.ArgumentParser) -> Command:
     from isingviz.inference.method import DEFAULT_METHOD, method_named
-    from isingviz.io.writing import check_writable
 
     parser.add_argument("file", type=Path, help="a table of samples or a LANL histogram, plain or compressed")
     _declare_output(parser, "the terms", "the bare matrix, fields on the diagonal", required=False)
@@ -102,9 +102,7 @@ def _declare_fit(parser: argparse.ArgumentParser) -> Command:
     def run(args: argparse.Namespace) -> None:
         method = method_named(args.method)
         options = _given_options(args, flags, method)
-        for what, source in (("samples", args.file), ("structure", args.structure)):
-            if source and args.output and check_writable(args.output).exists() and args.output.samefile(source):
-                raise InputError(f"Writing {args.output} would overwrite the {what}.")
+        _check_outputs([args.output], [args.file, args.structure])
         samples = iv.read_samples(
             args.file,
             counts=args.counts,
@@ -123,7 +121,8 @@ def _declare_fit(parser: argparse.ArgumentParser) -> Command:
         if args.output:
             iv.io.write_model(fit, args.output, args.format)
         _say(f"Read {samples.n_samples:,} samples of {samples.n_spins:,} variables.", *samples.notes)
-        _say(f"{method.title} found {len(fit.edges):,} edges in {seconds:.2f} s.", *_strongest(fit))
+        larger = f" and {count:,} larger terms" if (count := int((fit.model.orders > 2).sum())) else ""
+        _say(f"{method.title} found {len(fit.edges):,} edges{larger} in {seconds:.2f} s.", *_strongest(fit))
         _say(*(f"Caveat: {_with_flags(caveat)}" for caveat in fit.caveats))
         _say(f"Wrote {args.output}." if args.output else "Add -o FILE to save every term.")
 
@@ -131,7 +130,7 @@ def _declare_fit(parser: argparse.ArgumentParser) -> Command:
 
 
 def _declare_sample(parser: argparse.ArgumentParser) -> Command:
-    from isingviz.io.writing import check_writable, text_names
+    from isingviz.io.writing import text_names
     from isingviz.models.recipe import Recipe
 
     _declare_output(parser, "the samples", "the bare histogram, counts first", required=True)
@@ -141,8 +140,7 @@ def _declare_sample(parser: argparse.ArgumentParser) -> Command:
 
     def run(args: argparse.Namespace) -> None:
         recipe = Recipe(**_given_options(args, flags, Recipe))
-        if check_writable(args.output) == (args.truth and check_writable(args.truth)):
-            raise InputError("The samples and the true model need different files.")
+        _check_outputs([args.output, args.truth])
         built = recipe.build()
         model = iv.Model.from_members(
             built.members, built.values, built.n_spins, names=text_names(built.names), ties=built.ties
@@ -161,7 +159,7 @@ def _declare_study(parser: argparse.ArgumentParser) -> Command:
     from concurrent.futures import ThreadPoolExecutor
 
     from isingviz.core.job import Job
-    from isingviz.io.writing import atomic, check_writable
+    from isingviz.io.writing import atomic
 
     presets = iv.studies.PRESETS
     parser.add_argument(
@@ -176,7 +174,7 @@ def _declare_study(parser: argparse.ArgumentParser) -> Command:
     parser.add_argument("--threads", type=int, help="default: all cores")
 
     def run(args: argparse.Namespace) -> None:
-        check_writable(args.output)
+        _check_outputs([args.output])
         with ThreadPoolExecutor(Job(args.threads).threads) as executor, _progress_bar("Simulating") as progress:
             table = presets[args.name].run(repeats=args.repeats, seed=args.seed, executor=executor, progress=progress)
         with atomic(args.output) as temporary:
@@ -184,6 +182,49 @@ def _declare_study(parser: argparse.ArgumentParser) -> Command:
         _say(f"{presets[args.name].title}: wrote {len(table):,} rows of simulated results to {args.output}.")
 
     return run
+
+
+def _declare_calibrate(parser: argparse.ArgumentParser) -> Command:
+    parser.add_argument(
+        "files",
+        metavar="FILE",
+        type=Path,
+        nargs="+",
+        help="each programmed problem (dimod JSON or bqpjson), followed by its reads (dimod JSON or dwisc JSON)",
+    )
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", type=Path, help="write the next input, in the problems' format"
+    )
+    parser.add_argument("--target", metavar="FILE", type=Path, help="the problem to get right (default: the first)")
+    parser.add_argument("--beta", type=float, help="assume this where the runs cannot tell it, as after a single input")
+    parser.add_argument("--save", metavar="FILE", type=Path, help="write the calibration, as JSON")
+
+    def run(args: argparse.Namespace) -> None:
+        from isingviz.io.annealer_files import pair_runs, write_problem
+
+        _check_outputs([args.output, args.save], [*args.files, args.target])
+        runs = pair_runs(args.files)
+        calibration = iv.annealer.Calibration.from_files(runs, args.target)
+        _say(*calibration.summary(), *(f"Caveat: {caveat}" for caveat in calibration.caveats))
+        if args.save:
+            calibration.save(args.save)
+            _say(f"Wrote {args.save}.")
+        if args.output:
+            write_problem(calibration.corrected(beta=args.beta), args.output, like=runs[0][0])
+            _say(f"Wrote the next input to {args.output}; submit it with auto_scale off.")
+
+    return run
+
+
+def _check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None] = ()) -> None:
+    from isingviz.io.writing import check_writable
+
+    targets = [check_writable(output) for output in outputs if output]
+    if len(set(targets)) < len(targets):
+        raise InputError("The outputs need different files.")
+    for target in targets:
+        if any(source and target.exists() and source.exists() and target.samefile(source) for source in inputs):
+            raise InputError(f"Writing {target.name} would overwrite an input.")
 
 
 def _declare_output(parser: argparse.ArgumentParser, what: str, lanl: str, *, required: bool) -> None:

@@ -1,7 +1,9 @@
 """Brute force over all states: slow, plain, and sharing no code with the package."""
 
+import json
 from itertools import combinations
 
+import dimod
 import numpy as np
 from scipy import stats
 
@@ -87,3 +89,16 @@ def markov_chains(model, n_chains, n_rows, updates_a_row, seed):
 def pseudo_loss(model, spins):
     """The mean of -ln P(spin | the others)."""
     return np.logaddexp(0, -2 * spins * (spins @ model.J + model.h)).mean()
+
+
+def save_runs(chip, folder):
+    """A problem and its reads for two opposite inputs, as files in dimod's JSON."""
+    paths = []
+    for sign in (1, -1):
+        problem = dimod.BQM(
+            dict.fromkeys(chip.nodelist, sign * 0.03), dict.fromkeys(chip.edgelist, sign * 0.03), "SPIN"
+        )
+        for name, content in (("problem", problem), ("reads", chip.sample(problem, num_reads=10_000, seed=2 + sign))):
+            paths.append(folder / f"{name}{2 + sign}.json")
+            paths[-1].write_text(json.dumps(content.to_serializable()))
+    return paths

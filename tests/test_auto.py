@@ -178,3 +178,7 @@ def test_flipping_spins_flips_the_signs_and_nothing_else(seed, n_spins, n_sample
     assert np.allclose(fit.model.J, flipped.model.J, atol=2e-3) and np.allclose(
         fit.model.h, -flipped.model.h, atol=2e-3
     )
+
+
+def test_a_state_that_never_occurs_is_flagged():
+    assert iv.learn(iv.Samples([[1, 1], [-1, 1], [-1, -1]], [500, 500, 1000])).unreliable == [(0, 1)]

@@ -4,7 +4,10 @@ from urllib.parse import urlsplit
 
 import pytest
 from browsing import choose, running, serving, slider, wait_for_change, wait_for_plots
+from oracle import save_runs
 from playwright.sync_api import expect
+
+import isingviz as iv
 
 expect.set_options(timeout=30_000)
 APPS = Path(__file__).parents[1] / "apps"
@@ -124,6 +127,37 @@ def test_locality_nudges_the_clicked_term(tab, address):
     tab.mouse.up()
     expect(tab.get_by_role("status")).to_contain_text("7of 59 couplings movenudging the term on spins 15")
     wait_for_change(tab, before, range(4))
+
+
+def test_the_annealer_page_steps_reveals_and_takes_real_runs(tab, address, tmp_path):
+    tab.goto(f"{address}/annealer?size=3")
+    expect(tab.get_by_role("status")).to_contain_text("80,000 reads")
+    before = wait_for_plots(tab, 5)
+    tab.get_by_role("button", name="Step").click()
+    expect(tab.get_by_role("status")).to_contain_text("in round 1")
+    wait_for_change(tab, before, range(1, 5))
+    tab.get_by_role("button", name="Play").click()
+    expect(tab.get_by_role("status")).to_contain_text("in round 4")
+    before = wait_for_plots(tab, 5)
+    tab.locator(".option-reveal input").click()
+    wait_for_change(tab, before, range(5))
+    hover(tab, 0, "qubits")
+    expect(tab.locator(".bk-Tooltip").first).to_contain_text("71")
+    with tab.expect_download() as download:
+        tab.get_by_role("button", name="Save the calibration").click()
+    assert iv.annealer.Calibration.load(download.value.path()).n_reads == 80_000
+    tab.locator("input[type=file]").set_input_files(save_runs(iv.annealer.virtual_chip("chimera", 1, beta=5), tmp_path))
+    expect(tab.get_by_role("status")).to_contain_text("8 qubits, 20,000 reads")
+    assert float(tab.get_by_role("status").locator("b").first.inner_text()) == pytest.approx(5, abs=0.3)
+
+
+def test_the_diagnosis_page_draws_every_experiment(tab, address):
+    tab.goto(f"{address}/diagnosis")
+    expect(tab.get_by_role("status")).to_contain_text("χ", timeout=90_000)
+    expect(tab.get_by_text("passed without fields")).to_contain_text("failed with fields")
+    before = wait_for_plots(tab, 6)
+    slider(tab, "beta").press("ArrowLeft")
+    wait_for_change(tab, before, [0, 2, 3, 4, 5])
 
 
 def test_panel_serve_runs_the_app(tab):

@@ -137,3 +137,12 @@ def test_neighbourhood_searches_find_a_lattice_or_say_that_the_degree_is_too_low
 def test_a_size_that_cannot_finish_is_refused(key, n_spins, options):
     with pytest.raises(iv.InputError, match=r"limit|too long"):
         iv.learn(np.random.default_rng(0).integers(2, size=(200, n_spins)), key, **options)
+
+
+def test_a_cluster_expansion_that_finds_nothing_says_that_it_has_not_converged():
+    fit = iv.learn(iv.sample(iv.models.lattice(4, coupling=0.5), 10_000, seed=1), "cluster-expansion")
+    assert "has not converged" in fit.caveats[0]
+
+
+def test_greedy_takes_no_chance_twins_for_edges():
+    assert not iv.learn(np.random.default_rng(0).choice([-1, 1], (10, 50)), "greedy").edges

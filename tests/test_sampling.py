@@ -1,5 +1,6 @@
 import threading
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,7 +10,10 @@ from scipy import special
 
 import isingviz as iv
 from isingviz.core.job import Job
+from isingviz.kernels import chains
+from isingviz.kernels.lanes import load_shorts, store
 from isingviz.sampling.exact import Elimination
+from isingviz.sampling.markov import sweep_chains
 from isingviz.sampling.moves import ClusterFlips, SingleFlips, Tempering
 from isingviz.sampling.ordering import find_ordering
 from isingviz.sampling.starts import satisfying_state
@@ -149,3 +153,28 @@ def test_sampling_reports_progress_and_can_be_cancelled(method):
 def test_a_bad_sample_count_is_refused(n_samples):
     with pytest.raises(iv.InputError, match="n_samples"):
         iv.sample(SMALL["tree"], n_samples)
+
+
+def test_the_rough_tanh_keeps_within_its_stated_error_for_every_input():
+    @numba.njit
+    def apply(sizes):
+        for start in range(0, len(sizes), chains.WIDTH):
+            store(sizes, start, chains.rough_tanh(load_shorts(sizes, start)))
+        return sizes
+
+    sizes = np.arange(2**15)
+    rough = apply(sizes.astype(np.int16))
+    assert np.abs(rough - np.tanh(sizes * chains.FIELD_UNIT) / chains.TANH_UNIT).max() < chains.ROUGH_TANH_ERROR
+    assert 1 / chains.TANH_UNIT - rough[-1] < chains.ROUGH_TANH_ERROR
+
+
+@pytest.mark.parametrize("pull", [0.0, 3.0, 300.0, 1e7])
+def test_sweeps_are_exact_far_below_their_sixteen_bit_rounding(pull):
+    """Spin 0 is held up, and its pull on the others cancels most of their field."""
+    fields = np.repeat([4.5, -5.5, 0.00004, 1.0], 500)
+    terms = {(0,): 50 + 3000 * pull} | {(k,): h + pull for k, h in enumerate(fields, 1)}
+    model = iv.Model(terms | {(0, k): -pull for k in range(1, 2001)})
+    spins = sweep_chains(model, 20_000 if pull < 1e3 else 2000, 1, np.random.default_rng(1), Job())[:, 1:]
+    up, chance = (spins > 0).reshape(len(spins), 4, 500).sum(axis=(0, 2)), 1 / (1 + np.exp(-2 * fields[::500]))
+    n_draws = 500 * len(spins)
+    assert (np.abs(up - n_draws * chance) < 3.5 * np.sqrt(n_draws * chance * (1 - chance))).all()

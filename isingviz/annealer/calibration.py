@@ -15,6 +15,7 @@ from isingviz.annealer.runs import Run, measure, samples_of
 from isingviz.annealer.wiring import Pair, Wiring, as_bqm
 from isingviz.core.errors import InputError, listing
 from isingviz.io.annealer_files import read_problem, read_reads, read_working_graph
+from isingviz.io.bqm import sampleset_of, spins_of
 from isingviz.io.documents import Source, as_label, save_document, saved_document
 
 VERSION = 1
@@ -31,12 +32,7 @@ class Calibration:
     """
 
     def __init__(
-        self,
-        wiring: Wiring,
-        target: np.ndarray,
-        runs: Sequence[Run],
-        sampler: Any = None,
-        notes: Iterable[str] = (),
+        self, wiring: Wiring, target: np.ndarray, runs: Sequence[Run], sampler: Any = None, notes: Iterable[str] = ()
     ) -> None:
         self.wiring, self.target, self.runs = wiring, target, list(runs)
         self._raw_sampler, self._notes = sampler, list(notes)
@@ -50,7 +46,9 @@ class Calibration:
         self.bias_stderr = np.concatenate([fields.bias_stderr, couplers.bias_stderr])
 
     @classmethod
-    def from_reads(cls, runs: Iterable[tuple[Any, dimod.SampleSet]], target: Any = None, topology: Any = None) -> "Calibration":
+    def from_reads(
+        cls, runs: Iterable[tuple[Any, dimod.SampleSet]], target: Any = None, topology: Any = None
+    ) -> "Calibration":
         """From pairs of a programmed problem and its reads. The `target` is the first problem by default."""
         pairs = [(as_bqm(problem), reads) for problem, reads in runs]
         if not pairs:
@@ -60,6 +58,8 @@ class Calibration:
             raise InputError("All the problems must use the same qubits.")
         if any(reads.info.get("arguments", {}).get("auto_scale") for _, reads in pairs):
             raise InputError("These reads were taken with auto_scale on, so the input that the chip saw is unknown.")
+        for number, (problem, reads) in enumerate(pairs, 1):
+            _check_energies(problem, reads, number)
         wiring = Wiring(problems[0].variables, (pair for problem in problems for pair in problem.quadratic), topology)
         inputs = [wiring.vector(problem) for problem in problems]
         rounds = np.cumsum([0, *(np.diff(inputs, axis=0) != 0).any(axis=1)]).tolist()
@@ -128,7 +128,9 @@ class Calibration:
     def beta_by_qubit(self) -> pd.DataFrame:
         """Each qubit's `beta_field`, and the mean `beta` of its couplers, unsmoothed; NaN where unmeasured."""
         fields, couplers = (response.pooled for response in self.responses.values())
-        weights, sums = (self.wiring.matrix(couplers.slope_weight * factor).sum(axis=1) for factor in (1, couplers.slope))
+        weights, sums = (
+            self.wiring.matrix(couplers.slope_weight * factor).sum(axis=1) for factor in (1, couplers.slope)
+        )
         columns = {
             "beta": ratio(sums, weights, np.nan),
             "beta_stderr": ratio(1, np.sqrt(weights), np.nan),
@@ -223,7 +225,15 @@ class Calibration:
                 return np.asarray_chkfinite(values, float).reshape(wiring.size)
 
             runs = [
-                Run(*map(vector, (run["input"], run["estimate"], run["weight"])), int(run["n_reads"]), int(run["round"]))
+                Run(vector(run["input"]), vector(run["estimate"]), vector(run["weight"]), run["n_reads"], run["round"])
                 for run in saved["runs"]
             ]
             return cls(wiring, vector(saved["target"]), runs, sampler, saved["notes"])
+
+
+def _check_energies(problem: dimod.BQM, reads: dimod.SampleSet, number: int) -> None:
+    """Reads paired with the wrong problem would give confident nonsense. Those stored without energies pass."""
+    stored = reads.record.energy[:1000]
+    own = sampleset_of(problem, spins_of(reads, list(problem.variables))[:1000]).record.energy
+    if np.ptp(stored) and np.ptp(stored - own) > 1e-3 * np.ptp(stored):
+        raise InputError(f"The energies in the reads of run {number} are not those of its problem; check the pairing.")

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Hashable
 from copy import copy
+from functools import cached_property
 from typing import Any
 
 import dimod
@@ -25,6 +26,7 @@ from isingviz.sampling.states import marginal
 
 ENGINES = {"Gibbs sampler": "gibbs", "dwave-neal": "neal"}
 _IDLE_COUPLERS, _IDLE_STRENGTH = 4, 0.04
+_NEGLIGIBLE = 3e-4  # off-graph couplings typically below this, which ten million reads would not show, are left out
 _PROPERTIES = {"h_range": [-4.0, 4.0], "j_range": [-1.0, 1.0], "num_reads_range": [1, 10_000]}
 
 
@@ -119,7 +121,7 @@ class VirtualChip(dimod.ComposedSampler, dimod.Structured):
     def edgelist(self) -> list[Pair]:
         return self.wiring.couplers
 
-    @property
+    @cached_property
     def children(self) -> list[dimod.Sampler]:
         if self.engine == "gibbs":
             return [GibbsSampler()]
@@ -164,7 +166,9 @@ class VirtualChip(dimod.ComposedSampler, dimod.Structured):
         total = vector + self._offsets + drift
         total[: wiring.n_qubits] += chi * matrix @ fields
         total[entries[entries >= 0]] += passed_on.data[entries >= 0]
-        return self.betas * total, pairs[entries < 0], self.faults.beta * passed_on.data[entries < 0]
+        strengths = self.faults.beta * passed_on.data
+        simulated = (entries < 0) & (strengths @ strengths > _NEGLIGIBLE**2 * len(strengths))
+        return self.betas * total, pairs[simulated], strengths[simulated]
 
     def sample(
         self,
@@ -261,7 +265,9 @@ def virtual_chip(
     """
     if engine not in ENGINES.values():
         raise InputError(f"engine must be gibbs or neal, not {engine!r}.")
-    none = dict.fromkeys(Faults.described(), 0.0) | dict.fromkeys(["beta", "beta_field"], sizes.get("beta", Faults.beta))
+    none = dict.fromkeys(Faults.described(), 0.0) | dict.fromkeys(
+        ["beta", "beta_field"], sizes.get("beta", Faults.beta)
+    )
     planted = Faults(**(sizes if faults else none | sizes))
     if (kind := str(topology).lower()) in TOPOLOGIES:
         size = 4 if size is None else require_count("size", size, least=2 if kind == "pegasus" else 1)

@@ -33,11 +33,13 @@ def compare_dates(first: Calibration, second: Calibration) -> Dates:
     groups = pd.DataFrame(variances).groupby(terms.kind)
     sizes = groups.mean().clip(lower=0) ** 0.5
     errors = (sizes**2 + groups.sem()) ** 0.5 - sizes
-    return Dates(terms.reset_index(drop=True), sizes.join(errors, rsuffix="_stderr"))
+    return Dates(terms.reset_index(drop=True), sizes.join(errors.add_suffix("_stderr")))
 
 
 def _table(calibration: Calibration, name: str) -> pd.DataFrame:
     wiring = calibration.wiring
     kinds = np.where(np.arange(wiring.size) < wiring.n_qubits, "field", "coupler")
     terms = pd.Series(wiring.terms, dtype=object)
-    return pd.DataFrame({"kind": kinds, "term": terms, name: calibration.biases, f"{name}_stderr": calibration.bias_stderr})
+    return pd.DataFrame(
+        {"kind": kinds, "term": terms, name: calibration.biases, f"{name}_stderr": calibration.bias_stderr}
+    )

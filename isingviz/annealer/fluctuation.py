@@ -45,7 +45,9 @@ def checkerboard(sampler: Any, *, fields: bool = False, n_qubits: int = 32) -> d
     whole = Wiring.of(sampler)
     graph = whole.graph()
     patch = nx.bfs_layers(graph, min(max(nx.connected_components(graph), key=len)))
-    sides = dict([(whole.qubits[qubit], (-1) ** depth) for depth, layer in enumerate(patch) for qubit in layer][:n_qubits])
+    sides = dict(
+        [(whole.qubits[qubit], (-1) ** depth) for depth, layer in enumerate(patch) for qubit in layer][:n_qubits]
+    )
     couplings = {(one, other): 1.0 for one, other in whole.within(sides).couplers if sides[one] != sides[other]}
     return dimod.BQM.from_ising({qubit: -2.0 * side * fields for qubit, side in sides.items()}, couplings)
 

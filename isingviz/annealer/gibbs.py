@@ -14,6 +14,8 @@ from isingviz.io.bqm import from_bqm, sampleset_of
 from isingviz.sampling import sample
 from isingviz.sampling.markov import sweep_chains
 
+_MAX_EXACT = 80
+
 
 class GibbsSampler(dimod.Sampler):
     """Draws from P ~ exp(-beta E)."""
@@ -50,7 +52,9 @@ class GibbsSampler(dimod.Sampler):
             return sampleset_of(bqm, np.empty((num_reads, 0), np.int8), beta=beta)
         model = from_bqm(bqm, beta)
         if num_sweeps is None:
-            spins = sample(model, num_reads, seed=seed, threads=threads, cancel=cancel).spins
+            # On a chip of a few cells, exact tables already cost more than chains.
+            method = "auto" if model.n_spins <= _MAX_EXACT else "markov"
+            spins = sample(model, num_reads, seed=seed, method=method, threads=threads, cancel=cancel).spins
         else:
             num_sweeps, job = require_count("num_sweeps", num_sweeps, least=0), Job(threads, cancel=cancel)
             spins = sweep_chains(model, num_reads, num_sweeps, generator(seed), job)

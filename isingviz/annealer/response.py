@@ -76,7 +76,8 @@ class Response:
     def __init__(self, inputs: np.ndarray, estimates: np.ndarray, weights: np.ndarray) -> None:
         self.pooled = pooled = pool(inputs, estimates, weights)
         beta, error, self.spread = common_value(pooled.slope, pooled.slope_weight)
-        self.beta, self.stderr = (beta, error) if beta > _PROOF * error else (None, None)
+        self.beta: float | None = beta if beta > _PROOF * error else None
+        self.stderr: float | None = self.beta and error
         self.betas = self.bias = self.bias_stderr = np.full(inputs.shape[1], np.nan)
         if self.beta is None:
             return

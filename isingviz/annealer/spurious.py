@@ -57,14 +57,24 @@ def spurious_terms(
     wiring = Wiring.of(sampler) if problem is None else Wiring.of(sampler).within(as_bqm(problem).variables)
     device, n_qubits = Device(sampler, wiring, parameters, cancel), wiring.n_qubits
     is_coupler = np.arange(wiring.size) >= n_qubits
-    glass = is_coupler * generator(seed).choice([-0.12, 0.12], wiring.size) / np.sqrt(2 * max(len(wiring.pairs), 1) / n_qubits)
-    vector = glass if problem is None else wiring.vector(problem)
+    glass = (
+        is_coupler
+        * generator(seed).choice([-0.14, 0.14], wiring.size)
+        / np.sqrt(2 * max(len(wiring.pairs), 1) / n_qubits)
+    )
+    vector = (
+        np.clip(glass, -(reach := np.minimum(-device.low, device.high)), reach)
+        if problem is None
+        else wiring.vector(problem)
+    )
     search, runs, scores = _Search(wiring), [], []
     for call, share in enumerate(device.shares(reads, 4, 2)):
         signed = np.where(is_coupler, (-1) ** call * vector, vector)
         samples = device.read(signed, share)
         runs.append(measure(wiring, signed, samples, cancel=cancel))
-        scores.append(search.scores(samples, SIGN * runs[-1].estimate, runs[-1].weight[:n_qubits] > 0, Job(cancel=cancel)))
+        scores.append(
+            search.scores(samples, SIGN * runs[-1].estimate, runs[-1].weight[:n_qubits] > 0, Job(cancel=cancel))
+        )
 
     tables = []
     for part, members in enumerate((search.pairs, search.triples)):
@@ -79,7 +89,9 @@ def spurious_terms(
     pairs, triples = (table.dropna().reset_index(drop=True) for table in tables)
     if pairs.empty:
         raise InputError("Nothing is identifiable: the reads are too few or nearly frozen.")
-    couplers = pool(*(np.array([getattr(run, name)[n_qubits:] for run in runs]) for name in ("input", "estimate", "weight")))
+    couplers = pool(
+        *(np.array([getattr(run, name)[n_qubits:] for run in runs]) for name in ("input", "estimate", "weight"))
+    )
     beta = float(ratio(couplers.slope @ couplers.slope_weight, couplers.slope_weight.sum()))
     # A large term has another cause, such as an idle qubit, and would only blur the slope.
     usual = pairs[(pairs.effective.abs() < 0.1 * beta * pairs.paths.abs() + 4 * pairs.stderr) & (pairs.paths != 0)]

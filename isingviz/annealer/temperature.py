@@ -108,7 +108,9 @@ def _induced_ring(graph: nx.Graph, length: int) -> list[int]:
                 for qubit in graph[path[-1]]
                 if qubit not in path
                 and barred.isdisjoint(graph[qubit])
-                and (1 < distance.get(qubit, length) <= left if 1 < len(path) < length - 1 else distance.get(qubit) == 1)
+                and (
+                    1 < distance.get(qubit, length) <= left if 1 < len(path) < length - 1 else distance.get(qubit) == 1
+                )
             ]
             steps += 1
             if not allowed:

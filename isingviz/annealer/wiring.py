@@ -33,9 +33,9 @@ class Wiring:
     def __init__(
         self, qubits: Iterable[Hashable], couplers: Iterable[Pair], topology: Mapping[str, Any] | None = None
     ) -> None:
-        self.qubits = list(dict.fromkeys(qubits))
+        self.qubits: list[Any] = list(dict.fromkeys(qubits))
         with suppress(TypeError):
-            self.qubits.sort()  # type: ignore[call-overload]
+            self.qubits.sort()
         if not self.qubits:
             raise InputError("There are no qubits.")
         self.n_qubits, self.topology = len(self.qubits), topology and dict(topology)
@@ -63,7 +63,9 @@ class Wiring:
         """These qubits, with every coupler among them."""
         chosen = dict.fromkeys(qubits)
         self.positions(chosen)
-        return Wiring(chosen, (pair for pair in self.couplers if pair[0] in chosen and pair[1] in chosen), self.topology)
+        return Wiring(
+            chosen, (pair for pair in self.couplers if pair[0] in chosen and pair[1] in chosen), self.topology
+        )
 
     @cached_property
     def couplers(self) -> list[Pair]:

@@ -9,6 +9,7 @@ from isingviz.core.model import Model
 from isingviz.kernels.tables import count_changes
 
 _FASTEST_TREND = 10  # a sorted table's autocorrelation falls by at most this much times lag / rows
+_CREEPING = 0.68
 _MAX_WHITENED = 2000
 _MAX_SERIES = 64
 _MAX_ROWS = 2**18  # of the stretch on which autocorrelation times are measured
@@ -44,6 +45,9 @@ def measure(spins: np.ndarray) -> Dependence:
     series = series[np.argsort(-np.abs(memory))[:_MAX_SERIES]]
     inflation = _longest_time(series[1:] * series[:-1]) if len(series) > 1 else 1.0
     field_inflation = max(inflation, _longest_time(series))
+    # A short series is measured about its own mean, and so looks faster than it is.
+    correction = 1 / (1 - min(0.75, 4 * field_inflation / len(stretch)))
+    inflation, field_inflation = (min(time * correction, n_rows) for time in (inflation, field_inflation))
     # Long enough to hold the memory, and short enough to leave several blocks.
     block = min(2 * (n_rows * field_inflation**2) ** (1 / 3), n_rows / 8)
     return Dependence(inflation, field_inflation, max(2, int(block)))
@@ -51,15 +55,36 @@ def measure(spins: np.ndarray) -> Dependence:
 
 def is_time_series(spins: np.ndarray) -> bool:
     """Whether near rows are more alike than far ones, by more than sorting or grouping would make them."""
-    if not _remembers(spins, n_groups=1):
+    creeping = _creeping(spins)
+    if creeping < _CREEPING and not _remembers(spins, n_groups=1):
         return False
     totals = np.diff(spins.sum(axis=1, dtype=np.int32))
     if totals.any() and (totals.min() >= 0 or totals.max() <= 0):
         return False
     keys, n_groups = _sort_keys(spins)
-    if keys.all() or _never_returns(spins):
+    if creeping >= (1 if keys.all() else _CREEPING):
+        return True
+    if keys.all() or _never_returns(spins) or _follows_a_score(spins):
         return False
     return not keys.any() or _remembers(np.ascontiguousarray(spins[:, ~keys]), n_groups)
+
+
+def _creeping(spins: np.ndarray) -> float:
+    """If variables seldom change, the share of steps that change just one. Sorting changes several at once."""
+    down = _down(spins)
+    if 3 * _changes(spins, 1).sum() > (2 * down * (1 - down / len(spins))).sum():
+        return 0.0
+    changed = np.count_nonzero(spins[1:] != spins[:-1], axis=1)
+    return float(np.mean(changed[changed > 0] == 1)) if np.count_nonzero(changed) >= 4 else 0.0
+
+
+def _follows_a_score(spins: np.ndarray) -> bool:
+    """Whether a weighted sum of the variables gives the order of the rows, as it would not by chance."""
+    if np.median(_changes(spins, 1)) < 4 * spins.shape[1] or spins.shape[1] > 500:
+        return False
+    rows = spins[:: max(1, len(spins) // 4096)].astype(float)
+    rows, places = rows - rows.mean(axis=0), np.linspace(-1, 1, len(rows))
+    return bool(np.var(places - rows @ np.linalg.lstsq(rows, places)[0]) < 0.15 * np.var(places))
 
 
 def _remembers(spins: np.ndarray, n_groups: int) -> bool:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numba
 
-from isingviz.core.errors import Cancelled, require_count
+from isingviz.core.errors import Cancelled, InputError, require_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -23,6 +23,8 @@ class Job:
         self, threads: int | None = None, progress: Progress | None = None, cancel: threading.Event | None = None
     ) -> None:
         self.threads = numba.config.NUMBA_NUM_THREADS if threads is None else require_count("threads", threads)
+        if progress is not None and not callable(progress):
+            raise InputError("progress must be a function that takes the share done.")
         self._progress = progress
         self.cancel = cancel
         self._failed = False

@@ -8,7 +8,7 @@ import numpy as np
 from isingviz.core.errors import listing
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
-from isingviz.inference.degenerate import Degenerate, VariedMethod
+from isingviz.inference.degenerate import VariedMethod
 from isingviz.inference.design import PSEUDO_LIKELIHOOD
 from isingviz.inference.features import Features
 from isingviz.inference.joint import Joint
@@ -34,16 +34,6 @@ class Auto(VariedMethod):
     @classmethod
     def suits(cls, model: Model) -> bool:
         return True
-
-    def set_aside(self, degenerate: Degenerate, task: Task) -> Degenerate:
-        """Rare spins can be identical by chance, and that must pay the price of any other edge."""
-        samples, proven = task.samples, []
-        for group in degenerate.twins:
-            up = np.average(samples.spins[:, group[0]] > 0, weights=samples.counts)
-            evidence = -2 * samples.n_effective * (up * np.log(up) + (1 - up) * np.log1p(-up))
-            if evidence > 2 * price(comb(samples.n_spins, 2), samples.n_effective):
-                proven.append(group)
-        return degenerate._replace(twins=proven)
 
     def fit_varied(self, task: Task) -> Fit:
         if task.structure is not None:

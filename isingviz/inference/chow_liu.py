@@ -44,7 +44,8 @@ class ChowLiu(Method):
         if len(doubtful):
             edges = listing(f"({samples.names[i]}, {samples.names[j]})" for i, j in doubtful)
             caveats.append(f"A tree must connect every spin, and these of its edges are within noise of zero: {edges}.")
-        return replace(fit, method=self.key, options=self.values(), caveats=caveats)
+        unreliable = sorted({*fit.unreliable, *map(tuple, doubtful.tolist())})
+        return replace(fit, method=self.key, options=self.values(), caveats=caveats, unreliable=unreliable)
 
 
 def _spanning_forest(moments: np.ndarray, task: Task) -> np.ndarray:

@@ -73,6 +73,7 @@ class ClosedForm(Method):
             self.values(),
             stderr=samples.dependence.widen(terms.with_values(np.sqrt(estimate.variances[0, terms.ties]))),
             caveats=self._caveats(clusters, task.structure, estimate.smoothed[0], sums),
+            unreliable=list(terms.with_terms(estimate.smoothed[0, terms.ties]).terms),
             entropy=float(estimate.entropy[0]),
             inverse_fisher=inverse_fisher,
         )

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from isingviz.core.model import Model, pairwise_members
 from isingviz.core.samples import Samples
 from isingviz.core.subsets import padded
 from isingviz.inference.method import Method, Task
+from isingviz.inference.search import price
 
 
 class Degenerate(NamedTuple):
@@ -49,14 +51,13 @@ class VariedMethod(Method):
     def fit_varied(self, task: Task) -> Fit:
         raise NotImplementedError
 
-    def set_aside(self, degenerate: Degenerate, task: Task) -> Degenerate:
-        return degenerate
-
     def fit(self, task: Task) -> Fit:
         samples, structure = task.samples, task.structure
         if structure is not None and structure.order > 2 and not self.suits(structure):
             raise InputError(f"{self.title} fits pairs, and the structure has terms of {structure.order} spins.")
-        degenerate = self.set_aside(find_degenerate(samples), task)
+        degenerate = find_degenerate(samples)
+        if not self.needs_threshold:  # its edges are claims, and rare spins can be identical by chance
+            degenerate = degenerate._replace(twins=[group for group in degenerate.twins if _proven(samples, group)])
         # With a known structure, a copy has neighbours of its own to explain, so it stays.
         copies = [(group[0], copy) for group in degenerate.twins for copy in group[1:] if structure is None]
         caveats = degenerate.caveats(samples, merged=structure is None)
@@ -79,6 +80,13 @@ class VariedMethod(Method):
         stderr = fit.stderr and model.with_values(np.append(fit.stderr.values, np.full(len(added), 0.5**0.5)))
         unreliable = [tuple(varied[list(term)].tolist()) for term in fit.unreliable] + copies
         return replace(fit, model=model, stderr=stderr, caveats=caveats + fit.caveats, unreliable=unreliable)
+
+
+def _proven(samples: Samples, twins: list[int]) -> bool:
+    """Whether being identical pays the price of any other edge."""
+    up = np.average(samples.spins[:, twins[0]] > 0, weights=samples.counts)
+    evidence = -2 * samples.n_effective * (up * np.log(up) + (1 - up) * np.log1p(-up))
+    return bool(evidence > 2 * price(comb(samples.n_spins, 2), samples.n_effective))
 
 
 def certainty(samples: Samples) -> float:

@@ -1,6 +1,7 @@
 """The adaptive cluster expansion: sum the exact fits of the small clusters that matter to the entropy."""
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import combinations, groupby
 from math import comb
 
@@ -11,7 +12,7 @@ from scipy import linalg, special
 from isingviz.core.errors import ConvergenceError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model, Term, pairwise_members
-from isingviz.inference.auto import fit_terms
+from isingviz.inference.auto import Auto
 from isingviz.inference.degenerate import VariedMethod
 from isingviz.inference.method import Task
 from isingviz.inference.predictive import held_out_loss
@@ -53,7 +54,7 @@ class ClusterExpansion(VariedMethod):
             if (loss := held_out_loss(model, compact)) < least:
                 best, least = model, loss
             task.job.advance(1 / _N_CUTOFFS)
-        reachable = fit_terms(task, best.members[best.orders == 2], self).model
+        reachable = Auto().fit_varied(replace(task, job=task.job.part(0))).model
         caveats = []
         if (least - held_out_loss(reachable, compact)) * samples.n_spins * samples.n_effective > len(best.values):
             caveats.append(

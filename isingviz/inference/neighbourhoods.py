@@ -73,6 +73,12 @@ class NeighbourhoodMethod(VariedMethod):
         results = task.job.map(search, range(n_spins))
         edges = sorted({(min(i, j), max(i, j)) for i, (near, _) in enumerate(results) for j in near})
         fit = fit_terms(task, np.array(edges, np.int64).reshape(-1, 2), self)
+        assert fit.stderr is not None
+        weak = (fit.model.orders > 1) & (np.abs(fit.model.values) < 3 * fit.stderr.values)
+        if doubtful := list(fit.model.with_terms(weak).terms):
+            named = listing(f"({samples.names[i]}, {samples.names[j]})" for i, j in doubtful)
+            caveat = f"Chosen by the search, but within noise of zero in the fit, so probably false: {named}."
+            fit = replace(fit, caveats=[caveat, *fit.caveats], unreliable=sorted({*fit.unreliable, *doubtful}))
         if unexplained := [samples.names[spin] for spin, (_, explained) in enumerate(results) if not explained]:
             caveat = f"No set of at most {self.degree} neighbours explains {listing(unexplained)}. Raise `degree`."
             return replace(fit, caveats=[caveat, *fit.caveats])

@@ -16,6 +16,7 @@ from isingviz.kernels.lanes import LANES
 from isingviz.kernels.stars import RIDGE, row_influences
 
 MAX_DENSE_TERMS = 600
+_FEW_ROWS = 0.1  # an error this large rests on a hundred rows or fewer
 _CELLS = 2**18  # of terms times rows, held at once
 
 
@@ -25,9 +26,9 @@ def joint_errors(joint: Joint, theta: np.ndarray, hessian: np.ndarray, samples: 
     if len(theta) > MAX_DENSE_TERMS:
         inverses = blocks.invert(joint.slot_start, hessian, np.full(len(by_slot), RIDGE / 2))
         precision = 1 / inverses[joint.diagonal]
-        return _star_errors(
-            joint, LOGISTIC, by_slot, inverses, precision / joint.by_term(precision)[joint.terms], samples
-        )
+        total = joint.by_term(precision)
+        errors = _star_errors(joint, LOGISTIC, by_slot, inverses, precision / total[joint.terms], samples)
+        return _floored(errors, 1 / total, joint)
     first = np.repeat(np.arange(len(by_slot)), joint.sizes[joint.spins])
     second = np.arange(len(hessian)) - joint.diagonal[first] + first
     summed = np.bincount(joint.terms[first] * len(theta) + joint.terms[second], hessian, len(theta) ** 2)
@@ -37,7 +38,13 @@ def joint_errors(joint: Joint, theta: np.ndarray, hessian: np.ndarray, samples: 
     for influences in _influences(joint, LOGISTIC, by_slot, (first == second).astype(float), samples):
         moves = single @ influences
         variances += np.einsum("tr,tr->t", moves, moves)
-    return np.sqrt(variances)
+    return _floored(np.sqrt(variances), inverse.diagonal(), joint)
+
+
+def _floored(errors: np.ndarray, inverse_diagonal: np.ndarray, joint: Joint) -> np.ndarray:
+    """A state that never occurs adds nothing to a sandwich, so where few rows tell, the model's own error counts."""
+    expected = np.sqrt(inverse_diagonal * np.bincount(joint.terms) / 2)
+    return np.where(expected > _FEW_ROWS, np.maximum(errors, expected), errors)
 
 
 def nodewise_errors(model: Model, nodewise: np.ndarray, features: Features, shape: int, task: Task) -> Model:

@@ -36,6 +36,8 @@ def as_structure(structure: Any, names: Names) -> Model | None:
 def _as_model(structure: Any, names: Names) -> Model:
     if isinstance(structure, Model | Fit):
         return structure.model if isinstance(structure, Fit) else structure
+    if getattr(structure, "shape", None) == (len(names),) * 2 and len(names) > 2 and np.isin(structure, (0, 1)).all():
+        raise InputError("structure takes pairs, not an adjacency matrix; pass np.argwhere(np.triu(matrix, 1)).")
     is_graph = hasattr(structure, "nodes")
     try:
         terms = [tuple(term) for term in (structure.edges() if is_graph else structure)]

@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -40,8 +41,9 @@ def read_reads(source: Source) -> dimod.SampleSet:
             values = np.array([solution["solution"] for solution in document["solutions"]])
             counts = np.array([solution["num_occurrences"] for solution in document["solutions"]])
             vartype, labels = "SPIN" if (values != 0).all() else "BINARY", document["variable_ids"]
+            energies = [solution.get("energy", 0.0) for solution in document["solutions"]]
             info = {"arguments": document.get("solve_ising_args", {})}
-            reads = dimod.SampleSet.from_samples((values, labels), vartype, 0, info, counts, sort_labels=False)
+            reads = dimod.SampleSet.from_samples((values, labels), vartype, energies, info, counts, sort_labels=False)
         if not len(reads) or not np.isin(reads.record.sample, list(reads.vartype.value)).all():
             raise ValueError("there are no reads, or some are not binary")
         checked_counts(reads.record.num_occurrences, len(reads))
@@ -59,6 +61,30 @@ def read_working_graph(source: Source) -> WorkingGraph:
         problem, size = _problem(document), document.get("metadata", {}).get("chimera_degree")
         properties = {"topology": {"type": "chimera", "shape": [size, size, 4]}} if size else {}
         return WorkingGraph(list(problem.variables), list(problem.quadratic), properties)
+
+
+def pair_runs(sources: Sequence[Source]) -> list[tuple[Source, Source]]:
+    """Each file of reads with its problem: the only one, the one in the same place, or the last one before it."""
+    holds_reads = [is_reads(read_json(source)) for source in sources]
+    reads, problems = (
+        [source for source, kind in zip(sources, holds_reads, strict=True) if kind == wanted]
+        for wanted in (True, False)
+    )
+    if not reads or not problems:
+        raise InputError(
+            f"Both problems and their reads are needed, and these files hold no {'problem' if reads else 'reads'}."
+        )
+    apart = holds_reads in (sorted(holds_reads), sorted(holds_reads, reverse=True))
+    if len(problems) == 1 or (len(problems) == len(reads) and (apart or holds_reads == [True, False] * len(reads))):
+        return list(zip(cycle(problems), reads))
+    if apart or holds_reads[0]:
+        raise InputError("It is ambiguous which reads belong to which problem: put each problem before its reads.")
+    return [(problems[holds_reads[:k].count(False) - 1], source) for k, source in enumerate(sources) if holds_reads[k]]
+
+
+def is_reads(document: dict[str, Any]) -> bool:
+    # bqpjson may list solutions too.
+    return document.get("type") == "SampleSet" or ("solutions" in document and "quadratic_terms" not in document)
 
 
 def write_problem(problem: dimod.BQM, path: str | os.PathLike[str], *, like: Source | None = None) -> None:

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -88,6 +88,13 @@ def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, temporary)
         temporary.replace(target)
+
+
+def written(write: Callable[[Path], object], name: str) -> bytes:
+    """What `write` would put in a file of this name."""
+    with tempfile.TemporaryDirectory() as folder:
+        write(Path(folder, name))
+        return Path(folder, name).read_bytes()
 
 
 def _is_lanl(format: str) -> bool:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from isingviz.kernels import kernel
+from isingviz.kernels import inlined, kernel
+from isingviz.kernels.lanes import LANES, interleave, load, store
 
 WORD = 32
 
@@ -34,10 +35,27 @@ def select(words: np.ndarray, columns: np.ndarray, selected: np.ndarray) -> None
 
 
 @kernel
-def transpose(source: np.ndarray, target: np.ndarray) -> None:
-    """Fill `target[b, a]` from `source[a, b]`, in tiles that stay in the cache. numpy is several times slower."""
-    for first_a in range(0, target.shape[1], 64):
-        for first_b in range(0, target.shape[0], 64):
-            for b in range(np.uint64(first_b), np.uint64(min(first_b + 64, target.shape[0]))):
-                for a in range(np.uint64(first_a), np.uint64(min(first_a + 64, target.shape[1]))):
-                    target[b, a] = source[a, b]
+def transpose(source: np.ndarray, target: np.ndarray, n_rows: int, n_columns: int) -> None:
+    """Copy that much of `source`'s top left corner, transposed, into `target`. numpy is ten times slower."""
+    square, spare = np.empty(LANES * LANES, np.int8), np.empty(LANES * LANES, np.int8)
+    whole_rows, whole_columns = n_rows - n_rows % LANES, n_columns - n_columns % LANES
+    for row in range(0, whole_rows, LANES):
+        for column in range(0, whole_columns, LANES):
+            _shuffle(source, row * source.shape[1] + column, source.shape[1], square, 0, LANES)
+            _shuffle(square, 0, LANES, spare, 0, LANES)
+            _shuffle(spare, 0, LANES, square, 0, LANES)
+            _shuffle(square, 0, LANES, target, column * target.shape[1] + row, target.shape[1])
+    for row in range(n_rows):
+        for column in range(whole_columns if row < whole_rows else 0, n_columns):
+            target[column, row] = source[row, column]
+
+
+@inlined
+def _shuffle(
+    source: np.ndarray, start: int, step: int, target: np.ndarray, target_start: int, target_step: int
+) -> None:
+    """A perfect shuffle of a square of lanes; four of them transpose it."""
+    for k in range(LANES // 2):
+        low, high = interleave(load(source, start + k * step), load(source, start + (k + LANES // 2) * step))
+        store(target, target_start + 2 * k * target_step, low)
+        store(target, target_start + (2 * k + 1) * target_step, high)

@@ -5,98 +5,166 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from isingviz.kernels import inlined, kernel
-from isingviz.kernels.lanes import LANES, exp, lanes_like, load, negate_where, store
+from isingviz.kernels.lanes import (
+    LANES,
+    SHORTS,
+    aligned,
+    exp,
+    lanes_like,
+    load,
+    load_shorts,
+    lowest_bit,
+    signed_shift,
+    smaller,
+    store,
+    times_fraction,
+    with_sign_of,
+)
 
-WIDTH = 4 * LANES
+WIDTH = SHORTS
+FIELD_UNIT = 2.0**-13  # of a field in 16 bits, before its spin's shift
+TANH_UNIT = 2.0**-14
+ROUGH_TANH_ERROR = 20  # in that unit, at most, with the rounding of beta
 
 
 class Neighbours(NamedTuple):
-    """For spin i, entries `start[i]` to `start[i + 1]`: the other spins of each of its terms, padded with -1."""
+    """For spin i, entries `start[i]` to `start[i + 1]`: the other spins of each of its terms, padded with -1.
+
+    The `rough` fields and values are in units of `FIELD_UNIT << shifts[i]`. With them, the tanh of spin i's local
+    field is off by less than `margins[i]`.
+    """
 
     fields: np.ndarray
     start: np.ndarray
     others: np.ndarray
     values: np.ndarray
+    rough_fields: np.ndarray
+    rough_values: np.ndarray
+    shifts: np.ndarray
+    margins: np.ndarray
+
+
+@inlined
+def _random_words(streams: np.ndarray, chain: int) -> Any:
+    """xoshiro128+, with a generator for each chain: four sets of lanes in `streams` for each set of chains."""
+    at = 4 * chain
+    a, b, c, d = (
+        load(streams, at),
+        load(streams, at + LANES),
+        load(streams, at + 2 * LANES),
+        load(streams, at + 3 * LANES),
+    )
+    result = a + d
+    c, d = c ^ a, d ^ b
+    store(streams, at, a ^ d)
+    store(streams, at + LANES, b ^ c)
+    store(streams, at + 2 * LANES, c ^ (b << 9))
+    store(streams, at + 3 * LANES, (d << 11) ^ (d >> 21))
+    return result
 
 
 @inlined
 def _uniform(streams: np.ndarray, chain: int, like: np.ndarray) -> Any:
-    """Lanes of uniform numbers in (0, 1]: xoshiro128+, with one column of `streams` for each chain."""
-    width = streams.shape[1]
-    a, b = load(streams, chain), load(streams, width + chain)
-    c, d = load(streams, 2 * width + chain), load(streams, 3 * width + chain)
-    result = a + d
-    c, d = c ^ a, d ^ b
-    store(streams, chain, a ^ d)
-    store(streams, width + chain, b ^ c)
-    store(streams, 2 * width + chain, c ^ (b << 9))
-    store(streams, 3 * width + chain, (d << 11) ^ (d >> 21))
-    return (lanes_like(like, result) + 0.5) * 2.0**-32
+    """Lanes of uniform numbers in (0, 1]."""
+    return (lanes_like(like, _random_words(streams, chain)) + 0.5) * 2.0**-32
+
+
+@inlined
+def rough_tanh(size: Any) -> Any:
+    """In `TANH_UNIT`, of lanes from 0 to 32,767 in `FIELD_UNIT`: a polynomial in 1 - x / 4."""
+    left = 65535 - (size + size)
+    square = times_fraction(left, left)
+    cube = times_fraction(square, left)
+    inner = 6806 + times_fraction(cube, 21564 - times_fraction(cube, 13234))
+    return 16383 - times_fraction(square, 1234 + times_fraction(cube, inner))
 
 
 @kernel
 def heat_bath(terms: Neighbours, spins: np.ndarray, betas: np.ndarray, streams: np.ndarray, n_sweeps: int) -> None:
-    """Redraw each spin in turn from its distribution given the others."""
-    fields, start, others, values = terms
+    """Redraw each spin in turn: it goes up if the tanh of its field times beta, at most 1, beats a uniform number.
+
+    Sixteen-bit arithmetic settles all but the close calls, about one in 500. Those are done in full precision,
+    so the law is exact.
+    """
     n_spins, n_chains = spins.shape
-    for _ in range(n_sweeps):
-        for i in range(n_spins):
-            # Four sets of lanes at once, so that they share the reading of each term.
-            for chain in range(0, n_chains, WIDTH):
-                a = b = c = d = lanes_like(betas, fields[i])
-                for k in range(np.uint64(start[i]), np.uint64(start[i + 1])):
-                    value = lanes_like(betas, values[k])
-                    ta, tb, tc, td = _times(spins, others[k, 0], chain, value, value, value, value)
-                    for slot in range(1, others.shape[1]):
-                        if others[k, slot] >= 0:
-                            ta, tb, tc, td = _times(spins, others[k, slot], chain, ta, tb, tc, td)
-                    a, b, c, d = a + ta, b + tb, c + tc, d + td
-                _redraw(spins, i, chain, a, betas, streams)
-                _redraw(spins, i, chain + LANES, b, betas, streams)
-                _redraw(spins, i, chain + 2 * LANES, c, betas, streams)
-                _redraw(spins, i, chain + 3 * LANES, d, betas, streams)
+    words, rough_betas = aligned(WIDTH // 2, np.uint32), aligned(WIDTH, np.uint16)
+    draws, spare = words.view(np.int16), np.empty(LANES)
+    for chain in range(0, n_chains, WIDTH):
+        for lane in range(WIDTH):
+            rough_betas[lane] = min(65535, int(65536 * betas[chain + lane] + 0.5))
+        for _ in range(n_sweeps):
+            for i in range(n_spins):
+                beta = load_shorts(rough_betas, 0)
+                field = _rough_field(terms, spins, i, chain, (beta ^ beta) + terms.rough_fields[i])
+                shift, margin = terms.shifts[i], terms.margins[i]
+                size = smaller(times_fraction(with_sign_of(field, field), beta), 32767 >> shift) << shift
+                first, second = _random_words(streams, chain), _random_words(streams, chain)
+                store(words, 0, first)
+                store(words, LANES, second)
+                lead = with_sign_of(rough_tanh(size), field) - signed_shift(load_shorts(words, 0), 1)
+                store(spins, i * n_chains + chain, with_sign_of((beta ^ beta) + 1, lead))
+                close = with_sign_of(lead, lead) < margin
+                while close:
+                    lane = lowest_bit(close)
+                    close ^= np.uint64(1) << np.uint64(lane)
+                    exact = _exact_tanh(terms, spins, i, chain + lane, betas[chain + lane])
+                    left = exact / TANH_UNIT - (draws[lane] >> 1)
+                    if 0 < left < 1:  # the uniform number needs more bits
+                        store(spare, 0, _uniform(streams, chain, spare))
+                        left -= spare[0]
+                    spins[i, chain + lane] = 1 if left > 0 else -1
 
 
 @inlined
-def _times(spins: np.ndarray, spin: int, chain: int, a: Any, b: Any, c: Any, d: Any) -> tuple[Any, Any, Any, Any]:
-    at = spin * spins.shape[1] + chain
-    return (
-        a * load(spins, at),
-        b * load(spins, at + LANES),
-        c * load(spins, at + 2 * LANES),
-        d * load(spins, at + 3 * LANES),
-    )
+def _rough_field(terms: Neighbours, spins: np.ndarray, spin: int, chain: int, field: Any) -> Any:
+    others, n_chains = terms.others, spins.shape[1]
+    entries = range(np.uint64(terms.start[spin]), np.uint64(terms.start[spin + 1]))
+    if others.shape[1] == 1:
+        for k in entries:
+            field = field + load_shorts(spins, others[k, 0] * n_chains + chain) * terms.rough_values[k]
+        return field
+    for k in entries:
+        term = (field ^ field) + terms.rough_values[k]
+        for slot in range(others.shape[1]):
+            if others[k, slot] >= 0:
+                term = term * load_shorts(spins, others[k, slot] * n_chains + chain)
+        field = field + term
+    return field
 
 
 @inlined
-def _redraw(spins: np.ndarray, spin: int, chain: int, field: Any, betas: np.ndarray, streams: np.ndarray) -> None:
-    odds = exp((field + field) * load(betas, chain))
-    down = _uniform(streams, chain, betas) * (1 + odds) < 1
-    store(spins, spin * spins.shape[1] + chain, negate_where(down, lanes_like(spins, 1)))
-
-
-@inlined
-def _product(spins: np.ndarray, members: np.ndarray, term: int, chain: int, value: Any) -> Any:
-    for k in range(members.shape[1]):
-        if members[term, k] >= 0:
-            value = value * load(spins, members[term, k] * spins.shape[1] + chain)
-    return value
+def _exact_tanh(terms: Neighbours, spins: np.ndarray, spin: int, chain: int, beta: float) -> float:
+    field = terms.fields[spin]
+    for k in range(np.uint64(terms.start[spin]), np.uint64(terms.start[spin + 1])):
+        sign = spins[np.uint32(terms.others[k, 0]), chain]
+        for slot in range(1, terms.others.shape[1]):
+            sign *= spins[terms.others[k, slot], chain] if terms.others[k, slot] >= 0 else 1
+        field += sign * terms.values[k]
+    return 1 - 2 / (1 + np.exp(min(2 * beta * field, 50.0)))
 
 
 @kernel
 def energies(members: np.ndarray, values: np.ndarray, spins: np.ndarray, result: np.ndarray) -> None:
     """Each chain's sum of value * product of spins, which is ln P up to a constant."""
-    for chain in range(0, spins.shape[1], LANES):
+    n_chains, width = spins.shape[1], members.shape[1]
+    for chain in range(0, n_chains, LANES):
         total = lanes_like(result, 0)
         for term in range(len(values)):
-            total = total + _product(spins, members, term, chain, lanes_like(result, values[term]))
+            # As bytes, -1 and 1 differ in all bits but the lowest, so signs multiply by exclusive or.
+            sign = load(spins, members[term, 0] * n_chains + chain)
+            if members[term, 1] >= 0:
+                sign = sign ^ load(spins, members[term, 1] * n_chains + chain) ^ 1
+            for slot in range(2, width):
+                if members[term, slot] >= 0:
+                    sign = sign ^ load(spins, members[term, slot] * n_chains + chain) ^ 1
+            total = total + lanes_like(result, sign) * values[term]
         store(result, chain, total)
 
 
 @kernel
 def swendsen_wang(terms: Neighbours, spins: np.ndarray, streams: np.ndarray) -> None:
     """Bond satisfied pairs with probability 1 - exp(-2|J|), then redraw the sign of each bonded cluster."""
-    fields, start, others, values = terms
+    fields, start, others, values = terms[:4]
     n_spins, n_chains = spins.shape
     bonds = np.zeros(len(values), np.uint16)
     parent, pull = np.empty(n_spins, np.uint32), np.empty(n_spins, np.float32)

@@ -1,7 +1,9 @@
 """Results in, figures out. Each plot builds its Bokeh `figure` once, and `show` replaces its data."""
 
 from isingviz.plots.bars import BarPlot
+from isingviz.plots.chip import ChipPlot
 from isingviz.plots.curves import CurvePlot
+from isingviz.plots.distributions import DistributionPlot
 from isingviz.plots.histogram import HistogramPlot
 from isingviz.plots.intervals import interval_plot
 from isingviz.plots.linking import link_hover
@@ -12,7 +14,9 @@ from isingviz.plots.scatter import ScatterPlot
 
 __all__ = [
     "BarPlot",
+    "ChipPlot",
     "CurvePlot",
+    "DistributionPlot",
     "HistogramPlot",
     "MatrixPlot",
     "NetworkPlot",

@@ -10,21 +10,28 @@ from isingviz.plots import style
 
 
 class CurvePlot:
-    """Tables have the columns `series`, `x` and `y`; points also have a standard error `spread`. y is logarithmic."""
+    """Tables have the columns `series`, `x` and `y`; points also have a standard error `spread`."""
 
     def __init__(
-        self, x_label: str, y_label: str, colours: Mapping[str, str], *, log_x: bool = True, height: int = 270
+        self,
+        x_label: str,
+        y_label: str,
+        colours: Mapping[str, str],
+        *,
+        log_x: bool = True,
+        log_y: bool = True,
+        height: int = 270,
     ) -> None:
         self.figure = figure = style.new_figure(
             x_axis_type="log" if log_x else "linear",
-            y_axis_type="log",
+            y_axis_type="log" if log_y else "linear",
             x_range=Range1d(1, 10),
             y_range=Range1d(1, 10),
             x_axis_label=x_label,
             y_axis_label=y_label,
             height=height,
         )
-        self._colours, self._log_x = colours, log_x
+        self._colours, self._log_x, self._log_y = colours, log_x, log_y
         self._lines = style.empty_source("xs", "ys", "colour")
         self._points = style.empty_source("x", "y", "low", "high", "colour", "series")
         self._best = style.empty_source("x", "y")
@@ -46,7 +53,7 @@ class CurvePlot:
         )
 
     def show_lines(self, table: pd.DataFrame) -> None:
-        table = table[np.isfinite(table.y) & (table.y > 0)]
+        table = table[np.isfinite(table.y) & ((table.y > 0) | (not self._log_y))]
         curves = dict(iter(table.sort_values("x").groupby("series", sort=False)))
         self._lines.data = {
             "xs": [curve.x.to_numpy(np.float32) for curve in curves.values()],
@@ -59,25 +66,28 @@ class CurvePlot:
         if table is None:
             style.replace(self._points, **{column: [] for column in self._points.data})
             return
-        table = table[table.y > 0]
+        table = table[np.isfinite(table.y) & ((table.y > 0) | (not self._log_y))]
         x, y, spread = (table[column].to_numpy(float) for column in ("x", "y", "spread"))
         style.replace(
             self._points,
             x=x,
             y=y,
-            low=np.maximum(y - 2 * spread, y / 10),
+            low=np.maximum(y - 2 * spread, y / 10 if self._log_y else -np.inf),
             high=y + 2 * spread,
             colour=[self._colours[series] for series in table.series],
             series=list(table.series),
         )
 
     def frame(self, x: np.ndarray, y: np.ndarray, most_decades: int = 12) -> None:
-        """Fit the axes to these values, in whole decades of y so that they seldom move."""
+        """Fit the axes to these values, in whole decades of a logarithmic y so that they seldom move."""
         margin = (x.max() / x.min()) ** 0.03 if self._log_x else 0.03 * np.ptp(x)
         start, end = (x.min() / margin, x.max() * margin) if self._log_x else (x.min() - margin, x.max() + margin)
         self.figure.x_range.update(start=float(start), end=float(end))
         decades = np.log10(y[np.isfinite(y) & (y > 0)])
-        if len(decades):
+        if not self._log_y:
+            low, high = np.nanmin(y), np.nanmax(y)
+            self.figure.y_range.update(start=low - 0.05 * (high - low), end=high + 0.05 * (high - low))
+        elif len(decades):
             low = np.floor(decades.min() - 0.1)
             self.figure.y_range.update(start=10**low, end=10 ** min(np.ceil(decades.max() + 0.1), low + most_decades))
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from bokeh.models import ColumnDataSource, LinearColorMapper, SaveTool
+from bokeh.models import ColumnDataSource, LinearColorMapper, SaveTool, ZoomInTool, ZoomOutTool
 from bokeh.plotting import figure
 
 from isingviz.core.names import Names
@@ -18,6 +18,14 @@ SERIES = [FOUND, POSITIVE, NEGATIVE, FALSE, "#b8920a", "#6b7480", "#4aa3df", "#7
 def new_figure(**options: Any) -> figure:
     defaults = {"height": HEIGHT, "sizing_mode": "stretch_width", "tools": [SaveTool()], "min_border": 4}
     return dress(figure(**defaults | options, toolbar_location=None))
+
+
+def show_tools(plot: figure, *, zoom: bool = False) -> None:
+    """A tool bar that appears under the pointer."""
+    if zoom:
+        plot.add_tools(ZoomInTool(factor=0.3), ZoomOutTool(factor=0.3))
+    plot.update(toolbar_location="right", toolbar_inner=True)
+    plot.toolbar.update(logo=None, autohide=True)
 
 
 def dress(plot: figure) -> figure:
@@ -51,13 +59,20 @@ def empty_source(*columns: str) -> ColumnDataSource:
 
 
 def replace(source: ColumnDataSource, **columns: Any) -> None:
-    """Send arrays as float32, and nothing at all if the browser has these data already."""
+    """Send arrays as float32, and only the columns that the browser does not have already."""
     data = {
         name: column.astype(np.float32) if isinstance(column, np.ndarray) else column
         for name, column in columns.items()
     }
-    if any(not np.array_equal(column, source.data[name]) for name, column in data.items()):
+    changed = {name: column for name, column in data.items() if not _same(column, source.data[name])}
+    if any(len(column) != len(source.data[name]) for name, column in changed.items()):
         source.data = data
+    elif changed:
+        source.data.update(changed)
+
+
+def _same(new: Any, old: Any) -> bool:
+    return np.array_equal(new, old, equal_nan=isinstance(new, np.ndarray) and isinstance(old, np.ndarray))
 
 
 def has_labels(names: Names) -> bool:

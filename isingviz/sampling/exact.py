@@ -6,6 +6,7 @@ import numpy as np
 
 from isingviz.core.job import Job
 from isingviz.core.model import Model
+from isingviz.kernels.bits import transpose
 from isingviz.kernels.elimination import Buckets, draw, eliminate, term_means
 from isingviz.sampling.ordering import Ordering, required_ordering
 
@@ -82,7 +83,7 @@ class Elimination:
             for first in range(n_spins - 1, -1, -_BLOCK_SPINS):
                 uniforms = stream.random((min(_BLOCK_SPINS, first + 1), len(block)))
                 draw(self.buckets, self.probability_up, first, uniforms, down)
-            block[:] = (1 - 2 * down[self.rank]).T
+            transpose(1 - 2 * down[self.rank], block, *down.shape)
             job.advance(len(block) / n_samples)
 
         job.map(fill, zip(starts, rng.spawn(len(starts)), strict=True))

@@ -28,9 +28,9 @@ def sample_chains(
 
     def fill(index: int) -> None:
         snapshot = np.empty((1, model.n_spins, move.width), np.int8)
-        for rows in spins[:, index]:
+        for block in spins[:, index]:
             move.snapshots(move.batches[index], thinning, snapshot, job)
-            transpose(snapshot[0], rows)
+            transpose(snapshot[0], block, model.n_spins, move.width)
             job.advance(move.width / (n_rounds * N_CHAINS))
 
     job.map(fill, range(len(move.batches)))
@@ -51,7 +51,8 @@ def sweep_chains(model: Model, n_chains: int, n_sweeps: int, rng: np.random.Gene
     def fill(task: tuple[int, np.random.Generator]) -> None:
         snapshot = np.empty((1, model.n_spins, move.width), np.int8)
         move.snapshots(Batch(model.n_spins, move.width, task[1]), n_sweeps, snapshot, job)
-        transpose(snapshot[0], spins[task[0] : task[0] + move.width])
+        block = spins[task[0] : task[0] + move.width]
+        transpose(snapshot[0], block, model.n_spins, len(block))
 
     job.map(fill, zip(starts, rng.spawn(len(starts)), strict=True))
     return spins

@@ -41,14 +41,13 @@ def looks_mixed(model: Model, snapshots: np.ndarray, rng: np.random.Generator) -
 def _signs_forget(packed: np.ndarray) -> bool:
     """For `packed[observable, snapshot, word]`."""
 
-    def mean(words: np.ndarray) -> np.ndarray:
-        return 1 - np.bitwise_count(words).reshape(len(words), -1).sum(axis=1, dtype=np.uint16) / (32 * words[0].size)
-
-    overall = mean(packed)
+    means = 1 - np.einsum("okw->ok", np.bitwise_count(packed), dtype=np.uint16) / (32 * packed.shape[2])
+    overall = means.mean(axis=1)
 
     def covariance(lag: int) -> np.ndarray:
-        early, late = packed[:, : N_SNAPSHOTS - lag], packed[:, lag:]
-        return mean(early ^ late) - overall * (mean(early) + mean(late) - overall)
+        changes = np.bitwise_count(packed[:, : N_SNAPSHOTS - lag] ^ packed[:, lag:]).reshape(len(packed), -1)
+        ends = means[:, : N_SNAPSHOTS - lag].mean(axis=1) + means[:, lag:].mean(axis=1)
+        return 1 - changes.sum(axis=1, dtype=np.uint16) / (32 * changes.shape[1]) - overall * (ends - overall)
 
     return _forget(covariance, 2.0 * (np.abs(overall) < 1), 64 * packed[0].size)
 

@@ -22,7 +22,21 @@ def neighbours(model: Model) -> chains.Neighbours:
     start = np.searchsorted(model.members[term, slot], np.arange(model.n_spins + 1))
     other_slots = np.arange(max(model.order, 2) - 1)
     others = model.members[term[:, None], other_slots + (other_slots >= slot[:, None])].astype(np.int32)
-    return chains.Neighbours(model.h.astype(np.float32), start, others, model.values[term].astype(np.float32))
+    fields, values, owners = model.h.copy(), model.values[term], model.members[term, slot]
+
+    def summed(own: np.ndarray, by_entry: np.ndarray) -> np.ndarray:
+        return np.abs(own) + np.bincount(owners, np.abs(by_entry), model.n_spins)
+
+    # A spin whose field could overflow even so gets the widest margin, and is always redrawn in full precision.
+    room = (32767 - np.minimum(np.diff(start), 16000)) * chains.FIELD_UNIT
+    shifts = np.ceil(np.log2(np.clip(summed(fields, values) / room, 1, 2**15))).astype(np.int16)
+    units = chains.FIELD_UNIT * 2.0**shifts
+    rough_fields, rough_values = np.round(fields / units), np.round(values / units[owners])
+    error = summed(fields - rough_fields * units, values - rough_values * units[owners]) + 2 * units
+    margins = np.where(summed(rough_fields, rough_values) > 32767, np.inf, error / chains.TANH_UNIT)
+    margins = np.minimum(np.ceil(margins) + chains.ROUGH_TANH_ERROR + 1, 65535).astype(np.uint16)
+    rough = [np.clip(array, -32767, 32767).astype(np.int16) for array in (rough_fields, rough_values)]
+    return chains.Neighbours(fields, start, others, values, rough[0], rough[1], shifts, margins)
 
 
 class Batch:
@@ -30,9 +44,11 @@ class Batch:
 
     def __init__(self, n_spins: int, n_chains: int, rng: np.random.Generator) -> None:
         self.rng = rng
-        self.streams = aligned(4 * n_chains, np.uint32).reshape(4, n_chains)
+        self.streams = aligned(4 * n_chains, np.uint32)
         self.streams[:] = rng.integers(1, 2**32, self.streams.shape)
-        self.spins = rng.integers(2, size=(n_spins, n_chains), dtype=np.int8) * 2 - 1
+        self.spins = aligned(n_spins * n_chains, np.int8).reshape(n_spins, n_chains)
+        down = np.unpackbits(rng.integers(2**64, size=-(-self.spins.size // 64), dtype=np.uint64).view(np.uint8))
+        self.spins[:] = 1 - 2 * down[: self.spins.size].view(np.int8).reshape(n_spins, n_chains)
         self.betas = np.ones(n_chains, np.float32)
         self.renewed = np.zeros(n_chains, np.int8)
 
@@ -109,7 +125,8 @@ class SingleFlips(Sweeps):
 
     def _before_snapshot(self, batch: Batch) -> None:
         odd = self.energies(batch, self._odd_terms) * batch.betas
-        batch.spins *= np.where(batch.rng.logistic(size=len(odd)) > 2 * odd, -1, 1).astype(np.int8)
+        if (flipped := batch.rng.logistic(size=len(odd)) > 2 * odd).any():
+            batch.spins *= np.where(flipped, -1, 1).astype(np.int8)
 
 
 class ClusterFlips(SingleFlips):

@@ -1,6 +1,8 @@
 """An order in which to eliminate spins that keeps the tables small."""
 
+import hashlib
 import heapq
+from collections import deque
 from collections.abc import Callable
 from itertools import combinations
 from typing import NamedTuple
@@ -14,6 +16,7 @@ Graph = list[set[int]]
 
 MAX_TABLE_ENTRIES = 2**25
 _CHEAP_ENTRIES_PER_SPIN = 2**10
+_too_wide: deque[tuple] = deque(maxlen=64)  # failing is slow, and the same graph often returns with other values
 
 
 class Ordering(NamedTuple):
@@ -24,11 +27,16 @@ class Ordering(NamedTuple):
 
 def find_ordering(model: Model, max_entries: int = MAX_TABLE_ENTRIES) -> Ordering | None:
     """The best of three heuristics, or None if each needs more than `max_entries` table entries."""
+    key = model.n_spins, max_entries, model.members.shape, hashlib.sha256(model.members.tobytes()).digest()
+    if _too_wide.count(key):
+        return None
     graph, best = _graph(model, max_entries), None
     for score in (_degree, _index, _fill) if graph else ():
         best = _greedy([set(near) for near in graph], score, best.n_entries if best else max_entries) or best
         if best and best.n_entries <= _CHEAP_ENTRIES_PER_SPIN * model.n_spins:
             break
+    if best is None:
+        _too_wide.append(key)
     return best
 
 

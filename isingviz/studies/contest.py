@@ -67,20 +67,29 @@ def race(
     hidden: Iterable[int] = (),
     cancel: threading.Event | None = None,
 ) -> Iterator[dict[str, Any]]:
-    """A row for each method at each (beta, n_samples), as it finishes. `beta` multiplies the model."""
-    methods, hidden = list(methods), list(hidden)
+    """A row for each method at each (beta, n_samples), as it finishes. `beta` multiplies the model.
+
+    `told_structure` marks the methods that cannot run without the true graph.
+    """
+    methods, hidden = [methods] if isinstance(methods, str) else list(methods), list(hidden)
     for beta, n_samples in points:
         samples, truth = observe(model.with_values(beta * model.values), n_samples, seed, hidden)
         for method in methods:
             result = judge(samples, truth, method, threads=1, cancel=cancel)._asdict()
             del result["fit"]
-            yield {"beta": beta, "n_samples": n_samples, **result}
+            yield {
+                "beta": beta,
+                "n_samples": n_samples,
+                **result,
+                "told_structure": method_named(method).needs_structure,
+            }
 
 
 def penalty_path(
     samples: Samples, method: str, penalties: Iterable[float], cancel: threading.Event | None = None
 ) -> pd.DataFrame:
     """A row for each penalty, and a column for the coupling of each pair (i, j)."""
+    samples = Samples(samples)
     pairs, rows, fit = np.triu_indices(samples.n_spins, 1), {}, None
     for penalty in sorted(penalties, reverse=True):
         fit = learn(samples, method, penalty=penalty, warm_start=fit, threads=1, cancel=cancel)

@@ -64,7 +64,9 @@ def run_trial(trial: Trial) -> Outcome:
         estimate = method.estimate(clusters, clusters.sums_of_tables([tables], trial.n_samples))
         terms = clusters.terms
         columns = terms.ties[find(term_keys(model.members[parameters.first_terms]), term_keys(terms.members))]
-        return Outcome(estimate.values[:, columns], np.sqrt(estimate.variances[:, columns]))
+        values, is_field = estimate.values[:, columns], model.orders[parameters.first_terms] == 1
+        kept = is_field | (np.abs(values) > method.threshold) | (not method.threshold)
+        return Outcome(values * kept, np.sqrt(estimate.variances[:, columns]) * kept)
 
     outcome = Outcome(*np.full((2, trial.repeats, len(parameters.true)), np.nan))
     spins = sample(model, trial.repeats * trial.n_samples, seed=rng, threads=1).spins

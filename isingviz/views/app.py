@@ -6,13 +6,15 @@ import panel_material_ui as pmui
 from panel.util import edit_readonly
 
 from isingviz.views import markup
+from isingviz.views.annealer import Annealer
+from isingviz.views.diagnosis import Diagnosis
 from isingviz.views.locality import Locality
 from isingviz.views.methods import Methods
 from isingviz.views.page import Page
 from isingviz.views.precision import Precision
 from isingviz.views.reconstruct import Reconstruct
 
-PAGES: list[type[Page]] = [Reconstruct, Methods, Precision, Locality]
+PAGES: list[type[Page]] = [Reconstruct, Methods, Precision, Locality, Annealer, Diagnosis]
 
 
 def app(page: Page, *, links: bool = True) -> pmui.Page:

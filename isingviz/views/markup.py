@@ -1,10 +1,12 @@
 """The HTML around the plots. Whatever comes from a user is escaped before it gets here."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from html import escape
+from io import BytesIO
 from typing import Any
 
 import panel as pn
+import panel_material_ui as pmui
 from bokeh.models import Div
 
 from isingviz.inference.method import Method
@@ -51,6 +53,24 @@ def live_text(**options: Any) -> Div:
     )
 
 
+def text_button(label: str, on_click: Callable[[Any], object]) -> pmui.Button:
+    """A quiet button for the side bar."""
+    sx = {"textTransform": "none", "justifyContent": "flex-start", "fontSize": 13}
+    return pmui.Button(
+        label=label, on_click=on_click, variant="text", size="small", sx=sx, sizing_mode="stretch_width", margin=(0, 10)
+    )
+
+
+def button(label: str, on_click: Callable[[Any], object], variant: str = "outlined") -> pmui.Button:
+    return pmui.Button(label=label, on_click=on_click, variant=variant, size="small", margin=4)
+
+
+def download(label: str, filename: str, content: Callable[[], bytes]) -> pmui.FileDownload:
+    return pmui.FileDownload(
+        label=label, filename=filename, callback=lambda: BytesIO(content()), variant="outlined", size="small", margin=4
+    )
+
+
 def progress_bar(done: float) -> str:
     value = f'value="{done:.2f}"' if done else ""
     return f'<progress role="progressbar" aria-label="Working" {value}></progress>'
@@ -94,7 +114,7 @@ def grid(cards: Iterable[Any], columns: int) -> pn.Column:
 
 def key(colour: str, meaning: str, line: str = "solid") -> str:
     swatch = f'<span class="key" style="border-top:3px {line} {colour}"></span>'
-    return f'<span style="white-space:nowrap">{swatch}{meaning}</span>'
+    return f'<span style="white-space:nowrap;margin-right:6px">{swatch}{meaning}</span>'
 
 
 def tile(number: str, meaning: str, colour: str = "inherit") -> str:

@@ -32,7 +32,7 @@ class Page(pn.viewable.Viewer):
         presets: dict[str, dict[str, Any]] | None = None,
     ) -> None:
         """`presets` become buttons, each loading its settings."""
-        self.state = State(sections, self._changed)
+        self.state = State(sections, self._moved)
         self._notice = markup.live_text(visible=False)
         self._progress = markup.live_text(height=4, margin=0, css_classes=["busy"], styles=markup.STICKY)
         self._results = pn.Column(*content, sizing_mode="stretch_width", margin=0)
@@ -45,6 +45,7 @@ class Page(pn.viewable.Viewer):
         )
         self._runner = Runner(self._draw, self._fail, self._busy)
         self._location: Any = None
+        self._shown: Any = None
         self._link_problems: list[str] = []
         self.error: str | None = None
         self._load(settings)
@@ -92,16 +93,7 @@ class Page(pn.viewable.Viewer):
             self._load(preset[1])
             self._changed()
 
-        sx = {"textTransform": "none", "justifyContent": "flex-start", "fontSize": 13}
-        return pmui.Button(
-            label=preset[0],
-            on_click=load,
-            variant="text",
-            size="small",
-            sx=sx,
-            sizing_mode="stretch_width",
-            margin=(0, 10),
-        )
+        return markup.text_button(preset[0], load)
 
     def _load(self, settings: dict[str, Any]) -> None:
         if problems := self.state.load(settings):
@@ -117,6 +109,12 @@ class Page(pn.viewable.Viewer):
         if self._location is not None and pn.state.loaded and self._link_problems == []:
             self._location.search = "?" + self.state.query()
 
+    def _moved(self, section: Section) -> None:
+        if not section.display_only:
+            self._changed()
+        elif self._shown is not None and self.error is None:
+            self._draw(self._shown)
+
     def _changed(self, *, wait: bool = False) -> None:
         self._link_problems = []
         self._submit(wait=wait)
@@ -127,6 +125,7 @@ class Page(pn.viewable.Viewer):
 
     def _draw(self, result: Any) -> None:
         with pn.io.hold():
+            self._shown = result
             self.draw(result)
             self._finish(None)
 

@@ -14,12 +14,13 @@ from isingviz.views.widgets import widgets_for
 
 
 class Section:
-    """A titled group of controls."""
+    """A titled group of controls. If they only choose what to show, moving them redraws without computing."""
 
     hidden: Collection[str] = ()
 
-    def __init__(self, title: str, options: Options) -> None:
-        self.title, self.options = title, options
+    def __init__(self, title: str, options: Options, *, display_only: bool = False) -> None:
+        self.title, self.options, self.display_only = title, options, display_only
+        self.extras: list[Any] = []  # buttons and the like, below the options
 
     @property
     def groups(self) -> list[Options]:
@@ -29,7 +30,7 @@ class Section:
         self.options.param.watch(on_change, list(self.options.described()))
 
     def widgets(self) -> list[Any]:
-        return widgets_for(self.options)
+        return [*widgets_for(self.options, self.hidden), *self.extras]
 
 
 class MethodSection(Section):
@@ -72,10 +73,10 @@ class MethodSection(Section):
 class State:
     """The options of all sections under one flat set of names."""
 
-    def __init__(self, sections: list[Section], on_change: Callable[[], None]) -> None:
-        self.sections, self._on_change, self._loading = sections, on_change, False
+    def __init__(self, sections: list[Section], on_change: Callable[[Section], None]) -> None:
+        self.sections, self._loading = sections, False
         for section in sections:
-            section.watch(lambda *_: None if self._loading else on_change())
+            section.watch(lambda *_, section=section: None if self._loading else on_change(section))
 
     def values(self) -> dict[str, Any]:
         return {

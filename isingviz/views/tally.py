@@ -8,7 +8,6 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 import panel as pn
-import panel_material_ui as pmui
 
 from isingviz.plots import style
 from isingviz.plots.intervals import interval_plot
@@ -32,14 +31,8 @@ class Tally:
         self._pipe = hv.streams.Pipe(data=(np.empty(0), np.empty(0), 0.0))
         self._score = markup.live_text(min_height=32)
         buttons = [
-            pmui.Button(
-                label=label,
-                variant=variant,
-                size="small",
-                on_click=lambda _, count=count: self.draw(count),
-                margin=(4, 4),
-            )
-            for label, count, variant in (("Draw once", 1, "outlined"), (f"Draw {MANY}", MANY, "contained"))
+            markup.button("Draw once", lambda _: self.draw(1)),
+            markup.button(f"Draw {MANY}", lambda _: self.draw(MANY), "contained"),
         ]
         plot = pn.pane.HoloViews(
             hv.DynamicMap(lambda data: interval_plot(*data), streams=[self._pipe]),

@@ -71,6 +71,7 @@ def _widget(option: param.Parameter, value: Any) -> Any:
         start=min(start, value),
         end=max(end, value),
         step=option.step or 1,
+        format="0.[0000]",
         fixed_start=low,
         fixed_end=high,
         stylesheets=[_TYPED_VALUE],
