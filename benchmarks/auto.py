@@ -6,7 +6,7 @@ import numpy as np
 from common import best_time, data_file, milliseconds, print_table
 
 import isingviz as iv
-from isingviz.studies.contest import simulate
+from isingviz.studies.trial import simulate
 
 lattice, regular = iv.models.lattice, iv.models.random_regular
 ONE, TWO = {"weak_edges": [0.4], "seed": 1}, {"weak_edges": [0.4, -0.4], "glass": True, "seed": 1}

@@ -2,6 +2,7 @@ import socket
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import pandas as pd
 import pytest
 from browsing import choose, running, serving, slider, wait_for_change, wait_for_plots
 from oracle import save_runs
@@ -158,6 +159,24 @@ def test_the_diagnosis_page_draws_every_experiment(tab, address):
     before = wait_for_plots(tab, 6)
     slider(tab, "beta").press("ArrowLeft")
     wait_for_change(tab, before, [0, 2, 3, 4, 5])
+
+
+def test_a_study_streams_in_and_a_point_opens_its_trial(tab, address):
+    tab.goto(f"{address}/sample_size")
+    expect(tab.get_by_role("status")).to_contain_text("6 of 6 points", timeout=90_000)
+    with tab.expect_download() as download:
+        tab.get_by_role("button", name="Download the table").click()
+    last = pd.read_csv(download.value.path()).iloc[-1]
+    hover(tab, 1, "points")
+    with tab.expect_popup() as popup:
+        tab.mouse.down()
+        tab.mouse.up()
+    expect(popup.value.get_by_role("status")).to_contain_text(f"exactly.16 spins, {last.m_star:,.0f} simulated")
+    popup.value.close()
+    choose(tab, "study", "Glass lattice, against β")
+    expect(tab.get_by_role("progressbar", name="Working")).to_be_attached()
+    tab.get_by_role("button", name="Stop").click()
+    expect(tab.get_by_role("progressbar", name="Working")).not_to_be_attached()
 
 
 def test_panel_serve_runs_the_app(tab):

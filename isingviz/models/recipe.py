@@ -17,11 +17,21 @@ FAMILIES = {
     "Periodic lattice": "torus",
     "3-regular graph": "regular",
     "Erdős-Rényi graph": "erdos-renyi",
+    "Ferromagnetic lattice, one weak edge": "ferro-lattice",
+    "The same, frustrated: the hardest case": "hardest",
+    "Glass lattice, two weak edges": "glass-lattice",
+    "Ferromagnetic 3-regular, one weak edge": "ferro-regular",
+    "Glass 3-regular, two weak edges": "glass-regular",
 }
+WEAK = 0.4
+_WEAK_EDGES = {"ferro": [WEAK], "hardest": [-WEAK], "glass": [WEAK, -WEAK]}
 
 
 class Recipe(Options):
-    """Couplings are 0.4 on lattices and random graphs, and drawn at random on trees and chains."""
+    """Couplings are 0.4 on lattices and random graphs, and drawn at random on trees and chains.
+
+    In the families with weak edges, those are 0.4 at any beta, and the others have the size beta.
+    """
 
     family = param.Selector(objects=FAMILIES, doc="The graph of the true model.")
     size = param.Integer(
@@ -52,15 +62,17 @@ class Recipe(Options):
 
     def build(self) -> Model:
         shared = {"fields": (-self.field, self.field), "glass": self.glass, "beta": self.beta, "seed": self.seed}
+        if weak := _WEAK_EDGES.get(kind := self.family.partition("-")[0]):
+            shared |= {"coupling": 1.0, "weak_edges": weak, "glass": self.glass or kind == "glass"}
         if self.family == "tree":
             return tree(self.size, **shared)
         if self.family == "chain":
             return chain(self.size, couplings=(0.3, 0.8), **shared)
         if self.family == "triples":
             return chain(max(self.size, 5), 3, couplings=(0.2, 0.35), **shared)
-        if self.family == "regular":
+        if self.family.endswith("regular"):
             return random_regular(self.size + self.size % 2, 3, **shared)
         if self.family == "erdos-renyi":
             return erdos_renyi(self.size, 3, **shared)
         rows = isqrt(self.size)
-        return lattice(rows, round(self.size / rows), periodic=self.family == "torus", **shared)
+        return lattice(rows, round(self.size / rows), periodic=self.family != "lattice", **shared)

@@ -4,13 +4,16 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from bokeh.models import BoxAnnotation, HoverTool, Range1d, Span
+from bokeh.models import BoxAnnotation, CustomJS, HoverTool, Range1d, Span, TapTool
 
 from isingviz.plots import style
 
 
 class CurvePlot:
-    """Tables have the columns `series`, `x` and `y`; points also have a standard error `spread`."""
+    """Tables have the columns `series`, `x` and `y`; points also have a standard error `spread`, or `low` and `high`.
+
+    A `curve` column splits a series into several lines, and a point with a `link` opens it when clicked.
+    """
 
     def __init__(
         self,
@@ -33,7 +36,7 @@ class CurvePlot:
         )
         self._colours, self._log_x, self._log_y = colours, log_x, log_y
         self._lines = style.empty_source("xs", "ys", "colour")
-        self._points = style.empty_source("x", "y", "low", "high", "colour", "series")
+        self._points = style.empty_source("x", "y", "low", "high", "colour", "series", "link")
         self._best = style.empty_source("x", "y")
         self._shade = BoxAnnotation(
             left=1, right=1, fill_color=style.MISSED, fill_alpha=0.18, line_color=None, level="underlay"
@@ -43,9 +46,19 @@ class CurvePlot:
         figure.add_layout(self._current)
         figure.multi_line("xs", "ys", source=self._lines, line_color="colour", line_width=2, line_alpha=0.6)
         figure.segment("x", "low", "x", "high", source=self._points, line_color="colour", line_width=1.5)
-        points = figure.scatter("x", "y", source=self._points, fill_color="colour", line_color=None, size=5.5)
+        points = figure.scatter("x", "y", source=self._points, fill_color="colour", line_color=None, size=6.5)
         figure.scatter(
             "x", "y", source=self._best, marker="star", size=17, fill_color=style.HIGHLIGHT, line_color=style.INK
+        )
+        self._points.name = "points"
+        follow = "const link = points.data.link[cb_data.source.inspected.indices[0]]; if (link) window.open(link)"
+        figure.add_tools(
+            TapTool(
+                renderers=[points],
+                behavior="inspect",
+                callback=CustomJS(args={"points": self._points}, code=follow),
+                visible=False,
+            )
         )
         tooltips = [("series", "@series"), (x_label, "@x{%.3g}"), (y_label, "@y{%.3g}")]
         figure.add_tools(
@@ -54,11 +67,11 @@ class CurvePlot:
 
     def show_lines(self, table: pd.DataFrame) -> None:
         table = table[np.isfinite(table.y) & ((table.y > 0) | (not self._log_y))]
-        curves = dict(iter(table.sort_values("x").groupby("series", sort=False)))
+        curves = dict(iter(table.sort_values("x").groupby(["series", *{"curve"} & {*table}], sort=False)))
         self._lines.data = {
             "xs": [curve.x.to_numpy(np.float32) for curve in curves.values()],
             "ys": [curve.y.to_numpy(np.float32) for curve in curves.values()],
-            "colour": [self._colours[series] for series in curves],
+            "colour": [self._colours[key[0]] for key in curves],
         }
 
     def show_points(self, table: pd.DataFrame | None) -> None:
@@ -67,13 +80,14 @@ class CurvePlot:
             style.replace(self._points, **{column: [] for column in self._points.data})
             return
         table = table[np.isfinite(table.y) & ((table.y > 0) | (not self._log_y))]
-        x, y, spread = (table[column].to_numpy(float) for column in ("x", "y", "spread"))
+        x, y, spread = table.x.to_numpy(float), table.y.to_numpy(float), np.asarray(table.get("spread", 0.0))
         style.replace(
             self._points,
             x=x,
             y=y,
-            low=np.maximum(y - 2 * spread, y / 10 if self._log_y else -np.inf),
-            high=y + 2 * spread,
+            low=np.asarray(table.get("low", np.maximum(y - 2 * spread, y / 10 if self._log_y else -np.inf))),
+            high=np.asarray(table.get("high", y + 2 * spread)),
+            link=list(table.get("link", [""] * len(table))),
             colour=[self._colours[series] for series in table.series],
             series=list(table.series),
         )

@@ -12,10 +12,9 @@ from isingviz.core.errors import ConvergenceError, InputError, MixingError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
-from isingviz.core.seeds import generator
 from isingviz.inference.method import learn, method_named
-from isingviz.sampling import sample
-from isingviz.sampling.states import MAX_SPINS, histogram, marginal
+from isingviz.sampling.states import marginal
+from isingviz.studies.trial import simulate
 
 
 class Result(NamedTuple):
@@ -26,13 +25,6 @@ class Result(NamedTuple):
     seconds: float
     fit: Fit | None
     problem: str = ""
-
-
-def simulate(model: Model, n_samples: int, seed: int, **job: Any) -> Samples:
-    """Samples, counted where that is the cheaper way to draw them. `job` is as for `sample`."""
-    if model.n_spins <= MAX_SPINS and n_samples > 2**model.n_spins / 4:
-        return histogram(model, n_samples, generator(seed))
-    return sample(model, n_samples, seed=seed, **job)
 
 
 def judge(samples: Samples, truth: Model, method: str, **arguments: Any) -> Result:

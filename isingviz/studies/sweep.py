@@ -1,10 +1,10 @@
 """The one sweep: trials over a grid, mapped over any executor into one tidy table."""
 
+import os
 import threading
 import time
-from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor
+from collections import deque
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,9 @@ from isingviz.core.job import Job, Progress
 from isingviz.core.model import Model
 from isingviz.inference.method import method_named
 from isingviz.sampling.counts import MAX_SAMPLES
+from isingviz.studies.dispatch import dispatch
 from isingviz.studies.theory import Theory
-from isingviz.studies.trial import Outcome, Trial, run_trial, uses_counts
+from isingviz.studies.trial import Outcome, Trial, uses_counts
 
 MAX_REPEATS = 100_000
 _COUNTED_BATCH, _SAMPLED_BATCH = 100, 10
@@ -37,7 +38,9 @@ def stream(
     method: str = "closed-form",
     repeats: int = 200,
     seed: int = 0,
-    executor: Executor | None = None,
+    blind: bool = False,
+    executor: Any = None,
+    checkpoint: str | os.PathLike[str] | None = None,
     theory: Theory | None = None,
     interval: float = 0.2,
     progress: Progress | None = None,
@@ -47,7 +50,8 @@ def stream(
     """Simulate and fit `repeats` data sets at each point, yielding the table so far every `interval` seconds.
 
     `beta`, which multiplies the model, and `n_samples` broadcast against each other to give the points. The
-    last table is the same on any `executor`; without one, trials run in the caller. `options` go to the method.
+    method is told the structure unless `blind`, and `options` go to it. `executor` and `checkpoint` are as for
+    `dispatch`, and do not change the last table.
     Pass the model's `theory` to reuse predictions that it has already made.
 
     A row holds means over one kind of `terms`: the simulated `variance` with its standard error, the
@@ -61,25 +65,37 @@ def stream(
     points = list(dict.fromkeys(_points(beta, n_samples)))
     theory = theory or Theory(model)
     predicted = theory.table(np.array([point[0] for point in points]), np.array([point[1] for point in points]), cancel)
-    counted = uses_counts(model, method)
+    counted = uses_counts(model, method) and not blind
 
     trials = []
     for one_beta, size in points:
         most, cells = (_COUNTED_BATCH, len(model.values)) if counted else (_SAMPLED_BATCH, size * model.n_spins)
         step = max(1, min(most, _BATCH_CELLS // cells))
         for batch, done in enumerate(range(0, repeats, step)):
-            trials.append(Trial(model, one_beta, size, method, options, min(step, repeats - done), seed, batch))
+            trials.append(
+                Trial(
+                    model,
+                    one_beta,
+                    size,
+                    method,
+                    options,
+                    min(step, repeats - done),
+                    seed,
+                    done + 1 if blind else batch,
+                    blind,
+                )
+            )
     # Every point gets its first repeats before any gets its second.
     trials.sort(key=lambda trial: trial.batch)
 
-    outcomes: dict[tuple[float, int], list[Outcome]] = defaultdict(list)
-    results: Iterable[Outcome] = (executor.map if executor else map)(run_trial, trials)  # type: ignore[operator]
-    last = time.monotonic()
-    for trial, outcome in zip(trials, results, strict=True):
-        outcomes[trial.beta, trial.n_samples].append(outcome)
+    outcomes: dict[tuple[float, int], dict[int, Outcome]] = {point: {} for point in points}
+    last, once = time.monotonic(), [(each for each in [trial]) for trial in trials]
+    for done, (_, trial, outcome) in enumerate(dispatch(once, executor, checkpoint, cancel), 1):
+        outcomes[trial.beta, trial.n_samples][trial.batch] = outcome
         job.advance(1 / len(trials))
-        if trial is trials[-1] or time.monotonic() - last > interval:
-            rows = [row for point, batches in outcomes.items() for row in _summaries(theory, *point, batches)]
+        if done == len(trials) or time.monotonic() - last > interval:
+            ordered = {point: [batches[k] for k in sorted(batches)] for point, batches in outcomes.items() if batches}
+            rows = [row for point, batches in ordered.items() for row in _summaries(theory, *point, batches)]
             if rows:
                 yield pd.DataFrame([{"method": method, **row} for row in rows]).merge(predicted)
             last = time.monotonic()

@@ -7,5 +7,6 @@ from isingviz.views.locality import Locality
 from isingviz.views.methods import Methods
 from isingviz.views.precision import Precision
 from isingviz.views.reconstruct import Reconstruct
+from isingviz.views.sample_size import SampleSize
 
-__all__ = ["Annealer", "Diagnosis", "Locality", "Methods", "Precision", "Reconstruct", "app", "explore"]
+__all__ = ["Annealer", "Diagnosis", "Locality", "Methods", "Precision", "Reconstruct", "SampleSize", "app", "explore"]

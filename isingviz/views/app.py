@@ -13,8 +13,9 @@ from isingviz.views.methods import Methods
 from isingviz.views.page import Page
 from isingviz.views.precision import Precision
 from isingviz.views.reconstruct import Reconstruct
+from isingviz.views.sample_size import SampleSize
 
-PAGES: list[type[Page]] = [Reconstruct, Methods, Precision, Locality, Annealer, Diagnosis]
+PAGES: list[type[Page]] = [Reconstruct, Methods, Precision, Locality, SampleSize, Annealer, Diagnosis]
 
 
 def app(page: Page, *, links: bool = True) -> pmui.Page:

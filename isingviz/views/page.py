@@ -62,6 +62,11 @@ class Page(pn.viewable.Viewer):
         self._load(settings)
         self._changed(wait=True)
 
+    def stop(self) -> None:
+        """Cancel the work in progress, and keep what it has drawn."""
+        self._runner.cancel()
+        self._busy(None)
+
     def compute(
         self, state: dict[str, Any], cancel: threading.Event, progress: Callable[[float], None]
     ) -> Iterator[Any]:

@@ -18,24 +18,29 @@ from isingviz.models.layouts import layout_of
 from isingviz.models.recipe import Recipe
 from isingviz.plots import style
 from isingviz.plots.network import MAX_EDGES
-from isingviz.sampling import sample
+from isingviz.sampling.states import MAX_SPINS
+from isingviz.studies.complexity import MAX_SAMPLES
 from isingviz.studies.recovery import Recovery, correlations, recovery, strongest
+from isingviz.studies.trial import simulate
 from isingviz.views import markup
 from isingviz.views.page import Page
 from isingviz.views.runner import LastResult
 from isingviz.views.state import MethodSection, Section
 
-MAX_OWN_SPINS = 2000
+MAX_OWN_SPINS, MAX_DRAWN = 2000, 1_000_000
 
 
 class Simulation(Recipe):
     size = param.Integer(50, bounds=(4, 400))
     n_samples = param.Integer(
         5000,
-        bounds=(2, 1_000_000),
+        bounds=(2, MAX_SAMPLES),
         softbounds=(50, 1_000_000),
         label="Samples",
         doc="How many configurations of all the spins the method gets to see.",
+    )
+    draw = param.Integer(
+        0, bounds=(0, 10**6), label="Data set", doc="Another number gives other samples of the same model."
     )
 
 
@@ -149,10 +154,17 @@ class Reconstruct(Page):
             recipe = Recipe(**{name: state[name] for name in Recipe.described()})
             model_key = tuple(recipe.values().values())
             model = self._models.get(model_key, recipe.build)
+            if model.n_spins > MAX_SPINS and state["n_samples"] > MAX_DRAWN:
+                raise InputError(f"Above {MAX_SPINS} spins, this page draws at most {MAX_DRAWN:,} samples.")
             samples = self._samples.get(
-                (model_key, state["n_samples"]),
-                lambda: sample(
-                    model, state["n_samples"], seed=recipe.seed, cancel=cancel, progress=lambda done: progress(done / 2)
+                (model_key, state["n_samples"], state["draw"]),
+                lambda: simulate(
+                    model,
+                    state["n_samples"],
+                    recipe.seed,
+                    state["draw"],
+                    cancel=cancel,
+                    progress=lambda done: progress(done / 2),
                 ),
             )
         options = {name: state[name] for name in METHODS[state["method"]].described()}
