@@ -2,6 +2,7 @@ from . import annealer as annealer
 from . import io as io
 from . import models as models
 from . import plots as plots
+from . import report as report
 from . import studies as studies
 from . import views as views
 from .core.counts import Counts as Counts
@@ -10,6 +11,7 @@ from .core.errors import ConvergenceError as ConvergenceError
 from .core.errors import InputError as InputError
 from .core.errors import IsingError as IsingError
 from .core.errors import MixingError as MixingError
+from .core.errors import Question as Question
 from .core.fit import Fit as Fit
 from .core.model import Model as Model
 from .core.samples import Samples as Samples

@@ -15,6 +15,19 @@ from isingviz.core.errors import InputError, IsingError
 if TYPE_CHECKING:
     from isingviz.core.options import Options
 
+_READING = [
+    "counts",
+    "variables",
+    "header",
+    "exclude",
+    "missing",
+    "encoding",
+    "independent",
+    "array",
+    "group",
+    "binarise",
+    "bin_width",
+]
 Command = Callable[[argparse.Namespace], None]
 
 
@@ -75,9 +88,12 @@ def _declare_serve(parser: argparse.ArgumentParser) -> Command:
 
 def _declare_fit(parser: argparse.ArgumentParser) -> Command:
     from isingviz.inference.method import DEFAULT_METHOD, method_named
+    from isingviz.io.writing import FORMATS
 
-    parser.add_argument("file", type=Path, help="a table of samples or a LANL histogram, plain or compressed")
-    _declare_output(parser, "the terms", "the bare matrix, fields on the diagonal", required=False)
+    parser.add_argument("file", type=Path, help="text (compressed too), xlsx, Parquet, npy, npz, MATLAB or dimod JSON")
+    _declare_output(
+        parser, "the fit: a table, or by its ending .json, .graphml or an .html report", FORMATS, required=False
+    )
     parser.add_argument("--method", default=DEFAULT_METHOD, help=f"{', '.join(iv.METHODS)} (default: %(default)s)")
     parser.add_argument(
         "--structure",
@@ -86,6 +102,10 @@ def _declare_fit(parser: argparse.ArgumentParser) -> Command:
         help="fit only these terms: a list of pairs, or a table that this command wrote",
     )
     flags = _declare_options(parser, "method options", iv.METHODS.values())
+    parser.add_argument(
+        "--bootstrap", metavar="N", type=int, help="resamples for each edge's stability (a report has 200)"
+    )
+    parser.add_argument("--check", action="store_true", help="compare the model's statistics with the data's")
     reading = parser.add_argument_group("reading")
     reading.add_argument("--counts", metavar="COLUMN", help="the column that counts each row, or 'none'")
     reading.add_argument("--variables", choices=["columns", "rows"], help="which way the table lies")
@@ -97,43 +117,64 @@ def _declare_fit(parser: argparse.ArgumentParser) -> Command:
         action=argparse.BooleanOptionalAction,
         help="whether the rows are independent or a time series (default: measured)",
     )
+    reading.add_argument("--array", metavar="NAME", help="which array or sheet, if the file has several")
+    reading.add_argument("--group", metavar="COLUMN", help="compare the couplings of this column's two groups")
+    reading.add_argument("--binarise", metavar="CUT", help="cut numeric columns at their median, mean or a number")
+    reading.add_argument("--bin-width", metavar="TIME", type=float, help="read spike times, in bins of this length")
     reading.add_argument("--encoding", default="utf-8-sig", help="of the text (default: UTF-8)")
 
     def run(args: argparse.Namespace) -> None:
         method = method_named(args.method)
         options = _given_options(args, flags, method)
         _check_outputs([args.output], [args.file, args.structure])
-        samples = iv.read_samples(
-            args.file,
-            counts=args.counts,
-            variables=args.variables,
-            header=args.header,
-            exclude=args.exclude,
-            missing=args.missing,
-            encoding=args.encoding,
-            independent=args.independent,
+        chosen = {name: value for name in _READING if (value := getattr(args, name)) not in (None, [])}
+        samples, structure = (
+            iv.read_samples(args.file, **chosen),
+            args.structure and iv.io.read_structure(args.structure),
         )
-        structure = args.structure and iv.io.read_structure(args.structure)
+        _say(f"Read {samples.n_samples:,} samples of {samples.n_spins:,} variables.", *samples.notes)
         start = time.perf_counter()
         with _progress_bar("Fitting") as progress:
             fit = iv.learn(samples, method.key, structure=structure, threads=args.threads, progress=progress, **options)
-        seconds = time.perf_counter() - start
-        if args.output:
-            iv.io.write_model(fit, args.output, args.format)
-        _say(f"Read {samples.n_samples:,} samples of {samples.n_spins:,} variables.", *samples.notes)
         larger = f" and {count:,} larger terms" if (count := int((fit.model.orders > 2).sum())) else ""
-        _say(f"{method.title} found {len(fit.edges):,} edges{larger} in {seconds:.2f} s.", *_strongest(fit))
-        _say(*(f"Caveat: {_with_flags(caveat)}" for caveat in fit.caveats))
+        _say(f"{method.title} found {len(fit.edges):,} edges{larger} in {time.perf_counter() - start:.2f} s.")
+        _say(*_strongest(fit), *(f"Caveat: {_with_flags(caveat)}" for caveat in fit.caveats))
+        is_report = bool(args.output) and args.output.suffix.lower() in (".html", ".htm") and not args.format
+        if is_report or args.check or args.bootstrap or args.group is not None:
+            _analyse(args, fit, samples, structure, is_report)
+        elif args.output:
+            iv.io.write_model(fit, args.output, args.format)
         _say(f"Wrote {args.output}." if args.output else "Add -o FILE to save every term.")
 
     return run
+
+
+def _analyse(args: argparse.Namespace, fit: "iv.Fit", samples: "iv.Samples", structure: Any, is_report: bool) -> None:
+    from isingviz.io.files import atomic
+    from isingviz.io.writing import as_csv
+
+    repeats = args.bootstrap if args.bootstrap is not None else 200 * is_report
+    with_stability = repeats and args.output and not is_report
+    if with_stability and (args.format not in (None, "edges") or args.output.suffix.lower() in (".json", ".graphml")):
+        raise InputError("--bootstrap goes into an edge table or a report: write to a .csv or an .html file.")
+    with _progress_bar("Checking") as progress:
+        steps = {"repeats": repeats, "check": args.check or is_report, "structure": structure, "progress": progress}
+        analysis = iv.studies.analyse(fit, samples, **steps)
+    _say(*analysis.findings)
+    if is_report:
+        iv.report.write_report(analysis, args.output, title=args.file.name)
+    elif with_stability:
+        with atomic(args.output) as temporary:
+            temporary.write_text(as_csv(analysis.edges), "utf-8")
+    elif args.output:
+        iv.io.write_model(fit, args.output, args.format)
 
 
 def _declare_sample(parser: argparse.ArgumentParser) -> Command:
     from isingviz.io.writing import text_names
     from isingviz.models.recipe import Recipe
 
-    _declare_output(parser, "the samples", "the bare histogram, counts first", required=True)
+    _declare_output(parser, "the samples, as CSV", ["table", "lanl"], required=True)
     parser.add_argument("-n", "--samples", type=float, default=10_000, help="how many (default: %(default)s)")
     parser.add_argument("--truth", metavar="FILE", type=Path, help="also write the true model here")
     flags = _declare_options(parser, "model", [Recipe])
@@ -149,14 +190,14 @@ def _declare_sample(parser: argparse.ArgumentParser) -> Command:
             samples = iv.sample(model, args.samples, seed=recipe.seed, threads=args.threads, progress=progress)
         if args.truth:
             iv.io.write_model(model, args.truth, args.format)
-        iv.io.write_samples(samples, args.output, args.format)
+        iv.io.write_samples(samples, args.output, args.format or "table")
         _say(f"Wrote {samples.n_samples:,} samples of {model.n_spins:,} spins to {args.output}.", *samples.notes)
 
     return run
 
 
 def _declare_study(parser: argparse.ArgumentParser) -> Command:
-    from isingviz.io.writing import atomic
+    from isingviz.io.files import atomic
     from isingviz.studies.dispatch import workers
 
     presets = iv.studies.PRESETS | iv.studies.EXPERIMENTS
@@ -227,7 +268,7 @@ def _declare_calibrate(parser: argparse.ArgumentParser) -> Command:
 
 
 def _check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None] = ()) -> None:
-    from isingviz.io.writing import check_writable
+    from isingviz.io.files import check_writable
 
     targets = [check_writable(output) for output in outputs if output]
     if len(set(targets)) < len(targets):
@@ -237,11 +278,9 @@ def _check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None]
             raise InputError(f"Writing {target.name} would overwrite an input.")
 
 
-def _declare_output(parser: argparse.ArgumentParser, what: str, lanl: str, *, required: bool) -> None:
-    parser.add_argument(
-        "-o", "--output", metavar="FILE", type=Path, required=required, help=f"write {what} here, as CSV"
-    )
-    parser.add_argument("--format", type=str.lower, choices=["table", "lanl"], default="table", help=f"lanl is {lanl}")
+def _declare_output(parser: argparse.ArgumentParser, what: str, formats: Sequence[str], *, required: bool) -> None:
+    parser.add_argument("-o", "--output", metavar="FILE", type=Path, required=required, help=f"write {what}")
+    parser.add_argument("--format", type=str.lower, choices=formats, help="lanl is the bare matrix or histogram")
     parser.add_argument("--threads", type=int, help="default: all cores")
 
 
@@ -287,7 +326,7 @@ def _strongest(fit: "iv.Fit", most: int = 5) -> list[str]:
 
 
 def _with_flags(message: str) -> str:
-    return re.sub(r"`(\w+)`", r"--\1", message)
+    return re.sub(r"`(\w+)`", lambda name: "--" + name[1].replace("_", "-"), message)
 
 
 def _say(*lines: str, file: Any = None) -> None:

@@ -1,6 +1,7 @@
 """Servers on loopback and a real Chromium, for the browser tests and the page benchmark."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -61,7 +62,9 @@ def running(*arguments, **options):
         finally:
             process.terminate()
             process.wait()
-        assert "Traceback" not in Path(log.name).read_text(), Path(log.name).read_text()
+        # Tornado logs a traceback when a tab closes in the middle of a message.
+        text = Path(log.name).read_text()
+        assert text.count("Traceback") == len(re.findall(r"^tornado\.\w+\.\w+ClosedError", text, re.MULTILINE)), text
 
 
 def serving():

@@ -69,7 +69,7 @@ def test_the_table_names_each_term():
         ("fit clean.csv --method rise --penalty nan -o out.csv", "finite"),
         ("fit clean.csv --encoding runic -o out.csv", "no encoding"),
         ("fit clean.csv -o nowhere/out.csv", "folder does not exist"),
-        ("fit clean.csv -o ./clean.csv", "overwrite the samples"),
+        ("fit clean.csv -o ./clean.csv", "overwrite an input"),
         ("sample -n 0 -o out.csv", "at least 1"),
         ("sample --family cube -o out.csv", "one of tree"),
         ("serve --port 99999", "Cannot listen"),

@@ -76,7 +76,8 @@ def test_samples_do_not_share_or_change_the_callers_array():
 
 def test_rows_with_gaps_are_counted_in_the_fit():
     frame = pd.DataFrame({"a": [1, 0, np.nan, 1], "b": ["y", "n", "y", "n"]})
-    assert iv.learn(frame).caveats == ["Missing cells: 1. Only the 3 complete rows of 4 are used."]
+    assert [iv.learn(frame, method).n_samples for method in ("auto", "rple")] == [4, 3]
+    assert iv.learn(frame).caveats[0] == "Missing cells: 1, in 1 of the 4 rows."
 
 
 def test_a_sample_set_is_aligned_by_label_and_weighted():

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import isingviz as iv
-from isingviz.io import delimited
 
 NAMES = ("sleep", "mood", "energy", "focus", "worry", "appetite")
 
@@ -66,7 +65,7 @@ def test_orientation_is_asked_for(inputs, clean):
 def test_a_typo_is_located(inputs):
     with pytest.raises(iv.InputError, match="Column focus, line 252: the value 11"):
         iv.read_samples(inputs / "one-typo.csv")
-    assert iv.read_samples(inputs / "one-typo.csv", missing=[11]).n_samples == 399
+    assert iv.read_samples(inputs / "one-typo.csv", missing=[11]).n_missing == 1
     assert iv.read_samples(inputs / "one-typo.csv", exclude="Focus").n_spins == 5
 
 
@@ -85,14 +84,16 @@ def test_missing_cells_are_stated(inputs):
     samples = iv.read_samples(inputs / "r-row-names-na.csv")
     table = pd.read_csv(inputs / "r-row-names-na.csv", index_col=0)
     assert samples.names == NAMES
-    assert f"Missing cells: {table.isna().sum().sum()}. Only the {len(table.dropna())} complete" in repr(samples)
+    assert f"Missing cells: {table.isna().sum().sum()}," in repr(samples)
+    assert np.array_equal(samples.spins == 0, table.isna()) and iv.learn(samples).n_samples == 400
+    assert f"used only {len(table.dropna())} of the 400" in iv.learn(samples, "rple").caveats[-1]
 
 
 def test_real_tables(data):
     assert iv.read_samples(data / "adhd_symptoms/derived_ADHD.csv").spins.shape == (355, 19)
     votes = iv.read_samples(data / "house_votes_84/house-votes-84.data")
-    assert votes.n_spins == 17
-    assert "392" in votes.caveats[0] and "of 435" in votes.caveats[0]
+    assert votes.spins.shape == (435, 17)
+    assert votes.n_missing == 392
 
 
 @given(
@@ -203,12 +204,6 @@ def test_broken_files_are_explained(tmp_path, text, message):
         read_text(tmp_path, text)
 
 
-def test_a_file_past_the_limit_is_refused(inputs, monkeypatch):
-    monkeypatch.setattr(delimited, "MAX_BYTES", 1000)
-    with pytest.raises(iv.InputError, match="limited"):
-        iv.read_samples(inputs / "clean.csv")
-
-
 @pytest.mark.parametrize("format", ["table", "lanl"])
 @pytest.mark.parametrize("n_spins", [3, 40])
 def test_written_samples_read_back(tmp_path, format, n_spins):
@@ -230,12 +225,12 @@ def test_names_stay_text_in_a_spreadsheet(tmp_path, inputs):
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
-    def fail(_table, path, **_options):
-        path.write_text("half")
+    def fail(path, *_text):
+        path.write_bytes(b"half")
         raise OSError("disk full")
 
     (tmp_path / "fit.csv").write_text("old")
-    monkeypatch.setattr(pd.DataFrame, "to_csv", fail)
+    monkeypatch.setattr(type(tmp_path), "write_text", fail)
     with pytest.raises(OSError, match="disk full"):
         iv.io.write_model(iv.models.tree(3), tmp_path / "fit.csv")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

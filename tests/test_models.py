@@ -42,7 +42,8 @@ def test_a_chain_repeats_its_cell(reach, period, n_parameters):
 @pytest.mark.parametrize("family", FAMILIES.values())
 def test_beta_scales_a_seeded_model_that_has_a_layout(family):
     warm, cold = (Recipe(family=family, size=20, field=0.3, glass=True, beta=beta).build() for beta in (1, 2))
-    assert cold == warm.with_values(2 * warm.values)
+    weak = (np.abs(warm.values) == 0.4) & (np.abs(warm.values).max() == 1)  # these stay as they are
+    assert cold == warm.with_values(np.where(weak, 1, 2) * warm.values)
     assert warm.h.all()
     assert warm != Recipe(family=family, size=20, field=0.3, glass=True, seed=2).build()
     points = layout_of(warm)

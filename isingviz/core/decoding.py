@@ -11,7 +11,7 @@ from isingviz.core.cells import CODINGS, Value, meaning, ordered, shown
 from isingviz.core.errors import InputError, listing
 from isingviz.core.names import checked_names
 
-_COUNT_NAMES = {"count", "counts", "num_occurrences"}
+COUNT_NAMES = {"count", "counts", "num_occurrences"}
 _DIMOD_COLUMNS = ["energy", "num_occurrences", "chain_break_fraction"]
 _MANY = 50  # distinct cells, beyond which a column is not looked at further
 
@@ -81,20 +81,12 @@ def decode(
         caveats.append(f"Left out, as not two-valued: {listing(left_out)}.")
 
     spins = np.empty((len(kept), len(frame)), np.int8)
-    n_missing = np.zeros(len(frame), np.int32)
     for row, (column, coding) in zip(spins, kept.items(), strict=True):
-        row[:] = column.where(coding[1]).view(np.int8) * 2 - 1
-        if (gaps := column.where(None)).any():
-            n_missing += gaps
+        row[:] = column.where(coding[1]).view(np.int8) - column.where(coding[0]).view(np.int8)
     spins = spins.T
-    if n_missing.any():
-        complete = n_missing == 0
-        if not complete.any():
-            raise InputError("Every row has a missing cell. Exclude the columns with the most gaps.")
-        caveats.append(
-            f"Missing cells: {n_missing.sum():,}. Only the {complete.sum():,} complete rows of {len(frame):,} are used."
-        )
-        spins, counts = spins[complete], None if counts is None else counts[complete]
+    if np.count_nonzero(spins) < spins.size:
+        gaps = np.count_nonzero(spins == 0, axis=1)
+        caveats.append(f"Missing cells: {gaps.sum():,}, in {np.count_nonzero(gaps):,} of the {len(frame):,} rows.")
     return Decoded(spins, counts, [column.name for column in kept], notes + _coding_notes(kept), caveats, left_out)
 
 
@@ -119,7 +111,7 @@ def counts_in(cells: pd.Series) -> np.ndarray:
 def _count_column(frame: pd.DataFrame) -> Hashable | None:
     """A column named as counts, unless it is plainly a 0/1 or +-1 variable."""
     for label in frame.columns:
-        if str(label).casefold() in _COUNT_NAMES and set(frame[label].dropna().unique()[:3]) not in ({0, 1}, {-1, 1}):
+        if str(label).casefold() in COUNT_NAMES and set(frame[label].dropna().unique()[:3]) not in ({0, 1}, {-1, 1}):
             return label
     return None
 

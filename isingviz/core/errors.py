@@ -12,6 +12,14 @@ class InputError(IsingError, ValueError):
     """The data, model or option cannot be used as given."""
 
 
+class Question(InputError):
+    """The input is ambiguous, and setting `option` to one of `choices` would settle it."""
+
+    def __init__(self, message: str, option: str = "", choices: Iterable[object] = ()) -> None:
+        super().__init__(message)
+        self.option, self.choices = option, list(choices)
+
+
 class MixingError(IsingError, RuntimeError):
     """The Markov chains did not reach equilibrium, so their samples would be wrong."""
 

@@ -1,7 +1,7 @@
 """The result of an inverse method."""
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,12 +23,13 @@ class Fit:
         entropy: of the fitted distribution, in nats, where the method gives it.
         inverse_fisher: n_samples times the covariance of the parameters, numbered as in `model.ties`.
         unreliable: the terms whose intervals cannot be trusted; a caveat says why.
+        n_samples: how many the method used.
     """
 
     model: Model
     method: str
     n_samples: int
-    options: dict[str, object] = field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=dict)
     stderr: Model | None = None
     caveats: list[str] = field(default_factory=list)
     nodewise: np.ndarray | None = None

@@ -18,7 +18,7 @@ MAX_SAMPLES = 2**53
 
 
 class Samples:
-    """Rows of +-1 spins, each with a count.
+    """Rows of +-1 spins, each with a count. A missing cell is 0.
 
     `data` may be an array, a DataFrame, a dimod SampleSet or other Samples, with a row for each sample, in
     any two-valued coding. `independent` says whether the rows are independent or a time series, where you know;
@@ -27,6 +27,7 @@ class Samples:
     Attributes:
         notes: sentences on how the data were understood, such as the value taken as +1.
         caveats: sentences on what was left out; every fit repeats them.
+        groups: the samples of each value of the column that was read as the `group`, if any.
     """
 
     def __init__(
@@ -39,8 +40,9 @@ class Samples:
     ) -> None:
         self.notes: list[str] = []
         self.caveats: list[str] = []
+        self.groups: dict[str, Samples] = {}
         if isinstance(data, Samples):
-            self.notes, self.caveats = data.notes.copy(), data.caveats.copy()
+            self.notes, self.caveats, self.groups = data.notes.copy(), data.caveats.copy(), data.groups
             names, counts = data.names if names is None else names, data.counts if counts is None else counts
             data, independent = data.spins, data.independent if independent is None else independent
         elif hasattr(data, "record") and hasattr(data, "variables"):
@@ -78,9 +80,9 @@ class Samples:
     def trusted(
         cls, spins: np.ndarray, counts: np.ndarray | None, names: Iterable[Hashable], independent: bool | None = True
     ) -> "Samples":
-        """Take over an int8 array that is known to be +-1, without checking or copying it."""
+        """Take over an int8 array that is known to hold spins, without checking or copying it."""
         samples = cls.__new__(cls)
-        samples.notes, samples.caveats = [], []
+        samples.notes, samples.caveats, samples.groups = [], [], {}
         samples._set(spins, counts, names, independent)
         return samples
 
@@ -102,9 +104,36 @@ class Samples:
     @cached_property
     def dependence(self) -> Dependence:
         """How much the rows depend on each other; every error bar, threshold and resample allows for it."""
-        if self.independent or len(self.spins) < 4 or (self.independent is None and not is_time_series(self.spins)):
+        if self.independent or len(self.spins) < 4:
             return Dependence()
-        return measure(self.spins)
+        spins = self.filled(np.random.default_rng(0)) if self.n_missing else self.spins
+        return measure(spins) if self.independent is False or is_time_series(spins) else Dependence()
+
+    @cached_property
+    def n_missing(self) -> int:
+        """The number of missing cells."""
+        if np.count_nonzero(self.spins) == self.spins.size:
+            return 0
+        return int(self.counts @ np.count_nonzero(self.spins == 0, axis=1))
+
+    def filled(self, rng: np.random.Generator) -> np.ndarray:
+        """The spins, with each missing cell drawn as often up as the rest of its column is."""
+        up, seen = (self.counts @ marked for marked in (self.spins > 0, self.spins != 0))
+        spins, gaps = self.spins.copy(), np.nonzero(self.spins == 0)
+        spins[gaps] = np.where(rng.random(len(gaps[1])) * seen[gaps[1]] < up[gaps[1]], 1, -1)
+        return spins
+
+    def of_rows(self, rows: np.ndarray) -> "Samples":
+        """Only these rows, in their order."""
+        return Samples.trusted(self.spins[rows], self.counts[rows], self.names, self.independent)
+
+    def complete(self) -> "Samples":
+        """Only the rows without a missing cell."""
+        if not self.n_missing:
+            return self
+        if not len(whole := np.flatnonzero(self.spins.all(axis=1))):
+            raise InputError("Every row has a missing cell. Use auto, or exclude the columns with the most gaps.")
+        return self.of_rows(whole)
 
     @property
     def n_effective(self) -> float:
@@ -125,9 +154,12 @@ class Samples:
 
     def merged(self) -> "Samples":
         """The same samples with each distinct row once, which forgets their order in time."""
-        _, first, group = np.unique(row_keys(self.spins), return_index=True, return_inverse=True)
+        keys = row_keys(np.hstack([self.spins, -self.spins]) if self.n_missing else self.spins)
+        _, first, group = np.unique(keys, return_index=True, return_inverse=True)
         merged = Samples.trusted(self.spins[first], np.bincount(group, self.counts).astype(np.int64), self.names)
         merged.notes, merged.caveats = self.notes.copy(), self.caveats.copy()
+        if self.independent:  # a resample of a time series keeps its worth
+            merged.dependence = self.dependence
         return merged
 
     def __repr__(self) -> str:

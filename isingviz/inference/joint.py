@@ -49,7 +49,7 @@ class Joint:
         self.share(self._tabulate, changed, np.full(len(changed), 8 * len(features.design.weights)))
         rows, weights = zip(*self._tables, strict=True)
         cell_start = np.cumsum([0, *map(len, rows)])
-        self._work = np.diff(cell_start) * self.sizes**2
+        self.work = np.diff(cell_start) * self.sizes**2
         self.stars = Stars(
             features.design.words,
             self.slot_start,
@@ -97,13 +97,12 @@ class Joint:
         """The gradient of each star's own loss by slot, and its Hessian blocks; zero outside `spins`."""
         spins = np.arange(self.n_spins) if spins is None else spins
         gradient, hessian = np.zeros(len(self.terms)), np.zeros(self.stars.block_start[-1])
-        self.share(lambda group: derive(self.stars, group, shape, by_slot, gradient, hessian), spins, self._work[spins])
+        self.share(lambda group: derive(self.stars, group, shape, by_slot, gradient, hessian), spins, self.work[spins])
         return gradient, hessian
 
-    def losses(self, by_slot: np.ndarray, spins: np.ndarray) -> np.ndarray:
-        values = np.zeros(self.n_spins)
-        self.share(lambda group: losses(self.stars, group, by_slot, values), spins, self._work[spins])
-        return values
+    def loss(self, theta: np.ndarray) -> float:
+        """Q, without the ridge."""
+        return float(losses(self.stars, theta[self.terms]))
 
     def minimise(self, theta: np.ndarray, precision: float) -> tuple[np.ndarray, np.ndarray]:
         """Newton's method until a step would lower 2Q by less than `precision`: the optimum and its Hessian."""

@@ -56,6 +56,7 @@ class Method(Options):
     finds_structure: ClassVar[bool] = False  # its purpose, so studies do not give it the true one
     needs_threshold: ClassVar[bool] = True  # to tell edges from noise
     takes_counts: ClassVar[bool] = False  # if so, `Task.samples` may be `Counts`
+    takes_gaps: ClassVar[bool] = False  # if not, it is given only the complete rows
     max_spins: ClassVar[int] = MAX_SPINS
 
     threshold = param.Number(
@@ -127,10 +128,15 @@ def learn(
         )
     if warm_start is not None and not (isinstance(warm_start, Fit) and warm_start.model.names == samples.names):
         raise InputError("warm_start must be an earlier Fit of the same spins.")
-    job = Job(threads, progress, cancel)
+    job, caveats = Job(threads, progress, cancel), list(samples.caveats)
+    if isinstance(samples, Samples) and not chosen.takes_gaps and samples.n_missing:
+        n_rows, samples = samples.n_samples, samples.complete()
+        caveats.append(
+            f"{chosen.title} cannot use rows with a missing cell, so it used only {samples.n_samples:,} of the "
+            f"{n_rows:,}. The method auto uses them all."
+        )
     fit = chosen.fit(Task(samples, as_structure(structure, samples.names), warm_start, job))
     job.finish()
-    caveats = list(samples.caveats)
     if samples.dependence.block > 1:
         caveats.append(
             f"The rows are taken as a time series, worth about {samples.n_samples / samples.dependence.inflation:,.0f} "

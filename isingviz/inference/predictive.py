@@ -1,6 +1,5 @@
 """A dense joint pseudo-likelihood fit, with its penalty chosen by cross-validation."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +9,13 @@ from isingviz.core.errors import ConvergenceError
 from isingviz.core.fit import Fit
 from isingviz.core.job import Job
 from isingviz.core.model import Model, pairwise_members
+from isingviz.core.resampling import folds
 from isingviz.core.samples import Samples
 from isingviz.inference.degenerate import VariedMethod
+from isingviz.inference.features import Features
+from isingviz.inference.joint import Joint
 from isingviz.inference.method import Task
 
-_FOLDS = 5
 _ENOUGH_CELLS = 200_000  # of distinct training rows, beyond which further folds would not change the choice
 _BLOCK_CELLS = 2**17
 _FIELD_RIDGE = 0.05
@@ -43,17 +44,17 @@ class Predictive(VariedMethod):
         pairs = np.argwhere(
             np.triu(~np.eye(n_spins, dtype=bool) if task.structure is None else task.structure.adjacency())
         )
-        folds = []
-        for train, test in _folds(samples):
-            folds.append((_Objective(train, pairs, task.job), test))
-            if len(folds) * train.spins.size > _ENOUGH_CELLS * samples.dependence.inflation:
+        parts = []
+        for train, test in folds(samples):
+            parts.append((_Objective(train, pairs, task.job), test))
+            if len(parts) * train.spins.size > _ENOUGH_CELLS * samples.dependence.inflation:
                 break
         losses: dict[Penalty, float] = {}
         for width, strongest in ((np.inf, 16.0), (0.25, 2.0)):
             best = np.inf
             for strength in strongest / 2.0 ** np.arange(12):
                 penalty = Penalty(strength, width)
-                losses[penalty] = sum(held_out_loss(objective.fit(penalty, 0.1), test) for objective, test in folds)
+                losses[penalty] = sum(held_out_loss(objective.fit(penalty, 0.1), test) for objective, test in parts)
                 task.job.advance(0.05)
                 if losses[penalty] > best:
                     break
@@ -64,26 +65,12 @@ class Predictive(VariedMethod):
 
 
 def held_out_loss(model: Model, samples: Samples) -> float:
-    """The mean over samples and spins of -ln P(spin | the others), for a pairwise model."""
+    """The mean over samples and spins of -ln P(spin | the others)."""
+    if model.order > 2:
+        larger = model.with_terms(model.orders > 1)
+        joint = Joint(Features.of_terms(larger.members, samples, Job(1)), larger.members, 1.0, Job(1))
+        return 2 * joint.loss(np.append(model.h, larger.values)) / (samples.n_samples * samples.n_spins)
     return _loss(model.J, model.h, samples, np.float64, gradient=False)[0] / (samples.n_samples * samples.n_spins)
-
-
-def _folds(samples: Samples) -> Iterator[tuple[Samples, Samples]]:
-    """Training and test parts. A time series is cut between blocks; other rows are dealt whatever their order."""
-    rng, block = np.random.default_rng(0), samples.dependence.block
-    if block > 1:
-        fold = np.arange(len(samples.spins)) // block % _FOLDS
-        shares = np.eye(_FOLDS, dtype=np.int64)[fold]
-    else:
-        samples = samples.merged()
-        shares = rng.multinomial(samples.counts, np.full(_FOLDS, 1 / _FOLDS))
-    for held in shares.T:
-        if 0 < held.sum() < samples.n_samples:
-            train, test = (
-                Samples.trusted(samples.spins[counts > 0], counts[counts > 0], samples.names).compacted()
-                for counts in (samples.counts - held, held)
-            )
-            yield train, test
 
 
 def _loss(

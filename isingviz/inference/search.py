@@ -14,7 +14,7 @@ from isingviz.core.errors import InputError
 from isingviz.inference.joint import Joint
 from isingviz.inference.proposals import Proposals
 from isingviz.kernels import blocks
-from isingviz.kernels.stars import RIDGE
+from isingviz.kernels.stars import RIDGE, refit_without
 
 MAX_DEGREE = 1000
 _MAX_OVERLAP = 0.1
@@ -40,14 +40,17 @@ class Search:
         if doubtful.any():
             found, cost = (self.joint, self.theta, self.proposals.leftover), self._cost()
             self._change(~doubtful, self.joint.members[:0])
-            self._descend()
-            if self._cost() > cost:
+            self._descend(found[0])
+            if self._cost() > cost - 0.01:
                 self.joint, self.theta, self.proposals.leftover = found
 
-    def _descend(self) -> None:
+    def _descend(self, known: Joint | None = None) -> None:
+        """Until no proposal is left, or the search is back at a model that is `known` to have none."""
         self.proposals.forget_trials()
         for round in count():
             self._prune()
+            if known is not None and np.array_equal(known.star_keys, self.joint.star_keys):
+                return
             proposed = self.proposals.next(self.joint, self.theta, self._covariances)
             self.joint.job.advance(0.1 * 0.5**round)
             if not len(proposed):
@@ -57,8 +60,7 @@ class Search:
     def _cost(self) -> float:
         joint = self.joint
         self.theta = theta = joint.minimise(self.theta, 1e-3)[0]
-        losses = joint.losses(theta[joint.terms], np.arange(joint.n_spins))
-        return float(2 * losses.sum() + RIDGE * theta @ theta + self.price * len(joint.terms) / 2)
+        return float(2 * joint.loss(theta) + RIDGE * theta @ theta + self.price * len(joint.terms) / 2)
 
     def _change(self, kept: np.ndarray, added: np.ndarray) -> None:
         old = self.joint
@@ -100,32 +102,13 @@ class Search:
 
     def _likelihood_ratios(self, terms: np.ndarray, lent: np.ndarray) -> np.ndarray:
         """The rise in 2Q from dropping each term: its stars are refitted exactly, the rest as quadratics."""
-        joint, rises = self.joint, np.zeros(len(self.joint.terms))
-        pending = np.flatnonzero(np.isin(joint.terms, terms))
-        if not len(pending):
-            return np.empty(0)
-        fitted, involved = self.theta[joint.terms], np.unique(joint.spins[pending])
-        slopes, values = joint.derivatives(fitted, spins=involved)[0], joint.losses(fitted, involved)
-        while len(pending):
-            spins, firsts = np.unique(joint.spins[pending], return_index=True)
-            slots, pending = pending[firsts], np.delete(pending, firsts)
-            stiffness, pull = lent.copy(), np.zeros(len(fitted))
-            stiffness[slots], pull[slots] = 1e30, fitted[slots] / self._covariances[joint.diagonal[slots]]
-            shift = -blocks.multiply(joint.slot_start, self._covariances, pull)
-            least = np.full(joint.n_spins, np.inf)
-            best, step = shift, np.zeros(len(shift))
-            for _ in range(30):
-                penalty = shift * (np.where(pull == 0, lent, 0) * shift / 2 - slopes)
-                rise = joint.losses(fitted + shift, spins) - values + np.add.reduceat(penalty, joint.slot_start[:-1])
-                gain, better = least - rise, (rise < least)[joint.spins]
-                least[spins], best = np.minimum(least, rise)[spins], np.where(better, shift, best)
-                if not len(spins := spins[np.abs(gain[spins]) > 0.02]):
-                    break
-                gradient, hessian = joint.derivatives(fitted + best, spins=spins)
-                inverses = blocks.invert(joint.slot_start, hessian, stiffness)
-                newton = -blocks.multiply(joint.slot_start, inverses, gradient - slopes + lent * best)
-                longest = np.maximum.reduceat(np.abs(newton), joint.slot_start[:-1])[joint.spins]
-                step = np.where(better, newton / np.maximum(longest, 1), step / 2)
-                shift = np.where(np.isin(joint.spins, spins), best + step, best)
-            rises[slots] = least[joint.spins[slots]]
+        joint, chosen = self.joint, np.zeros(len(self.theta), bool)
+        chosen[terms] = True
+        dropped, fitted, rises = chosen[joint.terms], self.theta[joint.terms], np.zeros(len(joint.terms))
+        spins = np.flatnonzero(np.bincount(joint.spins, dropped))
+
+        def refit(group: np.ndarray) -> None:
+            refit_without(joint.stars, group, dropped, fitted, lent, self._covariances, rises)
+
+        joint.share(refit, spins, 4 * joint.work[spins])
         return (2 * joint.by_term(rises) + RIDGE * self.theta**2)[terms]

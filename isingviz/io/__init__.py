@@ -1,7 +1,5 @@
-"""Files in and out."""
+"""Files in and out. The names are listed in __init__.pyi, and load on first use."""
 
-from isingviz.io.reading import read_samples
-from isingviz.io.structures import read_structure
-from isingviz.io.writing import write_model, write_samples
+import lazy_loader
 
-__all__ = ["read_samples", "read_structure", "write_model", "write_samples"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -14,7 +14,7 @@ import numpy as np
 from isingviz.core.errors import InputError
 from isingviz.core.samples import checked_counts
 from isingviz.io.documents import Source, as_label, read_json
-from isingviz.io.writing import atomic
+from isingviz.io.files import atomic
 
 
 class WorkingGraph(NamedTuple):

@@ -7,6 +7,7 @@ import dimod
 import numpy as np
 
 from isingviz.core.errors import InputError
+from isingviz.core.fit import Fit
 from isingviz.core.job import Job
 from isingviz.core.model import Model, pairwise_members
 from isingviz.sampling.energies import row_sums
@@ -23,8 +24,9 @@ def from_bqm(bqm: dimod.BQM, beta: float = 1.0) -> Model:
     return Model.from_members(members, values, len(labels), names=labels)
 
 
-def to_bqm(model: Model) -> dimod.BQM:
+def to_bqm(result: Model | Fit) -> dimod.BQM:
     """The problem whose Boltzmann distribution at beta = 1 is the model."""
+    model = result.model if isinstance(result, Fit) else result
     if model.order > 2:
         raise InputError("A BQM holds pairs only, and this model has larger terms.")
     pairs = model.with_terms(model.orders == 2)

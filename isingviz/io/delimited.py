@@ -13,22 +13,22 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 
 from isingviz.core.cells import meaning
-from isingviz.core.errors import InputError, listing
-from isingviz.core.samples import MAX_CELLS
+from isingviz.core.errors import InputError, Question, listing
+from isingviz.io import limits
 from isingviz.io.layout import Layout, find_layout
 
-MAX_BYTES = 8 * 2**30
 _HEAD_LINES = 200
-_OTHER_FORMATS = {".json", ".mat", ".npy", ".npz", ".parquet", ".pkl", ".sav", ".xls", ".xlsx"}
 _UNPACK: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
-def read_table(path: Path, encoding: str, header: bool | None) -> tuple[pd.DataFrame, bool]:
+def read_delimited(path: Path, encoding: str, header: bool | None) -> tuple[pd.DataFrame, bool]:
     """The cells, indexed by line, and whether the columns have a header."""
     try:
+        _check_extent(path)
         with io.TextIOWrapper(_open(path), encoding) as text:
             head = [line.removeprefix("\ufeff") for line in islice(iter(lambda: text.readline(2**24), ""), _HEAD_LINES)]
             if any("\0" in line for line in head):
@@ -39,13 +39,15 @@ def read_table(path: Path, encoding: str, header: bool | None) -> tuple[pd.DataF
                 layout = find_layout(head, None, layout.header_line)
                 frame = _read_rows(text, layout)
     except UnicodeError:
-        raise InputError(
+        raise Question(
             f"This is not {encoding.removesuffix('-sig')} text. Save the table as CSV in UTF-8, "
-            "or name its `encoding`, such as cp1252 or utf-16."
+            "or name its `encoding`, such as cp1252 or utf-16.",
+            "encoding",
+            ["cp1252", "utf-16"],
         ) from None
     except LookupError:
         raise InputError(f"There is no encoding {encoding!r}.") from None
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, gzip.BadGzipFile) as error:
         raise InputError(f"The file is damaged or cannot be unpacked: {error}") from None
     frame.index = pd.RangeIndex(layout.first_line + 1, layout.first_line + 1 + len(frame), name="line")
     return _without_blanks(frame, layout.header), layout.header is not None
@@ -53,12 +55,7 @@ def read_table(path: Path, encoding: str, header: bool | None) -> tuple[pd.DataF
 
 def _open(path: Path) -> IO[bytes]:
     suffix = path.suffix.lower()
-    if suffix in _OTHER_FORMATS:
-        raise InputError(
-            f"{suffix} files cannot be read. Save the table as CSV, or load it in Python and pass it to iv.learn."
-        )
     if suffix != ".zip":
-        _check_size(path.stat().st_size)
         return _UNPACK.get(suffix, open)(path, "rb")
     with zipfile.ZipFile(path) as archive:
         # macOS adds hidden files to every archive.
@@ -67,13 +64,23 @@ def _open(path: Path) -> IO[bytes]:
             raise InputError(
                 f"The archive must hold one table, and holds {listing(m.filename for m in members) or 'none'}."
             )
-        _check_size(members[0].file_size)
+        limits.check(n_bytes=members[0].file_size)
         return archive.open(members[0])
 
 
-def _check_size(n_bytes: int) -> None:
-    if n_bytes > MAX_BYTES:
-        raise InputError(f"Files are limited to {MAX_BYTES // 2**30} GiB unpacked, and this has {n_bytes / 2**30:.1f}.")
+def _check_extent(path: Path) -> None:
+    """A pass that keeps nothing, so that a file past the limits is refused before it takes any memory."""
+    limits.check(n_bytes=(size := path.stat().st_size))
+    if size > limits.MAX_ROWS or path.suffix.lower() in (".zip", *_UNPACK):
+        with _open(path) as stream:
+            n_bytes = n_rows = 0
+            while block := stream.read(2**20):
+                codes = np.frombuffer(block, np.uint8)
+                n_bytes, n_rows = (
+                    n_bytes + len(block),
+                    n_rows + int(np.count_nonzero(codes == 10) or np.count_nonzero(codes == 13)),
+                )
+                limits.check(n_bytes=n_bytes, n_rows=n_rows - _HEAD_LINES)
 
 
 def _recurs(header: list[str], frame: pd.DataFrame) -> bool:
@@ -110,9 +117,7 @@ def _read_rows(text: IO[str], layout: Layout) -> pd.DataFrame:
                 low_memory=False,
                 chunksize=max(2**20 // width, min(4096, 2**24 // width)),
             ):
-                chunks.append(_narrowed(chunk))
-                if len(chunk) and (chunk.index[-1] + 1) * width > MAX_CELLS:
-                    raise InputError(f"Tables are limited to {MAX_CELLS:,} cells.")
+                chunks.append(narrowed(chunk))
     except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
         where = "A line has an open quote or extra cells"
         if found := re.search(r"line (\d+), saw (\d+)", str(error)):
@@ -123,7 +128,7 @@ def _read_rows(text: IO[str], layout: Layout) -> pd.DataFrame:
     return pd.concat(chunks)
 
 
-def _narrowed(chunk: pd.DataFrame) -> pd.DataFrame:
+def narrowed(chunk: pd.DataFrame) -> pd.DataFrame:
     """A byte for each small integer, instead of eight."""
     integers = chunk.select_dtypes("int64")
     values = integers.to_numpy()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from isingviz.core.errors import InputError
-from isingviz.io.writing import atomic
+from isingviz.io.files import atomic
 
 Source = str | os.PathLike[str]
 MAX_JSON_BYTES = 2**29

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from isingviz.core.cells import CODINGS, Value, meaning
 from isingviz.core.errors import InputError
+from isingviz.io import limits
 
-MAX_COLUMNS = 200_000
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _FAMILIAR = {value for coding in CODINGS for value in coding}
 _JUDGED_COLUMNS = 256
@@ -59,8 +59,7 @@ def split_rows(head: list[str]) -> tuple[str, dict[int, Row], int]:
         for width, agreeing in Counter(widths + widths[len(widths) // 2 :]).most_common(1):
             if width > 1 and agreeing > 1.2 * best[0]:
                 best = (agreeing, separator, rows, width)
-    if best[3] > MAX_COLUMNS:
-        raise InputError(f"Tables are limited to {MAX_COLUMNS:,} columns, and this has {best[3]:,}.")
+    limits.check(n_columns=best[3])
     return best[1:]
 
 

@@ -8,11 +8,13 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from isingviz.core.cells import meaning
+from isingviz.core.cells import meaning, shown
 from isingviz.core.decoding import Decoded, counts_in, decode, whole_numbers
-from isingviz.core.errors import InputError, listing
-from isingviz.core.samples import Samples, row_keys
-from isingviz.io.delimited import read_table
+from isingviz.core.errors import InputError, Question, listing
+from isingviz.core.samples import Samples, checked_counts, row_keys
+from isingviz.io import limits
+from isingviz.io.numeric import bin_spikes, binarised
+from isingviz.io.tables import read_table
 
 _COUNT_LIKE = {"n", "freq", "frequency", "weight", "weights", "occurrences"}
 
@@ -27,8 +29,14 @@ def read_samples(
     missing: Iterable[object] = (),
     encoding: str = "utf-8-sig",
     independent: bool | None = None,
+    array: str | None = None,
+    group: Hashable | None = None,
+    binarise: str | float | None = None,
+    bin_width: float | None = None,
 ) -> Samples:
-    """Read a delimited table, bit strings or a LANL histogram, plain or as zip, gz, bz2 or xz.
+    """Read delimited text (plain or compressed), xlsx, Parquet, npy, npz, MATLAB, or dimod or dwisc JSON.
+
+    What is ambiguous raises a `Question`, which names the option that settles it.
 
     Args:
         counts: the column that counts each row, or False or "none" if none does. Without a header, columns are
@@ -38,41 +46,80 @@ def read_samples(
         exclude: columns to leave out.
         missing: further values that mark a gap, such as -99.
         independent: whether the rows are independent or a time series; measured by default.
+        array: which array or sheet, where the file has several.
+        group: a column that splits the rows into `samples.groups`, and is no variable.
+        binarise: "median", "mean" or a number; in numeric columns of more than two values, what is above it is +1.
+        bin_width: read spike times, and make a row for each stretch of this length.
     """
     if variables not in (None, "columns", "rows"):
         raise InputError(f"variables must be columns or rows, not {variables!r}.")
-    frame, has_header = read_table(Path(path).expanduser(), encoding, header)
-    if frame.shape[1] == 1:
+    path, numeric = Path(path).expanduser(), binarise is not None or bin_width is not None
+    frame, has_header = read_table(path, encoding, header, array, variables)
+    if numeric and header is None and has_header and all(isinstance(meaning(name), float) for name in frame.columns):
+        raise Question(
+            "The first row is all numbers, and may be a header or data. Set the option `header`.",
+            "header",
+            [False, True],
+        )
+    if frame.shape[1] == 1 and not numeric:
         frame, has_header = _bit_strings(frame, has_header)
-    if variables == "rows":
+    if variables == "rows" and frame.index.name == "line":
         frame, has_header = _transposed(frame)
-    frame = frame.drop(columns=[_column(frame, label) for label in _several(exclude)])
+    frame = frame.drop(columns=[column_named(frame, label) for label in _several(exclude)])
+    if bin_width is not None:
+        return bin_spikes(frame, bin_width, independent)
+    membership = None if group is None else frame.pop(column_named(frame, group))
 
-    weights, notes = None, []
-    if counts is None and not has_header and _may_be_histogram(frame):
+    weights, notes, independent = None, [], frame.attrs.get("independent") if independent is None else independent
+    if counts is None and not has_header and not numeric and group is None and _may_be_histogram(frame):
         decoded = decode(frame.iloc[:, 1:], missing=_several(missing))
         if not decoded.notes and not decoded.caveats and _all_distinct(decoded.spins):
             note = "Read as a LANL histogram: the first column counts the rows."
             return _samples(decoded._replace(counts=counts_in(frame.iloc[:, 0])), [note], True, renumber=True)
     elif counts is not None and counts is not False and counts != "none":
-        label = _column(frame, counts)
+        label = column_named(frame, counts)
         weights, notes = counts_in(frame[label]), [f"Counts are in the column {label}."]
         frame = frame.drop(columns=label)
 
     n_rows, n_columns = frame.shape
+    if n_columns > limits.MAX_VARIABLES:
+        limits.ask_orientation(frame.shape, variables)
+        limits.check(n_variables=n_columns)
+    if binarise is not None:
+        frame, note = binarised(frame, binarise, _several(missing))
+        notes.append(note)
     decoded = decode(frame, weights, missing=_several(missing), find_counts=counts is None)
-    if variables is None and decoded.counts is None and len(decoded.names) > n_rows:
-        raise InputError(
-            f"The table has {n_rows:,} rows and {n_columns:,} columns, so it is ambiguous which are the "
-            "variables. Set the option `variables` to rows or to columns."
-        )
+    if decoded.counts is None and len(decoded.names) > n_rows:
+        limits.ask_orientation(frame.shape, variables)
     if counts is None and decoded.counts is None:
         _ask_about_counts(frame, decoded, has_header)
-    return _samples(decoded, notes, independent, renumber=not has_header)
+    samples = _samples(decoded, notes, independent, renumber=not has_header)
+    if membership is not None:
+        _split(samples, membership if decoded.counts is None else membership[decoded.counts > 0], _several(missing))
+    return samples
+
+
+def _split(samples: Samples, membership: pd.Series, missing: list[object]) -> None:
+    codes, cells = pd.factorize(membership, use_na_sentinel=False)
+    values = [meaning(cell, {meaning(value) for value in missing}) for cell in cells]
+    labels = sorted({value for value in values if value is not None}, key=str)
+    if not 2 <= len(labels) <= limits.MAX_GROUPS:
+        raise InputError(f"A `group` needs 2 to {limits.MAX_GROUPS} values, and {membership.name} has {len(labels):,}.")
+    for label in labels:
+        rows = np.array([value == label for value in values])[codes]
+        samples.groups[label if isinstance(label, str) else shown(label)] = samples.of_rows(rows)
+    sizes = listing(f"{label} ({part.n_samples:,})" for label, part in samples.groups.items())
+    samples.notes.append(f"The column {membership.name} makes the groups {sizes}.")
 
 
 def _samples(decoded: Decoded, notes: list[str], independent: bool | None, *, renumber: bool) -> Samples:
-    samples = Samples(decoded.spins, decoded.counts, names=None if renumber else decoded.names, independent=independent)
+    spins, counts = (
+        decoded.spins,
+        None if decoded.counts is None else checked_counts(decoded.counts, len(decoded.spins)),
+    )
+    if counts is not None and not counts.all():
+        spins, counts = spins[counts > 0], counts[counts > 0]
+    samples = Samples.trusted(spins, counts, range(spins.shape[1]) if renumber else decoded.names, independent)
     samples.notes, samples.caveats = notes + decoded.notes, decoded.caveats
     return samples
 
@@ -81,7 +128,7 @@ def _several(items: Iterable[object]) -> list[object]:
     return [items] if isinstance(items, str | int | float) else list(items)
 
 
-def _column(frame: pd.DataFrame, label: object) -> Hashable:
+def column_named(frame: pd.DataFrame, label: object) -> Hashable:
     exact = [name for name in frame.columns if str(name) == str(label)]
     for name in exact or [name for name in frame.columns if str(name).casefold() == str(label).casefold()]:
         return name
@@ -141,7 +188,9 @@ def _ask_about_counts(frame: pd.DataFrame, decoded: Decoded, has_header: bool) -
     for name in suspects:
         coded_alike = name in decoded.names and (whole_numbers(frame[decoded.names[-1]].head(999)) > 1).any()
         if not coded_alike and (whole_numbers(frame[name]) > 1).any() and _may_count(frame[name]):
-            raise InputError(
+            raise Question(
                 f"Column {name} may count the rows, or may be an id or a measurement. Set the option `counts` "
-                f"to {name} or to none, or `exclude` it."
+                f"to {name} or to none, or `exclude` it.",
+                "counts",
+                [name, "none"],
             )

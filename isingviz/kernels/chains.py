@@ -237,3 +237,14 @@ def _exchange(array: np.ndarray, offset: int, mask: np.ndarray) -> None:
     difference = (cold ^ hot) & load(mask, 0)
     store(array, offset, cold ^ difference)
     store(array, offset + LANES, hot ^ difference)
+
+
+@kernel
+def redraw_cells(
+    terms: Neighbours, by_spin: np.ndarray, spins: np.ndarray, rows: np.ndarray, uniforms: np.ndarray
+) -> None:
+    """Redraw each listed cell of `by_spin[spin, row]` in turn, given the rest of its row."""
+    for k in range(len(spins)):
+        by_spin[spins[k], rows[k]] = (
+            1 if 2 * uniforms[k] - 1 < _exact_tanh(terms, by_spin, spins[k], rows[k], 1.0) else -1
+        )

@@ -94,56 +94,146 @@ def _slope_and_bend(shape: int, z: Any) -> tuple:
     return slope, 2 * slope * (slope * odds)
 
 
+@inlined
+def _add_derivatives(
+    shape: int,
+    x: np.ndarray,
+    z: np.ndarray,
+    weights: np.ndarray,
+    scratch: np.ndarray,
+    gradient: np.ndarray,
+    block: np.ndarray,
+) -> None:
+    """Those of the cells that `weights` covers. `scratch` has three rows as long as `z`."""
+    size, width = len(gradient), scratch.shape[1]
+    for cell in range(0, len(weights), LANES):
+        slope, bend = _slope_and_bend(shape, load(z, cell))
+        store(scratch, cell, slope)
+        store(scratch, width + cell, bend)
+    for a in range(size):
+        total = 0.0
+        for cell in range(len(weights)):
+            total += weights[cell] * scratch[0, cell] * x[a, cell]
+            scratch[2, cell] = weights[cell] * scratch[1, cell] * x[a, cell]
+        gradient[a] -= total
+        for b in range(a + 1):
+            total = 0.0
+            for cell in range(len(weights)):
+                total += scratch[2, cell] * x[b, cell]
+            block[a * size + b] += total
+            block[b * size + a] = block[a * size + b]
+
+
+@inlined
+def _loss(z: np.ndarray, weights: np.ndarray) -> float:
+    total = 0.0
+    for cell in range(len(weights)):
+        total += weights[cell] * (max(-2 * z[cell], 0) + np.log(1 + np.exp(-2 * abs(z[cell]))))
+    return total / 2
+
+
 @kernel
 def derive(
     stars: Stars, spins: np.ndarray, shape: int, theta: np.ndarray, gradient: np.ndarray, blocks: np.ndarray
 ) -> None:
-    """Fill the listed spins' gradient and Hessian block, given `theta` by slot."""
+    """Add the listed spins' gradient and Hessian block, given `theta` by slot."""
+    z, scratch = np.zeros(_CHUNK), np.empty((3, _CHUNK))
     for spin in spins:
-        first, size = stars.slot_start[spin], stars.slot_start[spin + 1] - stars.slot_start[spin]
-        block, own = stars.block_start[spin], slice(first, first + size)
-        x, bent = np.zeros((size, _CHUNK)), np.zeros(_CHUNK)
-        z, slopes, bends = np.zeros(_CHUNK), np.zeros(_CHUNK), np.zeros(_CHUNK)
-        for a in range(size):
-            gradient[first + a] = 0
-            for b in range(size):
-                blocks[block + a * size + b] = 0
+        own = slice(stars.slot_start[spin], stars.slot_start[spin + 1])
+        x, block = np.empty((own.stop - own.start, _CHUNK)), blocks[stars.block_start[spin] :]
         for start in range(stars.cell_start[spin], stars.cell_start[spin + 1], _CHUNK):
-            count = min(_CHUNK, stars.cell_start[spin + 1] - start)
-            _features(stars.words, spin, stars.columns[own], theta[own], stars.rows[start : start + count], x, z)
-            for cell in range(0, count, LANES):
-                slope, bend = _slope_and_bend(shape, load(z, cell))
-                store(slopes, cell, slope)
-                store(bends, cell, bend)
-            weights = stars.weights[start : start + count]
-            for a in range(size):
-                total = 0.0
-                for cell in range(count):
-                    total += weights[cell] * slopes[cell] * x[a, cell]
-                    bent[cell] = weights[cell] * bends[cell] * x[a, cell]
-                gradient[first + a] -= total
-                for b in range(a + 1):
-                    total = 0.0
-                    for cell in range(count):
-                        total += bent[cell] * x[b, cell]
-                    blocks[block + a * size + b] += total
-                    blocks[block + b * size + a] = blocks[block + a * size + b]
+            cells = slice(start, min(start + _CHUNK, stars.cell_start[spin + 1]))
+            _features(stars.words, spin, stars.columns[own], theta[own], stars.rows[cells], x, z)
+            _add_derivatives(shape, x, z, stars.weights[cells], scratch, gradient[own], block)
 
 
 @kernel
-def losses(stars: Stars, spins: np.ndarray, theta: np.ndarray, values: np.ndarray) -> None:
-    """Fill the listed spins' half sum of ln(1 + exp(-2z))."""
-    z = np.zeros(_CHUNK)
-    for spin in spins:
+def losses(stars: Stars, theta: np.ndarray) -> float:
+    """Half the sum, over all spins, of ln(1 + exp(-2z))."""
+    z, total = np.zeros(_CHUNK), 0.0
+    for spin in range(len(stars.slot_start) - 1):
         own = slice(stars.slot_start[spin], stars.slot_start[spin + 1])
         x = np.empty((own.stop - own.start, _CHUNK))
-        values[spin] = 0
         for start in range(stars.cell_start[spin], stars.cell_start[spin + 1], _CHUNK):
-            count = min(_CHUNK, stars.cell_start[spin + 1] - start)
-            _features(stars.words, spin, stars.columns[own], theta[own], stars.rows[start : start + count], x, z)
-            for cell in range(count):
-                softplus = max(-2 * z[cell], 0) + np.log1p(np.exp(-2 * abs(z[cell])))
-                values[spin] += stars.weights[start + cell] * softplus / 2
+            cells = slice(start, min(start + _CHUNK, stars.cell_start[spin + 1]))
+            _features(stars.words, spin, stars.columns[own], theta[own], stars.rows[cells], x, z)
+            total += _loss(z, stars.weights[cells])
+    return total
+
+
+@kernel
+def refit_without(
+    stars: Stars,
+    spins: np.ndarray,
+    dropped: np.ndarray,
+    theta: np.ndarray,
+    lent: np.ndarray,
+    covariances: np.ndarray,
+    rises: np.ndarray,
+) -> None:
+    """For each `dropped` slot of these spins, how far its star's loss rises when that slot alone is held at zero.
+
+    The other slots adjust by Newton's method, held back by the precision that their other stars have `lent`.
+    """
+    for spin in spins:
+        own, cells = (
+            slice(stars.slot_start[spin], stars.slot_start[spin + 1]),
+            slice(stars.cell_start[spin], stars.cell_start[spin + 1]),
+        )
+        size, weights, fitted, stiffness = own.stop - own.start, stars.weights[cells], theta[own], lent[own]
+        x, z, scratch = (
+            np.empty((size, len(weights))),
+            np.zeros(len(weights) + LANES),
+            np.empty((3, len(weights) + LANES)),
+        )
+        slopes, shift, gradient, block = np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(size * size)
+        _features(stars.words, spin, stars.columns[own], fitted, stars.rows[cells], x, z)
+        _add_derivatives(LOGISTIC, x, z, weights, scratch, slopes, block)
+        before, covariance = _loss(z, weights), covariances[stars.block_start[spin] :]
+        for slot in range(size):
+            if not dropped[own.start + slot]:
+                continue
+            for a in range(size):  # start where the quadratic model ends
+                shift[a] = -fitted[slot] * covariance[a * size + slot] / covariance[slot * size + slot]
+            gain = 0.0
+            for iteration in range(30):
+                for a in range(size):
+                    for cell in range(len(weights)):
+                        z[cell] = (fitted[a] + shift[a]) * x[a, cell] + (z[cell] if a else 0.0)
+                    gradient[a] = stiffness[a] * shift[a] - slopes[a]
+                    for b in range(size):
+                        block[a * size + b] = 1e30 if a == b == slot else stiffness[a] if a == b else 0.0
+                _add_derivatives(LOGISTIC, x, z, weights, scratch, gradient, block)
+                gain = _solve(block, gradient) / 2
+                if gain < 0.05:
+                    break
+                longest = 0.9**iteration  # a shrinking limit on the step ends any oscillation
+                for a in range(size):
+                    longest = max(longest, abs(gradient[a]))
+                for a in range(size):
+                    shift[a] -= gradient[a] * 0.9**iteration / longest
+            rise = _loss(z, weights) - before - min(gain, 0.05)
+            for a in range(size):
+                rise += shift[a] * ((a != slot) * stiffness[a] * shift[a] / 2 - slopes[a])
+            rises[own.start + slot] = rise
+
+
+@inlined
+def _solve(block: np.ndarray, vector: np.ndarray) -> float:
+    """Replace `vector` by the inverse of a positive definite `block` times it; returns the product of the two."""
+    size, product = len(vector), 0.0
+    for pivot in range(size):
+        product += vector[pivot] ** 2 / block[pivot * size + pivot]
+        for a in range(pivot + 1, size):
+            factor = block[a * size + pivot] / block[pivot * size + pivot]
+            vector[a] -= factor * vector[pivot]
+            for b in range(pivot + 1, size):
+                block[a * size + b] -= factor * block[pivot * size + b]
+    for a in range(size - 1, -1, -1):
+        for b in range(a + 1, size):
+            vector[a] -= block[a * size + b] * vector[b]
+        vector[a] /= block[a * size + a]
+    return product
 
 
 @kernel

@@ -2,28 +2,41 @@
 
 import networkx as nx
 import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
 
 from isingviz.core.model import Model
 
-_MAX_SPRING_SPINS = 499  # above this networkx takes seconds
+MAX_LAID_OUT = 2000
 
 
 def layout_of(model: Model) -> np.ndarray:
     """The model's own layout, or else one found from its couplings."""
     if model.layout is not None:
         return model.layout
-    if model.n_spins > _MAX_SPRING_SPINS or not model.edges:
+    if model.n_spins > MAX_LAID_OUT or not model.edges:
         return ring_layout(model.n_spins)
-    graph = nx.empty_graph(model.n_spins)
-    graph.add_edges_from(model.edges)
-    connected = [spin for spin in graph if graph.degree[spin]]
-    springs = nx.spring_layout(graph.subgraph(connected), seed=0, iterations=60)
-    # Springs would push lone spins far away and squeeze the rest, so those go on an outer ring.
-    lone = list(nx.isolates(graph))
-    points = np.zeros((model.n_spins, 2))
-    points[connected] = fitted(np.array([springs[spin] for spin in connected])) * (0.75 if lone else 1)
-    points[lone] = ring_layout(len(lone))
-    return points
+    pairs = np.array(model.edges)
+    graph = sparse.csr_array((np.ones(len(pairs)), pairs.T.astype(np.int32)), shape=(model.n_spins,) * 2)
+    points = fitted(_least_stress(csgraph.shortest_path(graph, directed=False, unweighted=True)))
+    return points / np.maximum(np.abs(points).max(axis=0), 0.6)
+
+
+def _least_stress(steps: np.ndarray) -> np.ndarray:
+    """Points whose distances match the `steps` between spins, near ones most (Gansner, Koren and North 2004)."""
+    # Unconnected spins lie a little further apart than connected ones ever do.
+    apart = np.isinf(steps)
+    steps = np.where(apart, max(steps[~apart].max() / 2 + 1.5, 0.4 * np.sqrt(len(steps))), steps).astype(np.float32)
+    weights = (steps > 0) / np.maximum(steps, 1) ** 2
+    pivots = steps[:, :: max(1, len(steps) // 50)] ** 2
+    pivots = pivots - pivots.mean(axis=0) - pivots.mean(axis=1, keepdims=True) + pivots.mean()
+    points = np.linalg.svd(pivots, full_matrices=False)[0][:, :2] * np.sqrt(len(steps)) * steps.mean() / 2
+    points = (points + 0.1 * np.random.default_rng(0).normal(size=points.shape)) @ [1, 1j]
+    points, pushes, total = points.astype(np.complex64), weights * steps, weights.sum(axis=1)
+    for _ in range(int(np.clip(3e7 / steps.size, 20, 120))):
+        apart = pushes / (np.abs(points[:, None] - points) + 1e-6)
+        points = (np.einsum("ij,j->i", weights - apart, points) + apart.sum(axis=1) * points) / total
+    return np.column_stack([points.real, points.imag]).astype(float)
 
 
 def term_positions(model: Model, layout: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from isingviz.plots.linking import link_hover
 from isingviz.plots.matrix import MatrixPlot
 from isingviz.plots.network import NetworkPlot
 from isingviz.plots.path import PathPlot
+from isingviz.plots.results import ResultPlots
 from isingviz.plots.scatter import ScatterPlot
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "MatrixPlot",
     "NetworkPlot",
     "PathPlot",
+    "ResultPlots",
     "ScatterPlot",
     "interval_plot",
     "link_hover",

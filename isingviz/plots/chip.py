@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from bokeh.models import ColorBar, CustomJSHover, HoverTool, LinearColorMapper, PanTool, ResetTool, WheelZoomTool
+from bokeh.models import ColorBar, CustomJSHover, HoverTool, LinearColorMapper
 from bokeh.palettes import interp_palette
 from bokeh.transform import transform
 
@@ -22,10 +22,7 @@ class ChipPlot:
         figure = self.figure
         figure.match_aspect = True
         figure.x_range.range_padding = figure.y_range.range_padding = 0.05
-        zoom = WheelZoomTool(modifiers={"ctrl": True})
-        figure.add_tools(PanTool(), zoom, ResetTool())
-        figure.toolbar.active_scroll = zoom
-        style.show_tools(figure, zoom=True)
+        style.add_zoom(figure)
         palette = interp_palette([style.NEGATIVE, "#b9bdc455", style.POSITIVE], 65)
         colours = transform("value", LinearColorMapper(palette=palette, low=-LIMIT, high=LIMIT, nan_color=style.FAINT))
         self._qubits = style.empty_source("x", "y", "value", "stderr")

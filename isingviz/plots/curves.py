@@ -36,7 +36,7 @@ class CurvePlot:
         )
         self._colours, self._log_x, self._log_y = colours, log_x, log_y
         self._lines = style.empty_source("xs", "ys", "colour")
-        self._points = style.empty_source("x", "y", "low", "high", "colour", "series", "link")
+        self._points = style.empty_source("x", "y", "low", "high", "colour", "link", "label")
         self._best = style.empty_source("x", "y")
         self._shade = BoxAnnotation(
             left=1, right=1, fill_color=style.MISSED, fill_alpha=0.18, line_color=None, level="underlay"
@@ -60,7 +60,7 @@ class CurvePlot:
                 visible=False,
             )
         )
-        tooltips = [("series", "@series"), (x_label, "@x{%.3g}"), (y_label, "@y{%.3g}")]
+        tooltips = [("point", "@label"), (x_label, "@x{%.3g}"), (y_label, "@y{%.3g}")]
         figure.add_tools(
             HoverTool(renderers=[points], tooltips=tooltips, formatters={"@x": "printf", "@y": "printf"}, visible=False)
         )
@@ -89,7 +89,7 @@ class CurvePlot:
             high=np.asarray(table.get("high", y + 2 * spread)),
             link=list(table.get("link", [""] * len(table))),
             colour=[self._colours[series] for series in table.series],
-            series=list(table.series),
+            label=list(table.get("label", table.series)),
         )
 
     def frame(self, x: np.ndarray, y: np.ndarray, most_decades: int = 12) -> None:

@@ -1,12 +1,12 @@
 """Spins as points, couplings as lines, and larger terms as squares joined to their spins."""
 
 import numpy as np
-from bokeh.models import CustomJSTransform, HoverTool
+from bokeh.models import CustomJS, CustomJSTransform, HoverTool
 from bokeh.transform import linear_cmap, transform
 
 from isingviz.core.model import Model
 from isingviz.core.names import Names
-from isingviz.models.layouts import term_positions
+from isingviz.models.layouts import MAX_LAID_OUT, term_positions
 from isingviz.plots import style
 from isingviz.plots.linking import PairPlot
 from isingviz.studies import Recovery
@@ -14,6 +14,26 @@ from isingviz.studies import Recovery
 MAX_EDGES = 1500
 _POSITIVE, _NEGATIVE, _FALSE, _MISSED, _PLAIN = range(5)
 _EDGE_COLUMNS = ("x0", "y0", "x1", "y1", "i", "j", "value", "width", "kind")
+
+_PLACE_LABELS = """
+const {x, y, label} = nodes.data
+const {width, height} = Bokeh.index.find_one(plot)?.frame?.bbox ?? {width: 0, height: 0}
+const shown = {x: [], y: [], label: [], align: [], dx: []}, taken = []
+const pixel = (value, range, size) => (value - range.start) / (range.end - range.start) * size
+label.forEach((text, k) => {
+  const across = pixel(x[k], plot.x_range, width), up = pixel(y[k], plot.y_range, height)
+  const length = 6.4 * text.length + 8
+  if (!text || across < 0 || across > width || up < 0 || up > height) return
+  const isFree = left => left > 0 && left + length < width - (plot.toolbar_location ? 30 : 0) &&
+    !taken.some(([from, to, level]) => Math.abs(level - up) < 13 && left < to && left + length > from)
+  const side = (across < width / 2 ? [-1, 1] : [1, -1]).find(side => isFree(side > 0 ? across : across - length))
+  if (!side) return
+  taken.push(side > 0 ? [across, across + length, up] : [across - length, across, up])
+  const row = {x: x[k], y: y[k], label: text, align: side > 0 ? "left" : "right", dx: 6 * side}
+  for (const column in row) shown[column].push(row[column])
+})
+if (taken.length || labels.data.x.length) labels.data = shown
+"""
 
 
 class NetworkPlot(PairPlot):
@@ -53,6 +73,7 @@ class NetworkPlot(PairPlot):
             style.empty_source("x", "y", "size", "value", "kind", "spins"),
             style.empty_source("x0", "y0", "x1", "y1"),
         )
+        self._most_labels = 0  # beyond the few that any plot shows
         self._chosen = style.empty_source("x", "y")
         figure.segment(
             "x0", "y0", "x1", "y1", source=self._spokes, line_color=style.MISSED, line_alpha=0.45, level="underlay"
@@ -67,11 +88,27 @@ class NetworkPlot(PairPlot):
         figure.add_tools(
             HoverTool(renderers=[squares], tooltips=[("spins", "@spins"), (quantity, "@value")], visible=False, limit=1)
         )
-        figure.text(
-            "x", "y", "label", source=self._nodes, text_font_size="12px", text_color=style.INK, x_offset=5, y_offset=-4
-        )
+        self._add_labels()
         self._add_tooltip([points], [], "@i")
         self._add_tooltip([lines], [(quantity, "@value")], "@i", "@j", line_policy="interp")
+
+    def _add_labels(self) -> None:
+        """As many names as fit without overlap, chosen in the browser, so that zooming in shows more."""
+        figure, labels = self.figure, style.empty_source("x", "y", "label", "align", "dx")
+        labels.syncable, labels.name = False, "labels"
+        font = {"text_font_size": "12px", "text_color": style.INK, "text_baseline": "middle", "text_align": "align"}
+        figure.text("x", "y", "label", source=labels, x_offset="dx", y_offset=-7, **font)
+        place = CustomJS(args={"plot": figure, "nodes": self._nodes, "labels": labels}, code=_PLACE_LABELS)
+        self._nodes.js_on_change("data", place)
+        figure.js_on_change("inner_width", place)
+        figure.js_on_event("rangesupdate", place)
+        figure.js_on_event("reset", place)
+
+    def explore(self) -> "NetworkPlot":
+        """Allow panning and zooming."""
+        style.add_zoom(self.figure)
+        self._most_labels = MAX_LAID_OUT
+        return self
 
     def show(
         self,
@@ -117,8 +154,8 @@ class NetworkPlot(PairPlot):
         style.replace(self._chosen, **{axis: np.asarray(self._nodes.data[axis])[spins] for axis in "xy"})
 
     def _draw_nodes(self, layout: np.ndarray, names: Names, sizes: np.ndarray, kinds: np.ndarray) -> None:
-        labelled = style.has_labels(names)
-        labels = [str(name)[:14] if labelled else "" for name in names]
+        labelled = style.has_labels(names) or len(names) <= self._most_labels
+        labels = [str(name)[:24] if labelled else "" for name in names]
         self._show_names(names)
         style.replace(
             self._nodes, x=layout[:, 0], y=layout[:, 1], i=np.arange(len(names)), size=sizes, kind=kinds, label=labels

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from bokeh.models import ColumnDataSource, LinearColorMapper, SaveTool, ZoomInTool, ZoomOutTool
+from bokeh.models import ColumnDataSource, LinearColorMapper, PanTool, ResetTool, WheelZoomTool, ZoomInTool, ZoomOutTool
 from bokeh.plotting import figure
 
 from isingviz.core.names import Names
@@ -16,16 +16,16 @@ SERIES = [FOUND, POSITIVE, NEGATIVE, FALSE, "#b8920a", "#6b7480", "#4aa3df", "#7
 
 
 def new_figure(**options: Any) -> figure:
-    defaults = {"height": HEIGHT, "sizing_mode": "stretch_width", "tools": [SaveTool()], "min_border": 4}
+    defaults = {"height": HEIGHT, "sizing_mode": "stretch_width", "tools": [], "min_border": 4}
     return dress(figure(**defaults | options, toolbar_location=None))
 
 
-def show_tools(plot: figure, *, zoom: bool = False) -> None:
-    """A tool bar that appears under the pointer."""
-    if zoom:
-        plot.add_tools(ZoomInTool(factor=0.3), ZoomOutTool(factor=0.3))
+def add_zoom(plot: figure) -> None:
+    """Dragging pans. The wheel zooms only with Ctrl, so that the page still scrolls."""
+    wheel = WheelZoomTool(modifiers={"ctrl": True}, visible=False)
+    plot.add_tools(PanTool(visible=False), wheel, ZoomInTool(factor=0.4), ZoomOutTool(factor=0.4), ResetTool())
     plot.update(toolbar_location="right", toolbar_inner=True)
-    plot.toolbar.update(logo=None, autohide=True)
+    plot.toolbar.update(logo=None, active_scroll=wheel)
 
 
 def dress(plot: figure) -> figure:

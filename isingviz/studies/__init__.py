@@ -1,8 +1,13 @@
 """Fits measured against the truth: single comparisons, and sweeps that return tidy tables."""
 
+from isingviz.studies.analysis import Analysis, analyse
+from isingviz.studies.bootstrap import bootstrap
+from isingviz.studies.checks import ModelCheck, check_model
 from isingviz.studies.complexity import exponents, m_star
 from isingviz.studies.contest import penalty_path, race
+from isingviz.studies.examples import example_table
 from isingviz.studies.experiments import EXPERIMENTS
+from isingviz.studies.groups import Comparison, compare_groups
 from isingviz.studies.planning import Plan, plan
 from isingviz.studies.presets import PRESETS
 from isingviz.studies.recovery import Recovery, correlations, recovery
@@ -13,11 +18,19 @@ from isingviz.studies.trial import Trial, run_trial
 __all__ = [
     "EXPERIMENTS",
     "PRESETS",
+    "Analysis",
+    "Comparison",
+    "ModelCheck",
     "Plan",
     "Recovery",
     "Theory",
     "Trial",
+    "analyse",
+    "bootstrap",
+    "check_model",
+    "compare_groups",
     "correlations",
+    "example_table",
     "exponents",
     "m_star",
     "penalty_path",

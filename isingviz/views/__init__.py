@@ -8,5 +8,17 @@ from isingviz.views.methods import Methods
 from isingviz.views.precision import Precision
 from isingviz.views.reconstruct import Reconstruct
 from isingviz.views.sample_size import SampleSize
+from isingviz.views.your_data import YourData
 
-__all__ = ["Annealer", "Diagnosis", "Locality", "Methods", "Precision", "Reconstruct", "SampleSize", "app", "explore"]
+__all__ = [
+    "Annealer",
+    "Diagnosis",
+    "Locality",
+    "Methods",
+    "Precision",
+    "Reconstruct",
+    "SampleSize",
+    "YourData",
+    "app",
+    "explore",
+]

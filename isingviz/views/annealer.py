@@ -19,7 +19,7 @@ from isingviz.core.errors import InputError
 from isingviz.core.options import Options
 from isingviz.io.annealer_files import is_reads, pair_runs
 from isingviz.io.documents import read_json
-from isingviz.io.writing import written
+from isingviz.io.files import written
 from isingviz.plots import style
 from isingviz.views import markup
 from isingviz.views.page import Page

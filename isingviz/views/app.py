@@ -14,8 +14,9 @@ from isingviz.views.page import Page
 from isingviz.views.precision import Precision
 from isingviz.views.reconstruct import Reconstruct
 from isingviz.views.sample_size import SampleSize
+from isingviz.views.your_data import YourData
 
-PAGES: list[type[Page]] = [Reconstruct, Methods, Precision, Locality, SampleSize, Annealer, Diagnosis]
+PAGES: list[type[Page]] = [Reconstruct, YourData, Methods, Precision, Locality, SampleSize, Annealer, Diagnosis]
 
 
 def app(page: Page, *, links: bool = True) -> pmui.Page:

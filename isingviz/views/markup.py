@@ -11,6 +11,7 @@ from bokeh.models import Div
 
 from isingviz.inference.method import Method
 from isingviz.plots import style
+from isingviz.report.tables import TABLE_CSS
 
 _CSS = f"""
 :host {{ font: 13px/1.4 Roboto, system-ui, sans-serif; }}
@@ -27,6 +28,9 @@ nav a:hover, nav a[aria-current] {{ opacity: 1; border-bottom: 2px solid; }}
 .tiles b {{ font-size: 22px; font-weight: 500; margin-right: 4px; font-variant-numeric: tabular-nums; }}
 .key {{ display: inline-block; width: 18px; border-top: 3px solid; vertical-align: middle; margin-right: 4px; }}
 progress {{ display: block; width: 100%; height: 6px; accent-color: {style.FOUND}; }}
+summary {{ cursor: pointer; opacity: .72; }}
+pre {{ white-space: pre-wrap; overflow-wrap: anywhere; background: {style.FAINT}; padding: 8px; border-radius: 6px; }}
+{TABLE_CSS}
 .notes p {{ margin-bottom: 5px; overflow-wrap: anywhere; }}
 """
 THEME = {
@@ -91,7 +95,7 @@ def introduction(question: str, explanation: str) -> pn.pane.HTML:
 
 
 def card(title: str, caption: str, *content: Any) -> pn.Column:
-    header = text(f'<h2>{title}</h2><p class="caption">{caption}</p>', margin=0, min_height=52)
+    header = text(f'<h2>{title}</h2><p class="caption">{caption}</p>', margin=0, min_height=52 if caption else 24)
     return pn.Column(
         header,
         *(pn.panel(item, sizing_mode="stretch_width", margin=0) for item in content),
@@ -105,9 +109,9 @@ def method_note(method: type[Method]) -> tuple[str, str]:
     return f"{method.title}.", f"{method.summary} {method.fails_when} {method.citation}."
 
 
-def grid(cards: Iterable[Any], columns: int) -> pn.Column:
+def grid(cards: Iterable[Any], columns: int, narrowest: int = 260) -> pn.Column:
     """At most `columns` abreast, and fewer on a narrow screen."""
-    template = f"repeat(auto-fill, minmax(max(260px, {100 // (columns + 1) + 1}%), 1fr))"
+    template = f"repeat(auto-fill, minmax(max({narrowest}px, {100 // (columns + 1) + 1}%), 1fr))"
     styles = {"display": "grid", "grid-template-columns": template, "gap": "10px"}
     return pn.Column(*cards, sizing_mode="stretch_width", margin=(3, 8), styles=styles)
 
@@ -125,8 +129,13 @@ def tiles(items: Iterable[str], role: str = "status") -> str:
     return f'<div class="tiles" role="{role}">{"".join(items)}</div>'
 
 
-def notes(sentences: Iterable[tuple[str, str]]) -> str:
+def copyable(code: str) -> str:
+    copy = "const code = this.nextSibling; getSelection().selectAllChildren(code); document.execCommand('copy')"
+    button = f'<button onclick="{copy}">Copy</button>'
+    return f"<details><summary>Copy as Python</summary>{button}<pre>{escape(code)}</pre></details>" * bool(code)
+
+
+def notes(sentences: Iterable[tuple[str, str]], *, inline: bool = False) -> str:
     """Footnotes, each a label and plain text."""
-    return (
-        '<div class="notes">' + "".join(f"<p><b>{label}</b> {escape(body)}</p>" for label, body in sentences) + "</div>"
-    )
+    items = [f"<b>{label}</b> {escape(body)}" for label, body in sentences]
+    return f'<div class="notes"><p>{(" · " if inline else "</p><p>").join(items)}</p></div>'

@@ -35,7 +35,8 @@ class Page(pn.viewable.Viewer):
         self.state = State(sections, self._moved)
         self._notice = markup.live_text(visible=False)
         self._progress = markup.live_text(height=4, margin=0, css_classes=["busy"], styles=markup.STICKY)
-        self._results = pn.Column(*content, sizing_mode="stretch_width", margin=0)
+        self._code = markup.live_text()
+        self._results = pn.Column(*content, self._code, sizing_mode="stretch_width", margin=0)
         self.main = pn.Column(self._progress, self._notice, self._results, sizing_mode="stretch_width", margin=0)
         self.controls = pn.Column(
             *(item for section in sections for item in (markup.heading(section.title), *section.widgets())),
@@ -62,6 +63,11 @@ class Page(pn.viewable.Viewer):
         self._load(settings)
         self._changed(wait=True)
 
+    def python(self) -> str:
+        """Code that gives the page in its present state."""
+        settings = ", ".join(f"{name}={value!r}" for name, value in self.state.values().items())
+        return f"import isingviz as iv\n\npage = iv.views.{type(self).__name__}({settings})"
+
     def stop(self) -> None:
         """Cancel the work in progress, and keep what it has drawn."""
         self._runner.cancel()
@@ -79,6 +85,13 @@ class Page(pn.viewable.Viewer):
 
     def draw(self, result: Any) -> None:
         raise NotImplementedError
+
+    def explain(self, error: Exception) -> str:
+        """What the visitor is told when `compute` fails."""
+        if isinstance(error, IsingError):
+            return str(error)
+        logging.getLogger("isingviz").error("Unexpected error", exc_info=error)
+        return f"Something went wrong: {error!r}"
 
     def show(self, *, host: str = "127.0.0.1", port: int | None = None, browser: bool = True) -> None:
         """Serve this page until interrupted; each visitor gets a copy in its present state."""
@@ -135,9 +148,8 @@ class Page(pn.viewable.Viewer):
             self._finish(None)
 
     def _fail(self, error: Exception) -> None:
-        if not isinstance(error, IsingError):
-            logging.getLogger("isingviz").error("Unexpected error", exc_info=error)
-        self._finish(str(error) if isinstance(error, IsingError) else f"Something went wrong: {error!r}")
+        with pn.io.hold():
+            self._finish(self.explain(error))
 
     def _finish(self, error: str | None) -> None:
         self.error = error
@@ -146,6 +158,7 @@ class Page(pn.viewable.Viewer):
         self._notice.visible = bool(lines)
         # Plots that no longer match the controls must not pass for current.
         self._results.styles = {"opacity": "0.25"} if error else {}
+        self._code.text = markup.copyable(self.python())
         self._write_url()
         # A notebook sends changes to bare Bokeh models only when asked.
         pn.io.push_notebook(self.main)

@@ -32,10 +32,10 @@ class Uploads:
         self.widget.param.watch(self._receive, "value")
 
     def forget(self) -> None:
-        self._clear()
+        self.clear()
         self._on_change()
 
-    def _clear(self) -> None:
+    def clear(self) -> None:
         if self._folder is not None:
             self._folder.cleanup()
         self.paths, self._folder = [], None
@@ -45,7 +45,7 @@ class Uploads:
         if contents is None:
             return
         files = zip(names, contents, strict=True) if isinstance(contents, list) else [(names, contents)]
-        self._clear()
+        self.clear()
         self._folder = tempfile.TemporaryDirectory(prefix="isingviz-")
         for number, (name, content) in enumerate(sorted(files, key=lambda file: _natural(file[0]))):
             path = Path(

@@ -1,0 +1,11 @@
+from .bqm import to_bqm as to_bqm
+from .exports import edge_table as edge_table
+from .exports import term_table as term_table
+from .exports import to_networkx as to_networkx
+from .exports import zero_one_terms as zero_one_terms
+from .fits import load_fit as load_fit
+from .fits import save_fit as save_fit
+from .reading import read_samples as read_samples
+from .structures import read_structure as read_structure
+from .writing import write_model as write_model
+from .writing import write_samples as write_samples
