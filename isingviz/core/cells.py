@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 Value = float | str
 
-MISSING = frozenset({"", "?", ".", "na", "n/a", "#n/a", "nan", "<na>", "null", "missing"})
+MISSING = frozenset({"", "?", ".", "na", "n/a", "#n/a", "nan", "<na>", "-nan", "#na", "null", "missing"})
 # Codings that need no explanation, as (the value for -1, the value for +1).
 CODINGS: tuple[tuple[Value, Value], ...] = (
     (0.0, 1.0),

@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from isingviz.core.arrays import plain_spins
 from isingviz.core.cells import CODINGS, Value, meaning, ordered, shown
 from isingviz.core.errors import InputError, listing
+from isingviz.core.job import Job
 from isingviz.core.names import checked_names
 
 COUNT_NAMES = {"count", "counts", "num_occurrences"}
@@ -67,7 +69,9 @@ def decode(
         frame = frame.drop(columns=_DIMOD_COLUMNS, errors="ignore")
 
     absent = {meaning(value) for value in missing}
-    columns = [_Column(name, cells, absent) for name, cells in frame.items()]
+    if not absent and frame.size and (frame.dtypes == np.int8).all() and (plain := plain_spins(frame.to_numpy())):
+        return Decoded(plain[0], counts, list(frame.columns), notes + ["1 is +1 and 0 is -1."] * (not plain[1]), [], [])
+    columns = Job(None if frame.size > 2**20 else 1).map(lambda item: _Column(item[0], item[1], absent), frame.items())
     in_use = Counter(ordered(*column.values) for column in columns if len(column.values) == 2)
     codings = [coding for coding, _ in in_use.most_common()] + list(CODINGS)
     chosen = {column: _coding(column, codings, frame.index) for column in columns}

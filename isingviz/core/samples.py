@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from isingviz.core.arrays import by_row, plain_spins
 from isingviz.core.dependence import Dependence, is_time_series, measure
 from isingviz.core.errors import InputError
 from isingviz.core.names import checked_names
@@ -65,8 +66,9 @@ class Samples:
         if table.size > MAX_CELLS:
             raise InputError(f"Samples are limited to {MAX_CELLS:,} cells, and these have {table.size:,}.")
         weights = None if counts is None else checked_counts(counts, len(table))
-        spins = None if is_frame else _plain_spins(table)
-        if spins is None:
+        if not is_frame and (plain := plain_spins(table)):
+            spins = plain[0]
+        else:
             from isingviz.core.decoding import decode  # pandas is slow to import, and plain arrays need none
 
             decoded = decode(table, weights, names)
@@ -91,7 +93,7 @@ class Samples:
     ) -> None:
         if not len(spins):
             raise InputError("There are no samples: every count is zero.")
-        self.spins = np.ascontiguousarray(spins)
+        self.spins = by_row(spins)
         self.counts = np.ones(len(spins), np.int64) if counts is None else counts
         self.spins.flags.writeable = self.counts.flags.writeable = False
         self.n_spins: int = spins.shape[1]
@@ -197,20 +199,6 @@ def _as_array(data: Any) -> np.ndarray:
     if array.ndim != 2:
         raise InputError(f"Samples are a table with a row for each sample, not an array of shape {array.shape}.")
     return array
-
-
-def _plain_spins(array: np.ndarray) -> np.ndarray | None:
-    """A copy as +-1, if the whole array is coded 0/1 or +-1."""
-    if array.dtype.kind not in "biuf":
-        return None
-    up = array == 1
-    n_down = array.size - np.count_nonzero(up)
-    if not any(np.count_nonzero(array == down) == n_down for down in (-1, 0)):
-        return None
-    spins = up.view(np.int8)
-    spins *= 2
-    spins -= 1
-    return spins
 
 
 def _from_sampleset(sampleset: Any) -> tuple[np.ndarray, list[Hashable], np.ndarray]:

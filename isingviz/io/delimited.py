@@ -8,7 +8,7 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -18,6 +18,7 @@ import pandas as pd
 
 from isingviz.core.cells import meaning
 from isingviz.core.errors import InputError, Question, listing
+from isingviz.core.job import Job
 from isingviz.io import limits
 from isingviz.io.layout import Layout, find_layout
 
@@ -71,7 +72,7 @@ def _open(path: Path) -> IO[bytes]:
 def _check_extent(path: Path) -> None:
     """A pass that keeps nothing, so that a file past the limits is refused before it takes any memory."""
     limits.check(n_bytes=(size := path.stat().st_size))
-    if size > limits.MAX_ROWS or path.suffix.lower() in (".zip", *_UNPACK):
+    if size > 2 * limits.MAX_ROWS or path.suffix.lower() in (".zip", *_UNPACK):
         with _open(path) as stream:
             n_bytes = n_rows = 0
             while block := stream.read(2**20):
@@ -96,51 +97,69 @@ def _recurs(header: list[str], frame: pd.DataFrame) -> bool:
 
 
 def _read_rows(text: IO[str], layout: Layout) -> pd.DataFrame:
+    """In blocks, on all cores, so that only one block at a time takes eight bytes a cell."""
     separator, width, first = layout[:3]
     text.seek(0)
     for _ in range(first):
         text.readline()
-    chunks: list[pd.DataFrame] = []
-    try:
-        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-            for chunk in pd.read_csv(
-                text,
+
+    def parse(numbered: tuple[int, bytes]) -> pd.DataFrame:
+        lines_before, block = numbered
+        try:
+            cells = pd.read_csv(
+                io.BytesIO(block),
                 sep=r"\s+" if separator == " " else separator,
                 header=None,
                 names=range(width),
                 index_col=False,
                 dtype=str if width == 1 else None,  # bit strings keep their leading zeros
-                keep_default_na=False,
-                na_values=["", "NA"],
                 skip_blank_lines=False,
-                skipinitialspace=True,
-                low_memory=False,
-                chunksize=max(2**20 // width, min(4096, 2**24 // width)),
-            ):
-                chunks.append(narrowed(chunk))
-    except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-        where = "A line has an open quote or extra cells"
-        if found := re.search(r"line (\d+), saw (\d+)", str(error)):
-            where = f"Line {int(found[1]) + first} has {found[2]} cells"
-        raise InputError(f"{where}, where the table has {width} columns.") from None
+                skipinitialspace=b" " in block,
+                **({"keep_default_na": False, "na_values": ["", "NA"]} if b"None" in block else {}),
+            )
+        except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+            where = "A line has an open quote or extra cells"
+            if found := re.search(r"line (\d+), saw (\d+)", str(error)):
+                where = f"Line {int(found[1]) + lines_before} has {found[2]} cells"
+            raise InputError(f"{where}, where the table has {width} columns.") from None
+        return narrowed(cells)
+
+    job, blocks, chunks = Job(), _blocks(text, first, max(2**22, 512 * width)), []
+    with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+        while batch := list(islice(blocks, 4 * job.threads)):
+            chunks += job.map(parse, batch)
     if not chunks:
         raise InputError("The table has no rows below its header.")
     return pd.concat(chunks)
 
 
+def _blocks(text: IO[str], lines_before: int, size: int) -> Iterator[tuple[int, bytes]]:
+    """Whole lines that do not end within quotes, each block with the number of lines before it."""
+    while block := (text.read(size) + text.readline()).encode():
+        while b'"' in block and block.count(b'"') % 2 and (more := text.read(len(block)) + text.readline()):
+            block += more.encode()
+        yield lines_before, block
+        lines_before += int(np.count_nonzero(np.frombuffer(block, np.uint8) == 10))
+
+
 def narrowed(chunk: pd.DataFrame) -> pd.DataFrame:
     """A byte for each small integer, instead of eight."""
     integers = chunk.select_dtypes("int64")
+    if integers.empty:
+        return chunk
     values = integers.to_numpy()
-    small = integers.columns[(values.min(axis=0, initial=0) >= -128) & (values.max(axis=0, initial=0) < 128)]
-    narrow = pd.DataFrame(values.astype("int8"), chunk.index, integers.columns)[small]
-    return pd.concat([chunk.drop(columns=small), narrow], axis=1)[chunk.columns]
+    narrow = pd.DataFrame(values.astype("int8"), chunk.index, integers.columns, copy=False)
+    small = (values.min(axis=0) >= -128) & (values.max(axis=0) < 128)
+    if small.sum() == chunk.shape[1]:
+        return narrow
+    return pd.concat([chunk.drop(columns=narrow.columns[small]), narrow.loc[:, small]], axis=1)[chunk.columns]
 
 
 def _without_blanks(frame: pd.DataFrame, header: list[str] | None) -> pd.DataFrame:
     """Name the columns, and drop empty rows and columns that have neither name nor content."""
-    filled = frame.notna().to_numpy()
-    named = [bool(name) for name in header or [""] * frame.shape[1]]
-    frame = frame.loc[filled.any(axis=1), filled.any(axis=0) | named]
+    if any(cells.hasnans for _, cells in frame.items()):
+        filled, named = frame.notna().to_numpy(), [bool(name) for name in header or [""] * frame.shape[1]]
+        frame = frame.loc[filled.any(axis=1), filled.any(axis=0) | named]
     labels = [header[k] or f"unnamed column {k + 1}" for k in frame.columns] if header else range(frame.shape[1])
     return frame.set_axis(labels, axis=1)

@@ -89,7 +89,7 @@ def _array(found: dict[str, Stored], wanted: str | None, variables: str | None) 
     limits.check(n_rows=n_rows, n_variables=n_variables)
     values = load()
     values = values.astype(np.float32).toarray() if sparse.issparse(values) else np.asarray(values)
-    if values.dtype.kind in "biuf" and values.min() >= -128 and values.max() < 128:
+    if values.dtype.kind in "biuf" and values.dtype != np.int8 and values.min() >= -128 and values.max() < 128:
         small = values.astype(np.int8)
         values = small if np.array_equal(small, values) else values
     return pd.DataFrame(
@@ -99,7 +99,7 @@ def _array(found: dict[str, Stored], wanted: str | None, variables: str | None) 
 
 def _npy(path: Path, _: ExitStack) -> Iterator[tuple[str, Stored]]:
     values = np.lib.format.open_memmap(path, "r")
-    yield path.stem, Stored(values.shape, values.itemsize, lambda: np.array(values))
+    yield path.stem, Stored(values.shape, values.itemsize, lambda: values)
 
 
 def _npz(path: Path, opened: ExitStack) -> Iterator[tuple[str, Stored]]:

@@ -39,14 +39,18 @@ def transpose(source: np.ndarray, target: np.ndarray, n_rows: int, n_columns: in
     """Copy that much of `source`'s top left corner, transposed, into `target`. numpy is ten times slower."""
     square, spare = np.empty(LANES * LANES, np.int8), np.empty(LANES * LANES, np.int8)
     whole_rows, whole_columns = n_rows - n_rows % LANES, n_columns - n_columns % LANES
-    for row in range(0, whole_rows, LANES):
-        for column in range(0, whole_columns, LANES):
-            _shuffle(source, row * source.shape[1] + column, source.shape[1], square, 0, LANES)
-            _shuffle(square, 0, LANES, spare, 0, LANES)
-            _shuffle(spare, 0, LANES, square, 0, LANES)
-            _shuffle(square, 0, LANES, target, column * target.shape[1] + row, target.shape[1])
-    for row in range(n_rows):
-        for column in range(whole_columns if row < whole_rows else 0, n_columns):
+    for first in range(0, whole_columns, 256):  # so that the rows being written stay in the cache
+        for row in range(0, whole_rows, LANES):
+            for column in range(first, min(first + 256, whole_columns), LANES):
+                _shuffle(source, row * source.shape[1] + column, source.shape[1], square, 0, LANES)
+                _shuffle(square, 0, LANES, spare, 0, LANES)
+                _shuffle(spare, 0, LANES, square, 0, LANES)
+                _shuffle(square, 0, LANES, target, column * target.shape[1] + row, target.shape[1])
+        for column in range(first, min(first + 256, whole_columns)):
+            for row in range(whole_rows, n_rows):
+                target[column, row] = source[row, column]
+    for column in range(whole_columns, n_columns):
+        for row in range(n_rows):
             target[column, row] = source[row, column]
 
 
