@@ -4,7 +4,18 @@ import importlib
 import os
 import sys
 
-ALL = ["fitting", "auto", "sampling", "annealer", "annealer_file", "closed_form", "own_data", "sample_size", "pages"]
+ALL = [
+    "fitting",
+    "auto",
+    "sampling",
+    "annealer",
+    "annealer_file",
+    "closed_form",
+    "own_data",
+    "sample_size",
+    "pages",
+    "classroom",
+]
 
 # These would hold the peers' BLAS to an older processor's code.
 for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):

@@ -48,6 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         ("fit", "learn a model from a file of samples", _declare_fit),
         ("sample", "simulate samples of a model", _declare_sample),
         ("study", "run a named study and write its table", _declare_study),
+        ("lesson", "save a lesson as one HTML file that needs no server", _declare_lesson),
         ("calibrate", "diagnose an annealer from its runs, and write the next input", _declare_calibrate),
     ):
         command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
@@ -74,7 +75,13 @@ def _show_version(_: argparse.Namespace) -> None:
 
 
 def _declare_serve(parser: argparse.ArgumentParser) -> Command:
-    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this machine only)")
+    parser.add_argument(
+        "--host",
+        nargs="?",
+        const="0.0.0.0",
+        default="127.0.0.1",
+        help="let others in, on every address or on the one given",
+    )
     parser.add_argument("--port", type=int, help="default: 5006, or any free port if that is taken")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
 
@@ -231,6 +238,23 @@ def _declare_study(parser: argparse.ArgumentParser) -> Command:
         if "m_star" in table:
             for row in iv.studies.exponents(table).itertuples():
                 _say(f"  {row.method}: M* grows as exp({row.exponent:.1f} beta d), give or take {row.stderr:.1f}")
+
+    return run
+
+
+def _declare_lesson(parser: argparse.ArgumentParser) -> Command:
+    from isingviz.views.lesson_texts import LESSONS
+
+    parser.add_argument("name", metavar="NAME", type=str.lower, choices=list(LESSONS), help=", ".join(LESSONS))
+    parser.add_argument("-o", "--output", metavar="FILE", type=Path, required=True, help="write the lesson here")
+
+    def run(args: argparse.Namespace) -> None:
+        from isingviz.io.files import atomic
+        from isingviz.views.lessons import lesson_html
+
+        with atomic(args.output) as temporary:
+            temporary.write_text(lesson_html(args.name), "utf-8")
+        _say(f"Wrote {args.output}.")
 
     return run
 

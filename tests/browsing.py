@@ -107,3 +107,24 @@ def wait_for_change(page, before, plots):
 def choose(page, option, label):
     page.locator(f".option-{option} [role=combobox]").click()
     page.locator(".MuiMenuItem-root").get_by_text(label, exact=True).click()
+
+
+def hover(tab, plot, source):
+    """Point at the first item of a plot's named source."""
+    x, y = tab.evaluate(
+        """([plot, name]) => {
+          const view = [...Bokeh.index.all_views()].filter(view => view.model.type == "Figure")[plot]
+          const {x, y} = view.model.renderers.map(r => r.data_source).find(s => s.name == name).data
+          const box = view.canvas_view.el.getBoundingClientRect()
+          return [box.x + view.frame.x_scale.compute(x.at(-1)), box.y + view.frame.y_scale.compute(y.at(-1))]
+        }""",
+        [plot, source],
+    )
+    tab.mouse.move(x - 1, y)
+    tab.mouse.move(x, y)
+
+
+def downloaded(tab, name):
+    with tab.expect_download(timeout=60_000) as download:
+        tab.get_by_role("button", name=name).first.click()
+    return Path(download.value.path())

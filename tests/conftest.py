@@ -2,9 +2,11 @@ import os
 from pathlib import Path
 
 import pytest
-from browsing import HELPERS, chromium, find_chromium
+from browsing import HELPERS, chromium, find_chromium, serving
 from hypothesis import settings
+from playwright.sync_api import expect
 
+expect.set_options(timeout=45_000)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -48,3 +50,9 @@ def tab(browser):
     faults = list(page.faults)
     page.close()
     assert faults == []
+
+
+@pytest.fixture(scope="module")
+def address(browser):
+    with serving() as served:
+        yield served

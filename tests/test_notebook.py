@@ -3,14 +3,50 @@ import os
 import shutil
 from pathlib import Path
 
+import pytest
 from browsing import running, slider, wait_for_change, wait_for_plots
 from playwright.sync_api import expect
 
-NOTEBOOK = Path(__file__).parents[1] / "notebooks" / "quick-start.ipynb"
+NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+# In each notebook: its plots, then a slider and the plots that it must change.
+DRIVES = {
+    "quick-start": (6, "beta", range(6)),
+    "closed-forms": (8, "beta", range(4)),
+    "screening": (13, "trial_a", [1, 2]),
+    "calibration": (11, "round", [1]),
+    "your-data": (7, "threshold", [1, 2]),
+    "adding-a-method": (6, "ridge", [2, 3]),
+    "lessons": (2, "beta", [1]),
+}
 
 
-def test_the_widget_is_live_in_jupyterlab(tab, tmp_path):
-    shutil.copy(NOTEBOOK, tmp_path)
+@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
+def test_each_notebook_is_stored_clean_and_runs_with_live_widgets(tab, lab, notebook):
+    cells = json.loads(notebook.read_text(encoding="utf-8"))["cells"]
+    assert not any(cell.get("outputs") for cell in cells)
+    n_plots, option, changing = DRIVES[notebook.stem]
+    tab.goto(f"{lab}/lab/workspaces/{notebook.stem}/tree/{notebook.name}?token=test")
+    expect(tab.get_by_text("| Idle")).to_be_visible(timeout=60_000)
+    tab.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    expect(tab.get_by_text(f"[{sum(cell['cell_type'] == 'code' for cell in cells)}]:").first).to_be_attached(
+        timeout=120_000
+    )
+    assert not tab.locator("[data-mime-type='application/vnd.jupyter.stderr']").all_inner_texts()
+    slider(tab, option).first.scroll_into_view_if_needed()
+    before = wait_for_plots(tab, n_plots)
+    slider(tab, option).first.press("Home" if option == "round" else "End")
+    wait_for_change(tab, before, changing)
+    assert tab.faults == []
+    tab.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+    tab.goto("about:blank")
+    tab.faults.clear()  # Jupyter complains about being closed
+
+
+@pytest.fixture(scope="module")
+def lab(browser, tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("lab")
+    for notebook in NOTEBOOKS:
+        shutil.copy(notebook, tmp_path)
     settings = tmp_path / "config/lab/user-settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
     settings.parent.mkdir(parents=True)
     settings.write_text(json.dumps({"windowingMode": "none"}))
@@ -28,14 +64,4 @@ def test_the_widget_is_live_in_jupyterlab(tab, tmp_path):
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
     with running(*command, cwd=tmp_path, env={**os.environ, "JUPYTER_CONFIG_DIR": str(tmp_path / "config")}) as address:
-        tab.goto(f"{address}/lab/tree/{NOTEBOOK.name}?token=test")
-        expect(tab.get_by_text("| Idle")).to_be_visible(timeout=60_000)
-        tab.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-        expect(tab.locator(".jp-OutputArea-output").last).to_contain_text("Fit by auto: 49 spins", timeout=60_000)
-        slider(tab, "beta").scroll_into_view_if_needed()
-        before = wait_for_plots(tab, 6)
-        slider(tab, "beta").press("End")
-        wait_for_change(tab, before, range(6))
-        assert tab.faults == []
-        tab.goto("about:blank")
-        tab.faults.clear()  # Jupyter complains about being closed
+        yield address

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from isingviz.core import display
 from isingviz.core.model import Model, Term
 
 if TYPE_CHECKING:
@@ -54,3 +55,7 @@ class Fit:
     def __repr__(self) -> str:
         size = f"{self.model.n_spins:,} spins, {self.n_samples:,} samples, {len(self.edges):,} edges"
         return "\n".join([f"<Fit by {self.method}: {size}>", *self.caveats])
+
+    def _repr_html_(self) -> str:
+        heading = repr(self).partition("\n")[0]
+        return display.summary([heading.strip("<>"), *self.caveats], display.strongest_terms(self.model, self.stderr))

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from isingviz.core import display
 from isingviz.core.errors import InputError, require_count
 from isingviz.core.names import checked_names
 
@@ -182,6 +183,9 @@ class Model:
         counts = np.bincount(self.orders, minlength=3)
         higher = f", {counts[3:].sum():,} higher-order terms" if len(counts) > 3 else ""
         return f"<Model: {self.n_spins:,} spins, {counts[1]:,} fields, {counts[2]:,} couplings{higher}>"
+
+    def _repr_html_(self) -> str:
+        return display.summary([repr(self).strip("<>")], display.strongest_terms(self))
 
 
 def pairwise_members(spins: np.ndarray, pairs: np.ndarray) -> np.ndarray:

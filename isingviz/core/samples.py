@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from isingviz.core import display
 from isingviz.core.arrays import by_row, plain_spins
 from isingviz.core.dependence import Dependence, is_time_series, measure
 from isingviz.core.errors import InputError
@@ -167,6 +168,10 @@ class Samples:
     def __repr__(self) -> str:
         size = f"<Samples: {self.n_samples:,} of {self.n_spins:,} spins, in {len(self.spins):,} rows>"
         return "\n".join([size, *self.notes, *self.caveats])
+
+    def _repr_html_(self) -> str:
+        heading = repr(self).partition("\n")[0]
+        return display.summary([heading.strip("<>"), *self.notes, *self.caveats], display.first_rows(self))
 
 
 def row_keys(spins: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
 # No "nnan" or "ninf": an infinite penalty is how a coupling is held at zero.
@@ -24,6 +25,14 @@ def shared_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     """A helper that becomes part of each kernel that calls it."""
     return register_jitable(forceinline=True, fastmath=_FAST_MATH, error_model="numpy", _nrt=False)(function)
+
+
+def is_compiling() -> bool:
+    """Whether another thread is compiling a kernel, or loading one."""
+    if not global_compiler_lock._lock.acquire(blocking=False):
+        return True
+    global_compiler_lock._lock.release()
+    return False
 
 
 def _drop_stale_caches() -> None:

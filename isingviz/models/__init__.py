@@ -6,6 +6,7 @@ and couplings are one number, or a pair (low, high) to draw each of them uniform
 
 from isingviz.models.chains import chain
 from isingviz.models.cliques import from_cliques
+from isingviz.models.garden import garden
 from isingviz.models.graphs import erdos_renyi, from_graph, lattice, random_regular, tree
 
-__all__ = ["chain", "erdos_renyi", "from_cliques", "from_graph", "lattice", "random_regular", "tree"]
+__all__ = ["chain", "erdos_renyi", "from_cliques", "from_graph", "garden", "lattice", "random_regular", "tree"]

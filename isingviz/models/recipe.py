@@ -7,6 +7,7 @@ import param
 from isingviz.core.model import Model
 from isingviz.core.options import Options
 from isingviz.models.chains import chain
+from isingviz.models.garden import garden
 from isingviz.models.graphs import erdos_renyi, lattice, random_regular, tree
 
 FAMILIES = {
@@ -17,6 +18,7 @@ FAMILIES = {
     "Periodic lattice": "torus",
     "3-regular graph": "regular",
     "Erdős-Rényi graph": "erdos-renyi",
+    "A garden: clouds, rain and a wet lawn": "garden",
     "Ferromagnetic lattice, one weak edge": "ferro-lattice",
     "The same, frustrated: the hardest case": "hardest",
     "Glass lattice, two weak edges": "glass-lattice",
@@ -64,6 +66,8 @@ class Recipe(Options):
         shared = {"fields": (-self.field, self.field), "glass": self.glass, "beta": self.beta, "seed": self.seed}
         if weak := _WEAK_EDGES.get(kind := self.family.partition("-")[0]):
             shared |= {"coupling": 1.0, "weak_edges": weak, "glass": self.glass or kind == "glass"}
+        if self.family == "garden":
+            return garden(**shared)
         if self.family == "tree":
             return tree(self.size, **shared)
         if self.family == "chain":

@@ -8,10 +8,12 @@ from isingviz.plots.histogram import HistogramPlot
 from isingviz.plots.intervals import interval_plot
 from isingviz.plots.linking import link_hover
 from isingviz.plots.matrix import MatrixPlot
-from isingviz.plots.network import NetworkPlot
+from isingviz.plots.networks import NetworkPlot
 from isingviz.plots.path import PathPlot
+from isingviz.plots.quick import network
 from isingviz.plots.results import ResultPlots
 from isingviz.plots.scatter import ScatterPlot
+from isingviz.plots.surface import InfluencePlot, SurfacePlot
 
 __all__ = [
     "BarPlot",
@@ -19,11 +21,14 @@ __all__ = [
     "CurvePlot",
     "DistributionPlot",
     "HistogramPlot",
+    "InfluencePlot",
     "MatrixPlot",
     "NetworkPlot",
     "PathPlot",
     "ResultPlots",
     "ScatterPlot",
+    "SurfacePlot",
     "interval_plot",
     "link_hover",
+    "network",
 ]

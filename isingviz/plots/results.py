@@ -8,7 +8,7 @@ import pandas as pd
 from isingviz.plots import style
 from isingviz.plots.curves import CurvePlot
 from isingviz.plots.edges import MAX_SHOWN, EdgePlot
-from isingviz.plots.network import MAX_EDGES, NetworkPlot
+from isingviz.plots.networks import MAX_EDGES, NetworkPlot
 from isingviz.plots.saving import with_save_buttons
 from isingviz.studies import Analysis, recovery
 from isingviz.studies.checks import ACTIVE, KINDS

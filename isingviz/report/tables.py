@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from isingviz.core import display
 from isingviz.core.samples import Samples
 from isingviz.studies import Analysis
 
@@ -32,13 +33,8 @@ def html_table(table: pd.DataFrame) -> str:
     return f'<div class="scroll" tabindex="0">{shown}</div>{more}'
 
 
-def preview(samples: Samples, n_rows: int = 4, n_columns: int = 40) -> str:
-    """The first rows as they were understood."""
-    cells = np.array(["\N{MINUS SIGN}1", "missing", "+1"])[samples.spins[:n_rows, :n_columns] + 1]
-    table = pd.DataFrame(cells, columns=[str(name)[:30] for name in samples.names[:n_columns]])
-    if samples.n_samples > len(samples.spins):
-        table.insert(0, "(count)", samples.counts[:n_rows], allow_duplicates=True)
-    return html_table(table)
+def preview(samples: Samples) -> str:
+    return f'<div class="scroll" tabindex="0">{display.first_rows(samples)}</div>'
 
 
 def edges(analysis: Analysis) -> str:

@@ -69,6 +69,7 @@ class Annealer(Page):
 
     slug = "annealer"
     title = "Annealer"
+    summary = "Find and correct a chip's biases."
 
     def __init__(self, calibration: Calibration | None = None, **settings: Any) -> None:
         super().__init__()
@@ -81,16 +82,22 @@ class Annealer(Page):
         self._histograms = [plots.DistributionPlot("bias", kind, _COLOURS) for kind in ("qubits", "couplers")]
         self._history = plots.CurvePlot("round", "typical residual", _COLOURS, log_x=False, height=220)
         self._history.figure.xaxis.ticker.min_interval = 1
-        self._score, self._notes = markup.live_text(min_height=32), markup.live_text()
+        self.score, self._notes = markup.live_text(min_height=32), markup.live_text()
 
         showing, files = Section("Show", self._showing, display_only=True), Section("Your runs", Options())
         showing.extras = [
-            pn.Row(markup.button("Play", self._play, "contained"), markup.button("Step", self._step), margin=(0, 10))
+            pn.Row(
+                markup.button("Play", self._play, "Go through the rounds in turn.", "contained"),
+                markup.button("Step", self._step, "Show the next round."),
+                margin=(0, 10),
+            )
         ]
         files.extras = [
             markup.text(f'<p class="caption">{_UPLOAD_HELP}</p>', margin=(0, 14)),
             self._uploads.widget,
-            markup.text_button("Back to the simulated chip", lambda _: self._uploads.forget()),
+            markup.text_button(
+                "Back to the simulated chip", lambda _: self._uploads.forget(), "Forget the uploaded files."
+            ),
         ]
         simulated = [
             Section("Calibration", Plan()),
@@ -129,7 +136,7 @@ class Annealer(Page):
         )
         save = markup.download("Save the calibration", "calibration.json", self._saved)
         title = markup.introduction("Where are this annealer's biases?", explanation)
-        return [title, self._score, markup.grid(maps, 2), markup.grid(charts, 3), self._notes, save]
+        return [title, self.score, markup.grid(maps, 2), markup.grid(charts, 3), self._notes, save]
 
     def _saved(self) -> bytes:
         return written(self.calibration.save, "calibration.json") if self.calibration else b""
@@ -196,7 +203,7 @@ class Annealer(Page):
         self._after.show(wiring, after, after_error)
         for histogram, part in zip(self._histograms, wiring.kinds.values(), strict=True):
             histogram.show({"before": before[part], "after": after[part]}, -0.06, 0.06)
-        self._score.text = _score(result, shown, before, after)
+        self.score.text = _score(result, shown, before, after)
         caveats = [("Caveat.", caveat) for caveat in calibration.caveats] if calibration else []
         self._notes.text = markup.notes(
             [*caveats, *([("Found.", " ".join(calibration.summary()))] if calibration else []), _UNITS]

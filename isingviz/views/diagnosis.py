@@ -34,6 +34,7 @@ class Diagnosis(Page):
 
     slug = "diagnosis"
     title = "Diagnosis"
+    summary = "Test whether a chip is thermal."
 
     def __init__(self, **settings: Any) -> None:
         super().__init__()
@@ -50,7 +51,7 @@ class Diagnosis(Page):
         )
         picture.frame(progress, progress)
         picture.mark(shaded=(0.8, 1))
-        self._score, self._notes = markup.live_text(min_height=32), markup.live_text()
+        self.score, self._notes = markup.live_text(min_height=32), markup.live_text()
         cards: list[tuple[str, str, Any]] = [
             (
                 "Freeze-out",
@@ -80,7 +81,7 @@ class Diagnosis(Page):
         )
         title = markup.introduction("Does the chip sample what was programmed?", explanation)
         grid = markup.grid((markup.card(name, caption, plot.figure) for name, caption, plot in cards), 3)
-        self.start([Section("Planted faults", Planted())], [title, self._score, grid, self._notes], settings)
+        self.start([Section("Planted faults", Planted())], [title, self.score, grid, self._notes], settings)
 
     def compute(
         self, state: dict[str, Any], cancel: threading.Event, progress: Callable[[float], None]
@@ -166,7 +167,7 @@ class Diagnosis(Page):
             if points is not None and points.y.notna().any():
                 reach = [points.y - 2 * points.spread, points.y + 2 * points.spread, lines.y]
                 plot.frame(np.append(points.x, lines.x), np.concatenate(reach))
-        self._score.text, self._notes.text = markup.tiles(items), markup.notes(notes)
+        self.score.text, self._notes.text = markup.tiles(items), markup.notes(notes)
 
 
 def _series(name: Any, x: Any, y: Any, spread: Any = 0.0) -> pd.DataFrame:

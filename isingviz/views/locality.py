@@ -82,6 +82,7 @@ class Locality(Page):
 
     slug = "locality"
     title = "Locality"
+    summary = "Why the inverse problem is local."
 
     def __init__(self, **settings: Any) -> None:
         super().__init__()
@@ -89,7 +90,7 @@ class Locality(Page):
         self._responses, self._nudge = LastResult(), Nudge()
         self._networks = [plots.NetworkPlot(f"change of {what}", 300) for what in ("mean", "coupling")]
         self._matrices = [plots.MatrixPlot("scaled entry", "term", 300, contrast=0.35) for _ in range(2)]
-        self._score, self._notes = markup.live_text(min_height=32), markup.live_text()
+        self.score, self._notes = markup.live_text(min_height=32), markup.live_text()
         for network, matrix in zip(self._networks, self._matrices, strict=True):
             network.figure.on_event("tap", lambda event: self._choose_near(event.x, event.y))
             matrix.figure.on_event("tap", lambda event: self._nudge.param.update(term=max(0, round(event.x))))
@@ -124,7 +125,7 @@ class Locality(Page):
         )
         content = [
             markup.introduction("Why is the inverse problem local?", explanation),
-            self._score,
+            self.score,
             markup.grid((markup.card(title, caption, plot.figure) for title, caption, plot in cards), 2),
             self._notes,
         ]
@@ -164,7 +165,7 @@ class Locality(Page):
             tiles.append(
                 markup.tile(str(np.count_nonzero(change.values)), f"of {len(labels)} {what} move", style.FOUND)
             )
-        self._score.text = markup.tiles(
+        self.score.text = markup.tiles(
             [*tiles, f'<span class="quiet">nudging the term on spins {labels[chosen]}</span>']
         )
         self._notes.text = markup.notes(

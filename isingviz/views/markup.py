@@ -1,26 +1,31 @@
 """The HTML around the plots. Whatever comes from a user is escaped before it gets here."""
 
+import asyncio
 from collections.abc import Callable, Iterable
 from html import escape
 from io import BytesIO
-from typing import Any
+from typing import Any, ClassVar
 
 import panel as pn
 import panel_material_ui as pmui
+import param
 from bokeh.models import Div
 
 from isingviz.inference.method import Method
 from isingviz.plots import style
 from isingviz.report.tables import TABLE_CSS
 
-_CSS = f"""
+CSS = f"""
 :host {{ font: 13px/1.4 Roboto, system-ui, sans-serif; }}
 h1 {{ font-size: 20px; font-weight: 500; margin: 0; }}
 h2 {{ font-size: 14px; font-weight: 600; margin: 0; }}
 h3 {{ font-size: 11px; font-weight: 600; letter-spacing: .08em; text-transform: uppercase; opacity: .65; margin: 0; }}
 p {{ margin: 0; }}
-nav a {{ color: white; opacity: .75; font-size: 15px; text-decoration: none; padding: 8px 0; margin-right: 24px; }}
-nav a:hover, nav a[aria-current] {{ opacity: 1; border-bottom: 2px solid; }}
+nav {{ display: flex; flex-wrap: wrap; gap: 0 20px; }}
+nav a {{ color: white; opacity: .78; font-size: 14px; text-decoration: none; border-bottom: 2px solid transparent; }}
+nav a:hover, nav a[aria-current] {{ opacity: 1; border-color: white; }}
+a {{ color: {style.FOUND}; }}
+.compiling {{ background: {style.FOUND}; color: white; padding: 6px 12px; }}
 .quiet {{ opacity: .72; }}
 .caption {{ opacity: .72; font-size: 12px; line-height: 1.3; }}
 .notice {{ border-left: 4px solid {style.POSITIVE}; background: {style.POSITIVE}1a; padding: 8px 12px; }}
@@ -44,76 +49,82 @@ STICKY = {"position": "sticky", "top": "0", "z-index": "2"}
 
 def text(html: str = "", **options: Any) -> pn.pane.HTML:
     return pn.pane.HTML(
-        html, stylesheets=[_CSS], disable_math=True, **{"sizing_mode": "stretch_width", "margin": (3, 8), **options}
+        html, disable_math=True, **{"stylesheets": [CSS], "sizing_mode": "stretch_width", "margin": (3, 8), **options}
     )
 
 
 def live_text(**options: Any) -> Div:
     """For text that changes. A Panel pane would send its styles again each time, and from a CDN in a notebook."""
     return Div(
-        stylesheets=[_CSS, ".bk-clearfix { width: 100% }"],
+        stylesheets=[CSS, ".bk-clearfix { width: 100% }"],
         disable_math=True,
         **{"sizing_mode": "stretch_width", "margin": (3, 8), **options},
     )
 
 
-def text_button(label: str, on_click: Callable[[Any], object]) -> pmui.Button:
+def text_button(label: str, on_click: Callable[[Any], object], help: str) -> pmui.Button:
     """A quiet button for the side bar."""
     sx = {"textTransform": "none", "justifyContent": "flex-start", "fontSize": 13}
-    return pmui.Button(
-        label=label, on_click=on_click, variant="text", size="small", sx=sx, sizing_mode="stretch_width", margin=(0, 10)
-    )
+    look = {"variant": "text", "size": "small", "sx": sx, "sizing_mode": "stretch_width", "margin": (0, 10)}
+    return pmui.Button(label=label, on_click=on_click, description=help, **look)
 
 
-def button(label: str, on_click: Callable[[Any], object], variant: str = "outlined") -> pmui.Button:
-    return pmui.Button(label=label, on_click=on_click, variant=variant, size="small", margin=4)
+def button(label: str, on_click: Callable[[Any], object], help: str, variant: str = "outlined") -> pmui.Button:
+    return pmui.Button(label=label, on_click=on_click, description=help, variant=variant, size="small", margin=4)
 
 
 def download(label: str, filename: str, content: Callable[[], bytes]) -> pmui.FileDownload:
-    return pmui.FileDownload(
-        label=label, filename=filename, callback=lambda: BytesIO(content()), variant="outlined", size="small", margin=4
-    )
+    look = {"variant": "outlined", "size": "small", "margin": 4, "description": f"Download {filename}."}
+
+    async def made() -> BytesIO:
+        # On a thread that belongs to no session, so that other visitors need not wait.
+        return BytesIO(await asyncio.get_running_loop().run_in_executor(None, content))
+
+    return pmui.FileDownload(label=label, filename=filename, callback=made, **look)
 
 
-def progress_bar(done: float) -> str:
+def progress_bar(done: float, *, compiling: bool = False) -> str:
     value = f'value="{done:.2f}"' if done else ""
-    return f'<progress role="progressbar" aria-label="Working" {value}></progress>'
+    note = '<p class="compiling">Compiling the numerical code. This happens once, and takes some seconds.</p>'
+    return f'<progress role="progressbar" aria-label="Working" {value}></progress>{note * compiling}'
 
 
 def heading(title: str) -> pn.pane.HTML:
     return text(f"<h3>{title}</h3>", margin=(12, 14, 2, 14))
 
 
-def navigation(titles: dict[str, str], current: str) -> pn.pane.HTML:
+def navigation(titles: dict[str, str], current: str, query: str = "") -> str:
     here = ' aria-current="page"'
-    links = "".join(f'<a href="{slug}"{here * (slug == current)}>{title}</a>' for slug, title in titles.items())
-    return text(f"<nav>{links}</nav>", align="center", margin=(0, 24))
+    links = (f'<a href="./{slug}{query}"{here * (slug == current)}>{title}</a>' for slug, title in titles.items())
+    return f"<nav>{''.join(links)}</nav>"
 
 
 def introduction(question: str, explanation: str) -> pn.pane.HTML:
     return text(f'<h1>{question}</h1><p class="quiet">{explanation}</p>')
 
 
-def card(title: str, caption: str, *content: Any) -> pn.Column:
+class Card(pn.Column):
+    title, caption = param.String(), param.String()
+    _rename: ClassVar[dict[str, Any]] = {**pn.Column._rename, "title": None, "caption": None}
+
+
+def card(title: str, caption: str, *content: Any) -> Card:
     header = text(f'<h2>{title}</h2><p class="caption">{caption}</p>', margin=0, min_height=52 if caption else 24)
-    return pn.Column(
-        header,
-        *(pn.panel(item, sizing_mode="stretch_width", margin=0) for item in content),
-        sizing_mode="stretch_width",
-        margin=0,
-        styles=_CARD,
-    )
+    panes = (pn.panel(item, sizing_mode="stretch_width", margin=0) for item in content)
+    return Card(header, *panes, title=title, caption=caption, sizing_mode="stretch_width", margin=0, styles=_CARD)
 
 
 def method_note(method: type[Method]) -> tuple[str, str]:
     return f"{method.title}.", f"{method.summary} {method.fails_when} {method.citation}."
 
 
-def grid(cards: Iterable[Any], columns: int, narrowest: int = 260) -> pn.Column:
+def grid(cards: Iterable[Any], columns: int, narrowest: int = 260, *, hideable: bool = False) -> pn.Column:
     """At most `columns` abreast, and fewer on a narrow screen."""
-    template = f"repeat(auto-fill, minmax(max({narrowest}px, {100 // (columns + 1) + 1}%), 1fr))"
+    template = f"repeat(auto-fit, minmax(max({narrowest}px, {100 // (columns + 1) + 1}%), 1fr))"
     styles = {"display": "grid", "grid-template-columns": template, "gap": "10px"}
-    return pn.Column(*cards, sizing_mode="stretch_width", margin=(3, 8), styles=styles)
+    # Within another column, since the grid's own display would override hiding it.
+    laid_out = pn.Column(*cards, sizing_mode="stretch_width", margin=(3, 8), styles=styles)
+    return pn.Column(laid_out, sizing_mode="stretch_width", margin=0) if hideable else laid_out
 
 
 def key(colour: str, meaning: str, line: str = "solid") -> str:

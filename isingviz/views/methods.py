@@ -84,6 +84,7 @@ class Methods(Page):
 
     slug = "methods"
     title = "Methods"
+    summary = "All methods race on the same samples."
 
     def __init__(self, **settings: Any) -> None:
         super().__init__()

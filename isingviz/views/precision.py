@@ -51,7 +51,7 @@ class Experiment(Options):
         doc=f"Held at this value in the plots against β. Where whole samples are needed, at most {MAX_SAMPLED:,}.",
     )
     repeats = param.Integer(
-        200, bounds=(2, 5000), softbounds=(10, 1000), step=10, doc="Data sets simulated for each point."
+        200, bounds=(0, 5000), softbounds=(0, 1000), step=10, doc="Data sets simulated for each point; 0 for none."
     )
     seed = param.Integer(1, bounds=(0, 2**32), doc="The same seed gives the same model and data.")
 
@@ -64,6 +64,7 @@ class Curves:
     capped: bool
     by_samples: pd.DataFrame
     by_beta: pd.DataFrame
+    here: pd.DataFrame
     simulated: pd.DataFrame | None = None
 
 
@@ -72,6 +73,7 @@ class Precision(Page):
 
     slug = "precision"
     title = "Precision"
+    summary = "Error against samples and temperature."
 
     def __init__(self, **settings: Any) -> None:
         super().__init__()
@@ -83,7 +85,7 @@ class Precision(Page):
         self._by_beta = CurvePlot("inverse temperature β", "variance of g", _COLOURS)
         self._scaled = CurvePlot("inverse temperature β", "variance of g / β", _COLOURS)
         self.tally = Tally(self._fail)
-        self._score, self._notes = markup.live_text(min_height=32), markup.live_text()
+        self.score, self._notes = markup.live_text(min_height=32), markup.live_text()
         cards = [
             (
                 "More samples always help",
@@ -107,7 +109,7 @@ class Precision(Page):
         )
         content = [
             markup.introduction("How precisely can the couplings be known?", explanation),
-            self._score,
+            self.score,
             markup.grid((markup.card(title, caption, plot.figure) for title, caption, plot in cards), 3),
             markup.grid([self.tally.panel], 1),
             self._notes,
@@ -153,9 +155,10 @@ class Precision(Page):
             n_samples < state["n_samples"],
             theory.table(beta, sample_grid(most, 58)),
             theory.table(fine, n_samples, cancel),
+            theory.table(beta, n_samples),
         )
         yield curves
-        if self.is_superseded(cancel):
+        if state["repeats"] < 2 or self.is_superseded(cancel):
             return
         points = list(chain(((beta, size) for size in sizes), ((one_beta, n_samples) for one_beta in betas)))
         for table in stream(
@@ -208,7 +211,7 @@ class Precision(Page):
                 best=_best(predicted) if power else None,
             )
         if simulated is None:
-            self._score.text, self._notes.text = _score(curves), _notes(curves)
+            self.score.text, self._notes.text = _score(curves), _notes(curves)
         elif trial is not self._tallied:
             self._tallied = trial
             self.tally.restart(trial)
@@ -225,6 +228,8 @@ def _score(curves: Curves) -> str:
     by_beta, trial = curves.by_beta, curves.trial
     frozen = by_beta.beta[by_beta.unobserved > _FROZEN]
     items = [markup.tile(f"{_best(by_beta)[0]:.2f}", "is the best β")]
+    if np.isfinite(error := np.sqrt(curves.here.predicted[curves.here.terms != "fields"].iloc[0]) / trial.beta):
+        items.append(markup.tile(f"±{error:.2g}", f"is the error of g / β at β = {trial.beta:g}", style.NEGATIVE))
     if len(frozen):
         items.append(markup.tile(f"{frozen.min():.2f}", "is where states go unobserved", style.MISSED))
     items += [

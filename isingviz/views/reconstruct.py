@@ -12,12 +12,13 @@ from isingviz import plots
 from isingviz.core.errors import InputError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
+from isingviz.core.options import Options
 from isingviz.core.samples import Samples
 from isingviz.inference.method import DEFAULT_METHOD, METHODS, learn
 from isingviz.models.layouts import layout_of
 from isingviz.models.recipe import Recipe
 from isingviz.plots import style
-from isingviz.plots.network import MAX_EDGES
+from isingviz.plots.networks import MAX_EDGES
 from isingviz.sampling.states import MAX_SPINS
 from isingviz.studies.complexity import MAX_SAMPLES
 from isingviz.studies.recovery import Recovery, correlations, recovery, strongest
@@ -44,6 +45,12 @@ class Simulation(Recipe):
     )
 
 
+class Showing(Options):
+    animate = param.Boolean(
+        False, label="Play the samples", doc="Flip the true model's spins: filled is +1, hollow is -1."
+    )
+
+
 @dataclass(frozen=True)
 class Reconstruction:
     model: Model | None
@@ -61,6 +68,7 @@ class Reconstruct(Page):
 
     slug = "reconstruct"
     title = "Reconstruct"
+    summary = "Simulate a model and learn it back."
 
     def __init__(self, samples: Any = None, **settings: Any) -> None:
         super().__init__()
@@ -73,15 +81,17 @@ class Reconstruct(Page):
         self._models, self._samples, self._fits = LastResult(), LastResult(), LastResult()
         self._layouts, self._correlations = LastResult(), LastResult()
 
+        self._showing = Showing()
         height = style.HEIGHT if self._own is None else 380
-        self._true, self._correlated = plots.NetworkPlot(), plots.NetworkPlot("correlation", height)
+        self._true, self._correlated = plots.NetworkPlot().with_animation(), plots.NetworkPlot("correlation", height)
         self._inferred, self._matrix = plots.NetworkPlot(height=height), plots.MatrixPlot(height=height)
         self._scatter, self._histogram = plots.ScatterPlot(), plots.HistogramPlot(height)
-        self._score, self._notes = markup.live_text(min_height=32), markup.live_text()
+        self.score, self._notes = markup.live_text(min_height=32), markup.live_text()
         if self._own is None:
             sections = [
                 Section("Simulated model", Simulation()),
                 MethodSection(METHODS, DEFAULT_METHOD, threshold=0.15),
+                Section("Show", self._showing, display_only=True),
             ]
             self.start(sections, self._simulation_content(), settings)
         else:
@@ -144,7 +154,7 @@ class Reconstruct(Page):
     def _content(self, question: str, explanation: str, cards: list[tuple[str, str, Any]], columns: int) -> list[Any]:
         plots.link_hover(plot for _, _, plot in cards)
         grid = markup.grid((markup.card(title, caption, plot.figure) for title, caption, plot in cards), columns)
-        return [markup.introduction(question, explanation), self._score, grid, self._notes]
+        return [markup.introduction(question, explanation), self.score, grid, self._notes]
 
     def compute(
         self, state: dict[str, Any], cancel: threading.Event, progress: Callable[[float], None]
@@ -208,9 +218,10 @@ class Reconstruct(Page):
             self._scatter.show(result.inferred, names)
         self._correlated.show(result.correlated, layout, names, missed=False)
         self._inferred.show(result.inferred, layout, names, scale, larger=result.fit.model)
+        self._true.animate(result.samples if self._showing.animate else None)
         self._matrix.show(matrix, names, scale)
         self._histogram.show(result.inferred, len(names), result.threshold)
-        self._score.text = _score(result)
+        self.score.text = _score(result)
         self._notes.text = _notes(result)
 
 

@@ -2,15 +2,16 @@
 
 import asyncio
 import threading
-import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any
 
 import panel as pn
 
 from isingviz.core.errors import Cancelled
+from isingviz.views.sharing import Share
 
 Work = Callable[[threading.Event, Callable[[float], None]], Iterator[Any]]
 
@@ -31,7 +32,8 @@ class Runner:
         on_busy: Callable[[float | None], None],
     ) -> None:
         self._on_result, self._on_error, self._on_busy = on_result, on_error, on_busy
-        self._cancel = threading.Event()
+        self._cancel = Share()
+        self._context = pn.state.curdoc.session_context if is_served() else None
         self._turn = threading.Lock()
         self._schedule = _scheduler()
         self._inbox: SimpleQueue[Callable[[], None]] = SimpleQueue()
@@ -43,7 +45,7 @@ class Runner:
 
     def submit(self, work: Work, *, wait: bool = False) -> None:
         self.cancel()
-        self._cancel = cancel = threading.Event()
+        self._cancel = cancel = Share(self._has_left)
         if wait or self._schedule is None:
             self._run(work, cancel, lambda callback: callback())
         else:
@@ -56,6 +58,11 @@ class Runner:
 
     def cancel(self) -> None:
         self._cancel.set()
+
+    def _has_left(self) -> bool:
+        """The server itself notices a closed tab only much later."""
+        session = self._context and self._context.session
+        return self._loaded and session is not None and session.connection_count == 0
 
     def _post(self, callback: Callable[[], None]) -> None:
         self._inbox.put(callback)
@@ -70,35 +77,32 @@ class Runner:
         while not self._inbox.empty():
             self._inbox.get()()
 
-    def _run(self, work: Work, cancel: threading.Event, schedule: Callable[[Callable[[], None]], Any]) -> None:
+    def _run(self, work: Work, cancel: Share, schedule: Callable[[Callable[[], None]], Any]) -> None:
         def deliver(callback: Callable[[Any], None], value: Any) -> None:
             def if_current() -> None:
-                if not cancel.is_set():
+                if cancel is self._cancel and not cancel.is_stopped():
                     callback(value)
 
             with suppress(RuntimeError, AttributeError):  # the session has closed
                 schedule(if_current)
 
-        next_report = time.monotonic() + _QUIET_SECONDS
+        finished, done = threading.Event(), [0.0]
 
-        def progress(done: float) -> None:
-            nonlocal next_report
-            if time.monotonic() > next_report:
-                next_report = time.monotonic() + _QUIET_SECONDS
-                deliver(self._on_busy, done)
+        def report() -> None:
+            while not finished.wait(_QUIET_SECONDS):
+                deliver(self._on_busy, done[0])
 
-        still_working = threading.Timer(_QUIET_SECONDS, deliver, (self._on_busy, 0.0))
-        still_working.start()
-        with self._turn:
+        (reporter := threading.Thread(target=report, daemon=True)).start()
+        with self._turn, cancel:
             try:
-                for result in () if cancel.is_set() else work(cancel, progress):
+                for result in () if cancel.is_set() else work(cancel, partial(done.__setitem__, 0)):
                     deliver(self._on_result, result)
             except Cancelled:
                 pass
             except Exception as error:
                 deliver(self._on_error, error)
-            still_working.cancel()
-            still_working.join()
+            finished.set()
+            reporter.join()
             deliver(self._on_busy, None)
 
 

@@ -57,6 +57,7 @@ class SampleSize(Page):
 
     slug = "sample_size"
     title = "Sample size"
+    summary = "How much data is enough."
 
     def __init__(self, **settings: Any) -> None:
         super().__init__()
@@ -69,7 +70,7 @@ class SampleSize(Page):
             plots.CurvePlot("samples M", f"error of the {kind}", COLOURS, height=380)
             for kind in ("couplings", "fields")
         ]
-        self._score, self._notes = markup.live_text(min_height=32), markup.live_text()
+        self.score, self._notes = markup.live_text(min_height=32), markup.live_text()
         click = "Click a point to open that trial."
         searching = [
             markup.card(
@@ -86,13 +87,13 @@ class SampleSize(Page):
             markup.card(kind, f"The grey line is the best that a method told the graph could do. {click}", plot.figure)
             for kind, plot in zip(("Couplings", "Fields"), self._errors, strict=True)
         ]
-        self._searching, self._measuring = markup.grid(searching, 2), markup.grid(measuring, 2)
+        self._searching, self._measuring = (markup.grid(cards, 2, hideable=True) for cards in (searching, measuring))
         self._logarithmic.figure.visible = self._measuring.visible = False
         section = Section("Study", Choice())
         section.extras = [
             pn.Row(
-                markup.button("Stop", lambda _: self.stop()),
-                markup.button("Run again", lambda _: self._changed()),
+                markup.button("Stop", lambda _: self.stop(), "End the study, and keep what it has found."),
+                markup.button("Run again", lambda _: self._changed(), "Start the study from the beginning."),
                 margin=(0, 10),
             ),
             pn.Row(
@@ -102,7 +103,7 @@ class SampleSize(Page):
         ]
         explanation = "Simulated data sets of growing size are fitted until the exact graph comes back every time."
         title = markup.introduction("How much data is enough?", explanation)
-        self.start([section], [title, self._score, self._searching, self._measuring, self._notes], settings)
+        self.start([section], [title, self.score, self._searching, self._measuring, self._notes], settings)
 
     def compute(
         self, state: dict[str, Any], cancel: threading.Event, progress: Callable[[float], None]
@@ -140,7 +141,7 @@ class SampleSize(Page):
         ]
         meaning = "Each number is the exponent k in M* ~ exp(k β d), for degree d. " * (len(slopes) > 0)
         done = f"{len(charts.table)} of {len(charts.experiment.cases)} points" * (varies in AXES)
-        self._score.text = markup.tiles([*items, f'<span class="quiet">{meaning}{done}</span>'])
+        self.score.text = markup.tiles([*items, f'<span class="quiet">{meaning}{done}</span>'])
         bounds = "; ".join(f"{slope}, {claim}" for claim, slope in BOUNDS.items())
         self._notes.text = markup.notes(
             [

@@ -1,20 +1,24 @@
 """Serving the app."""
 
 import errno
+import logging
 import socket
+import subprocess
+import sys
 import threading
 import webbrowser
 from collections.abc import Callable, Mapping
 
 import panel as pn
+import psutil
+from tornado.websocket import WebSocketClosedError
 
 from isingviz.core.errors import InputError
-from isingviz.views.app import PAGES, app
+from isingviz.views.frame import ROUTES, app
 from isingviz.views.page import Page
 
-ROUTES = {"": PAGES[0]} | {page.slug: page for page in PAGES}
 DEFAULT_PORT = 5006
-_EVERY_INTERFACE = ("0.0.0.0", "::")
+_EVERY_INTERFACE = "0.0.0.0"
 
 
 def serve(
@@ -26,28 +30,40 @@ def serve(
 ) -> None:
     """Serve until interrupted. Only this machine can connect, unless `host` says otherwise."""
     port = _free_port(host, port)
-    names = ["localhost", "127.0.0.1", *(_own_names() if host in _EVERY_INTERFACE else [host])]
+    shared = _own_addresses() if host == _EVERY_INTERFACE else [host] * (host not in ("127.0.0.1", "localhost"))
+    name = socket.gethostname().lower()
+    origins = ["localhost", "127.0.0.1", *shared, *[name, f"{name}.local"] * bool(shared)]
     server = pn.serve(
         {f"/{path}": _session(make, links=len(pages) > 1) for path, make in pages.items()},
         address=host,
         port=port,
-        websocket_origin=[f"{name}:{port}" for name in names],
+        websocket_origin=[f"{origin}:{port}" for origin in origins],
+        check_unused_sessions_milliseconds=5000,
         show=False,
         start=False,
         verbose=False,
     )
-    print("Preparing the numerical code; the first start compiles it, which takes a moment.", flush=True)
-    pages[""]()
-    threading.Thread(target=lambda: [make() for path, make in pages.items() if path], daemon=True).start()
-    address = f"http://{names[-1] if host not in _EVERY_INTERFACE else 'localhost'}:{port}/"
+    # A visitor who leaves in the middle of a message is no error.
+    logging.getLogger("asyncio").addFilter(
+        lambda record: not (record.exc_info and record.exc_info[0] is WebSocketClosedError)
+    )
+    sys.setswitchinterval(0.001)  # a busy thread must not keep the others waiting
+    address = f"http://{'127.0.0.1' if host == _EVERY_INTERFACE else host}:{port}/"
     server.start()
-    print(f"isingviz is at {address} (Ctrl+C stops it)", flush=True)
+    print(f"isingviz is at {address} (Ctrl+C stops it). The first start compiles its numerical code.", flush=True)
+    for other in shared:
+        print(f"Share http://{other}:{port}/ with anyone on this network; there is no login.", flush=True)
+    threading.Thread(target=pages[""], daemon=True).start()
+    # Another process compiles what the other pages need, without holding this one's interpreter.
+    warming = subprocess.Popen([sys.executable, "-P", "-m", "isingviz.warm_up"], stderr=subprocess.DEVNULL)
     if browser:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     try:
         server.io_loop.start()
     except KeyboardInterrupt:
         server.stop()
+    finally:
+        warming.terminate()
 
 
 def _session(make_page: Callable[[], Page], *, links: bool) -> Callable[[], object]:
@@ -64,9 +80,11 @@ def _free_port(host: str, port: int | None) -> int:
         raise InputError(f"Cannot listen on {host}, port {port or DEFAULT_PORT}: {error}") from None
 
 
-def _own_names() -> list[str]:
-    name = socket.gethostname()
-    try:
-        return [name, f"{name}.local", *socket.gethostbyname_ex(name)[2]]
-    except OSError:
-        return [name]
+def _own_addresses() -> list[str]:
+    cards = psutil.net_if_addrs().values()
+    return [
+        each.address
+        for card in cards
+        for each in card
+        if each.family == socket.AF_INET and not each.address.startswith("127.")
+    ]

@@ -16,7 +16,8 @@ from isingviz.views.widgets import widgets_for
 class Section:
     """A titled group of controls. If they only choose what to show, moving them redraws without computing."""
 
-    hidden: Collection[str] = ()
+    hidden: Collection[str] = ()  # options that the page does not have
+    shown: Collection[str] | None = None  # the only controls to show, if a link or a lesson says so
 
     def __init__(self, title: str, options: Options, *, display_only: bool = False) -> None:
         self.title, self.options, self.display_only = title, options, display_only
@@ -30,7 +31,17 @@ class Section:
         self.options.param.watch(on_change, list(self.options.described()))
 
     def widgets(self) -> list[Any]:
-        return [*widgets_for(self.options, self.hidden), *self.extras]
+        return [*self._widgets_of(self.options), *self.extras * (self.shown is None or "buttons" in self.shown)]
+
+    def _widgets_of(self, options: Options) -> list[Any]:
+        return widgets_for(
+            options,
+            [
+                name
+                for name in options.described()
+                if name in self.hidden or (self.shown is not None and name not in self.shown)
+            ],
+        )
 
 
 class MethodSection(Section):
@@ -48,7 +59,7 @@ class MethodSection(Section):
         self.hidden = hidden
         self._thresholds = {key: threshold * method.needs_threshold for key, method in METHODS.items()}
         self.method: Method = METHODS[default](threshold=self._thresholds[default])
-        self._own_widgets = pn.Column(*widgets_for(self.method, self.hidden), sizing_mode="stretch_width", margin=0)
+        self._own_widgets = pn.Column(sizing_mode="stretch_width", margin=0)
 
     @property
     def groups(self) -> list[Options]:
@@ -60,14 +71,16 @@ class MethodSection(Section):
             key, is_chosen = self.options.method, self.method.threshold != self._thresholds[self.method.key]
             self.method = METHODS[key](threshold=self.method.threshold if is_chosen else self._thresholds[key])
             self.method.param.watch(on_change, list(self.method.described()))
-            self._own_widgets[:] = widgets_for(self.method, self.hidden)
+            self._own_widgets[:] = self._widgets_of(self.method)
             on_change()
 
         self.options.param.watch(switch, "method")
         self.method.param.watch(on_change, list(self.method.described()))
 
     def widgets(self) -> list[Any]:
-        return [*super().widgets(), self._own_widgets]
+        self._own_widgets[:] = self._widgets_of(self.method)
+        choice = super().widgets()
+        return [*choice, self._own_widgets] if choice or len(self._own_widgets) else []
 
 
 class State:
@@ -87,8 +100,8 @@ class State:
             if name not in section.hidden
         }
 
-    def query(self) -> str:
-        return urlencode({name: str(value).lower() for name, value in self.values().items()})
+    def query(self, **extras: str) -> str:
+        return urlencode({name: str(value).lower() for name, value in (self.values() | extras).items()})
 
     def load(self, given: Mapping[str, object] | str) -> list[str]:
         """Take the values, or those of a URL query, without a recomputation; returns what was wrong with them."""

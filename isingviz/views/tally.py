@@ -31,8 +31,8 @@ class Tally:
         self._pipe = hv.streams.Pipe(data=(np.empty(0), np.empty(0), 0.0))
         self._score = markup.live_text(min_height=32)
         buttons = [
-            markup.button("Draw once", lambda _: self.draw(1)),
-            markup.button(f"Draw {MANY}", lambda _: self.draw(MANY), "contained"),
+            markup.button("Draw once", lambda _: self.draw(1), "Simulate and fit one more data set."),
+            markup.button(f"Draw {MANY}", lambda _: self.draw(MANY), f"Simulate and fit {MANY} more.", "contained"),
         ]
         plot = pn.pane.HoloViews(
             hv.DynamicMap(lambda data: interval_plot(*data), streams=[self._pipe]),

@@ -59,6 +59,7 @@ class YourData(Page):
 
     slug = "your_data"
     title = "Your data"
+    summary = "From your file to a figure and a report."
 
     def __init__(self, samples: Any = None, **settings: Any) -> None:
         super().__init__()
@@ -70,7 +71,7 @@ class YourData(Page):
         self._source = Source()
         self._source.param.watch(self._new_example, "example", precedence=0)
         self._reading.reset(**_EXAMPLE_READING["symptoms"])
-        self._score = markup.live_text(min_height=32)
+        self.score = markup.live_text(min_height=32)
         self._preview, self._findings, self._edges, self._groups, self._methods = (
             markup.live_text(margin=0) for _ in range(5)
         )
@@ -93,7 +94,9 @@ class YourData(Page):
             markup.download("Edge table", "edges.csv", lambda: as_csv(self._current().edges).encode()),
             *self._pair_files,
         ]
-        self._check_cards = markup.grid((markup.card(*figure) for figure in self._plots.checks), 4, narrowest=200)
+        self._check_cards = markup.grid(
+            (markup.card(*figure) for figure in self._plots.checks), 4, narrowest=200, hideable=True
+        )
         self._group_card = markup.card("The groups compared", "Each pair's coupling in each group.", self._groups)
         self._fitted = pn.Column(
             markup.grid((markup.card(*figure) for figure in self._plots.main), 2),
@@ -110,7 +113,7 @@ class YourData(Page):
         title = markup.introduction("Who interacts with whom in your data?", explanation)
         return [
             title,
-            self._score,
+            self.score,
             markup.grid([markup.card("What was understood", "", self._preview)], 1),
             self._fitted,
         ]
@@ -191,7 +194,7 @@ class YourData(Page):
     def explain(self, error: Exception) -> str:
         self._reading.point_at(error)
         self.samples = self.fit = self.analysis = None
-        self._fitted.visible, self._preview.text, self._score.text = False, "", ""
+        self._fitted.visible, self._preview.text, self.score.text = False, "", ""
         return self._reading.worded(super().explain(error))
 
     def draw(self, result: Samples | Analysis) -> None:
@@ -218,7 +221,7 @@ class YourData(Page):
             self._check_cards.visible, self._group_card.visible = bool(analysis.check), bool(analysis.comparison)
             for button in self._pair_files[2:]:
                 button.disabled = fit.model.order > 2
-        self._score.text = markup.tiles(items)
+        self.score.text = markup.tiles(items)
 
 
 @cache

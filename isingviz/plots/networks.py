@@ -1,11 +1,14 @@
 """Spins as points, couplings as lines, and larger terms as squares joined to their spins."""
 
+from typing import Any
+
 import numpy as np
 from bokeh.models import CustomJS, CustomJSTransform, HoverTool
 from bokeh.transform import linear_cmap, transform
 
 from isingviz.core.model import Model
 from isingviz.core.names import Names
+from isingviz.core.samples import Samples
 from isingviz.models.layouts import MAX_LAID_OUT, term_positions
 from isingviz.plots import style
 from isingviz.plots.linking import PairPlot
@@ -15,6 +18,19 @@ MAX_EDGES = 1500
 _POSITIVE, _NEGATIVE, _FALSE, _MISSED, _PLAIN = range(5)
 _EDGE_COLUMNS = ("x0", "y0", "x1", "y1", "i", "j", "value", "width", "kind")
 
+_FRAMES = 100
+_PLAY = """
+clearInterval(now.timer)
+let frame = 0
+const step = () => {
+  const {x, y, size} = nodes.data, all = frames.data.spin, start = frame++ * x.length % all.length
+  const spins = Array.from(all.slice(start, start + x.length))
+  const some = column => Array.from(column).slice(0, spins.length)
+  now.data = {x: some(x), y: some(y), size: some(size).map(s => 1.4 * s), fill: spins.map(s => s > 0 ? up : "white")}
+}
+if (frames.data.spin.length) now.timer = setInterval(step, 450)
+if (frames.data.spin.length || now.data.x.length) step()
+"""
 _PLACE_LABELS = """
 const {x, y, label} = nodes.data
 const {width, height} = Bokeh.index.find_one(plot)?.frame?.bbox ?? {width: 0, height: 0}
@@ -29,7 +45,7 @@ label.forEach((text, k) => {
   const side = (across < width / 2 ? [-1, 1] : [1, -1]).find(side => isFree(side > 0 ? across : across - length))
   if (!side) return
   taken.push(side > 0 ? [across, across + length, up] : [across - length, across, up])
-  const row = {x: x[k], y: y[k], label: text, align: side > 0 ? "left" : "right", dx: 6 * side}
+  const row = {x: x[k], y: y[k], label: text, align: side > 0 ? "left" : "right", dx: 8 * side}
   for (const column in row) shown[column].push(row[column])
 })
 if (taken.length || labels.data.x.length) labels.data = shown
@@ -73,6 +89,7 @@ class NetworkPlot(PairPlot):
             style.empty_source("x", "y", "size", "value", "kind", "spins"),
             style.empty_source("x0", "y0", "x1", "y1"),
         )
+        self._frames: Any = None
         self._most_labels = 0  # beyond the few that any plot shows
         self._chosen = style.empty_source("x", "y")
         figure.segment(
@@ -103,6 +120,26 @@ class NetworkPlot(PairPlot):
         figure.js_on_change("inner_width", place)
         figure.js_on_event("rangesupdate", place)
         figure.js_on_event("reset", place)
+
+    def animate(self, samples: Samples | None) -> None:
+        """Show some of the samples in turn, or with None stop."""
+        if self._frames is None:
+            return
+        rows = np.empty(0)
+        if samples is not None:
+            rows = samples.spins[
+                np.random.default_rng(0).choice(len(samples.spins), _FRAMES, p=samples.counts / samples.n_samples)
+            ]
+        style.replace(self._frames, spin=rows.ravel())
+
+    def with_animation(self) -> "NetworkPlot":
+        self._frames, now = style.empty_source("spin"), style.empty_source("x", "y", "size", "fill")
+        now.syncable = False
+        self.figure.scatter("x", "y", source=now, size="size", fill_color="fill", line_color=style.FOUND, line_width=2)
+        play = CustomJS(args={"nodes": self._nodes, "frames": self._frames, "now": now, "up": style.FOUND}, code=_PLAY)
+        self._frames.js_on_change("data", play)
+        self.figure.js_on_change("inner_width", play)
+        return self
 
     def explore(self) -> "NetworkPlot":
         """Allow panning and zooming."""

@@ -1,37 +1,57 @@
 """The frame around a served page, and the pages' entry point for notebooks."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+import panel as pn
 import panel_material_ui as pmui
 from panel.util import edit_readonly
 
 from isingviz.views import markup
-from isingviz.views.annealer import Annealer
-from isingviz.views.diagnosis import Diagnosis
-from isingviz.views.locality import Locality
-from isingviz.views.methods import Methods
+from isingviz.views.front import home
+from isingviz.views.lesson_texts import LESSONS
+from isingviz.views.lessons import lesson
 from isingviz.views.page import Page
-from isingviz.views.precision import Precision
+from isingviz.views.pages import PAGES
 from isingviz.views.reconstruct import Reconstruct
-from isingviz.views.sample_size import SampleSize
-from isingviz.views.your_data import YourData
 
-PAGES: list[type[Page]] = [Reconstruct, YourData, Methods, Precision, Locality, SampleSize, Annealer, Diagnosis]
+ROUTES: dict[str, Callable[[], Page]] = {
+    "": home,
+    "home": home,
+    **PAGES,
+    **{f"lesson-{name}": partial(lesson, name) for name in LESSONS},
+}
+_TITLES = {"home": "Lessons"} | {slug: page.title for slug, page in PAGES.items()}
 
 
 def app(page: Page, *, links: bool = True) -> pmui.Page:
     """A whole browser page around `page`, with `links` to the others."""
+    navigation = markup.live_text(align="center", margin=(0, 24), visible=links)
     frame = pmui.Page(
         title="isingviz",
-        header=[markup.navigation({other.slug: other.title for other in PAGES}, page.slug)] if links else [],
+        header=[navigation],
         main=[page.main],
-        sidebar=[page.controls],
+        sidebar=[page.controls] if len(page.controls) else [],
         sidebar_width=270,
         sidebar_resizable=False,
+        sidebar_variant="persistent",
         busy_indicator=None,
         theme_config=markup.THEME,
         meta_title=f"isingviz: {page.title}",
+        dark_theme=pn.state.session_args.get("theme") == [b"dark"],
     )
+
+    def follow_theme(*_: object) -> None:
+        page.link_extras.pop("theme", None)
+        page.link_extras |= {"theme": "dark"} if frame.dark_theme else {}
+        navigation.text = markup.navigation(
+            _TITLES, page.slug if page.slug in PAGES else "home", "?theme=dark" * frame.dark_theme
+        )
+        page.write_url()
+
+    frame.param.watch(follow_theme, "dark_theme")
+    follow_theme()
     # Unlinked from Panel's busy flag, each flip of which renders the whole frame again.
     with edit_readonly(frame):
         frame.busy = False

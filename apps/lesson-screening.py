@@ -1,0 +1,5 @@
+"""For `panel serve apps/*.py`."""
+
+from isingviz.views import app, lesson
+
+app(lesson("screening")).servable()

@@ -1,0 +1,15 @@
+from .annealer import Annealer as Annealer
+from .diagnosis import Diagnosis as Diagnosis
+from .frame import app as app
+from .frame import explore as explore
+from .front import home as home
+from .lesson_texts import LESSONS as LESSONS
+from .lessons import lesson as lesson
+from .lessons import lesson_html as lesson_html
+from .locality import Locality as Locality
+from .methods import Methods as Methods
+from .precision import Precision as Precision
+from .reconstruct import Reconstruct as Reconstruct
+from .sample_size import SampleSize as SampleSize
+from .screening import Screening as Screening
+from .your_data import YourData as YourData

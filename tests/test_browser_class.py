@@ -1,0 +1,148 @@
+import asyncio
+from pathlib import Path
+
+import psutil
+import pytest
+from browsing import downloaded, running, slider, wait_for_change, wait_for_plots
+from playwright.sync_api import expect
+from tornado.httpclient import HTTPClientError
+from visitor import Visitor
+
+from isingviz.cli import main
+from isingviz.views import LESSONS
+
+APPS = Path(__file__).parents[1] / "apps"
+# For each page: its plots, a slider, and the plots that it must change.
+DRIVES = {
+    "Reconstruct": (6, "beta", range(6)),
+    "Your data": (6, "threshold", [0, 1]),
+    "Methods": (8, "beta", range(8)),
+    "Screening": (3, "trial_a", [1, 2]),
+    "Precision": (4, "beta", range(4)),
+    "Locality": (4, "beta", range(4)),
+    "Annealer": (5, "size", range(4)),
+}
+OVERFLOW = """() => {
+  const all = root => [...root.querySelectorAll("*")].flatMap(e => [e, ...(e.shadowRoot ? all(e.shadowRoot) : [])])
+  return all(document).filter(e => e.scrollWidth > e.clientWidth + 1 && e.clientWidth > 0 && !e.matches(".scroll") &&
+    (e == document.documentElement || ["auto", "scroll"].includes(getComputedStyle(e).overflowX))).map(e => e.className)
+}"""
+
+
+@pytest.fixture(scope="module")
+def panel_serve(browser):
+    command = ["-m", "panel", "serve", *APPS.glob("*.py"), "--address", "127.0.0.1", "--port", "{port}"]
+    with running(*command, "--allow-websocket-origin", "127.0.0.1:{port}") as served:
+        yield served
+
+
+def fits_projector_and_tablet(tab):
+    for width, height in ((820, 1180), (1280, 720)):
+        tab.set_viewport_size({"width": width, "height": height})
+        tab.wait_for_function(f"() => ({OVERFLOW})().length == 0", timeout=10_000)
+
+
+def idle(tab):
+    tab.wait_for_timeout(700)
+    expect(tab.get_by_role("progressbar", name="Working")).not_to_be_attached(timeout=90_000)
+
+
+@pytest.mark.parametrize("title", DRIVES)
+def test_every_page_follows_a_slider_under_panel_serve(tab, panel_serve, title):
+    n_plots, option, changing = DRIVES[title]
+    tab.goto(f"{panel_serve}/home")
+    tab.get_by_role("navigation").get_by_role("link", name=title).click()
+    tab.wait_for_url(f"**/{title.lower().replace(' ', '_')}?*")
+    idle(tab)
+    before = wait_for_plots(tab, n_plots)
+    slider(tab, option).press("PageUp" if option != "threshold" else "End")
+    wait_for_change(tab, before, changing)
+    fits_projector_and_tablet(tab)
+
+
+@pytest.mark.parametrize(("page", "done"), [("sample_size", "6 of 6 points"), ("diagnosis", "χ")])
+def test_the_long_pages_finish_under_panel_serve(tab, panel_serve, page, done):
+    tab.goto(f"{panel_serve}/{page}")
+    expect(tab.get_by_role("status")).to_contain_text(done, timeout=90_000)
+    fits_projector_and_tablet(tab)
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lesson_asks_unveils_follows_its_slider_and_links_on(tab, panel_serve, name):
+    lesson = LESSONS[name]
+    tab.goto(f"{panel_serve}/home")
+    tab.get_by_role("link", name=lesson.claim).click()
+    reply = tab.locator(".reply-0")
+    expect(reply).to_be_hidden()
+    tab.get_by_role("radio").first.press("Space")
+    expect(reply).to_be_visible()
+    assert tab.evaluate(f"document.documentElement.style.getPropertyValue('--veil-{name}')") == "none"
+    assert tab.locator("[class*=option-]").count() == len(lesson.controls)
+    idle(tab)
+    before = tab.evaluate("fingerprints()")
+    slider(tab, lesson.controls[0]).press("End")
+    wait_for_change(tab, before, [1])
+    fits_projector_and_tablet(tab)
+    idle(tab)
+    score = tab.get_by_role("status").inner_text()
+    tab.get_by_role("link", name="Open this in the full").click()
+    tab.wait_for_url(f"**/{lesson.page}?*")
+    expect(tab.get_by_role("status").first).to_have_text(score, use_inner_text=True)
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_saved_lesson_works_without_a_server(tab, tmp_path, name):
+    assert main(["lesson", name, "-o", str(tmp_path / "lesson.html")]) == 0
+    tab.goto((tmp_path / "lesson.html").as_uri())
+    tab.get_by_role("radio").last.check()
+    tab.wait_for_function(f"fingerprints().filter(Boolean).length == {len(LESSONS[name].cards)}")
+    tab.wait_for_timeout(500)
+    before = tab.evaluate("fingerprints()")
+    tab.get_by_role("slider").press("End")
+    wait_for_change(tab, before, [1])
+
+
+def test_spins_flip_live_and_the_lesson_downloads(tab, address):
+    tab.goto(f"{address}/lesson-correlation")
+    for _ in range(3):
+        tab.wait_for_function("fingerprints().filter(Boolean).length == 3")
+        wait_for_change(tab, tab.evaluate("fingerprints()"), [0])
+    assert "Correlation is not coupling" in downloaded(tab, "Save as one HTML file").read_text()
+
+
+def test_a_link_hides_controls_and_the_theme_follows_the_visitor(tab, address):
+    tab.goto(f"{address}/reconstruct?controls=beta,seed&size=9&theme=dark")
+    expect(tab.get_by_role("status")).to_contain_text("9 spins")
+    assert tab.locator("[class*=option-]").count() == 2
+    tab.wait_for_url("**controls=beta%2Cseed&theme=dark")
+    tab.get_by_role("link", name="Locality").click()
+    tab.wait_for_url("**/locality?*seed=*theme=dark")
+
+
+def test_another_origin_is_refused():
+    with running("-m", "isingviz", "serve", "--host", "127.0.0.1", "--port", "{port}", "--no-browser") as address:
+
+        async def visit(origin):
+            visitor = await Visitor.open(address, "screening", origin=origin)
+            visitor.close()
+
+        in_thread(visit(address))
+        with pytest.raises(HTTPClientError, match="403"):
+            in_thread(visit("http://127.0.0.1:1"))
+
+
+def in_thread(coroutine):
+    """Playwright has an event loop running on this one."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, coroutine).result()
+
+
+def test_a_closed_tab_stops_its_work(tab, address):
+    tab.goto(f"{address}/sample_size?study=glass-lattice")
+    expect(tab.get_by_role("status")).to_contain_text("of 24 points")
+    server = next(child for child in psutil.Process().children() if address.rpartition(":")[2] in child.cmdline())
+    assert server.cpu_percent(1) > 10
+    tab.goto("about:blank")
+    assert any(server.cpu_percent(1) < 5 for _ in range(8))

@@ -1,0 +1,94 @@
+
+import numpy as np
+import pandas as pd
+import pytest
+from browsing import choose, downloaded, hover, slider, wait_for_change, wait_for_plots
+from oracle import save_runs
+from playwright.sync_api import expect
+
+import isingviz as iv
+
+
+def test_the_annealer_page_steps_reveals_and_takes_real_runs(tab, address, tmp_path):
+    tab.goto(f"{address}/annealer?size=3")
+    expect(tab.get_by_role("status")).to_contain_text("80,000 reads")
+    before = wait_for_plots(tab, 5)
+    tab.get_by_role("button", name="Step").click()
+    expect(tab.get_by_role("status")).to_contain_text("in round 1")
+    wait_for_change(tab, before, range(1, 5))
+    tab.get_by_role("button", name="Play").click()
+    expect(tab.get_by_role("status")).to_contain_text("in round 4")
+    before = wait_for_plots(tab, 5)
+    tab.locator(".option-reveal input").click()
+    wait_for_change(tab, before, range(5))
+    hover(tab, 0, "qubits")
+    expect(tab.locator(".bk-Tooltip").first).to_contain_text("71")
+    assert iv.annealer.Calibration.load(downloaded(tab, "Save the calibration")).n_reads == 80_000
+    tab.locator("input[type=file]").set_input_files(save_runs(iv.annealer.virtual_chip("chimera", 1, beta=5), tmp_path))
+    expect(tab.get_by_role("status")).to_contain_text("8 qubits, 20,000 reads")
+    assert float(tab.get_by_role("status").locator("b").first.inner_text()) == pytest.approx(5, abs=0.3)
+
+
+def test_the_diagnosis_page_draws_every_experiment(tab, address):
+    tab.goto(f"{address}/diagnosis")
+    expect(tab.get_by_role("status")).to_contain_text("χ", timeout=90_000)
+    expect(tab.get_by_text("passed without fields")).to_contain_text("failed with fields")
+    before = wait_for_plots(tab, 6)
+    slider(tab, "beta").press("ArrowLeft")
+    wait_for_change(tab, before, [0, 2, 3, 4, 5])
+
+
+def test_a_study_streams_in_and_a_point_opens_its_trial(tab, address):
+    tab.goto(f"{address}/sample_size")
+    expect(tab.get_by_role("status")).to_contain_text("6 of 6 points", timeout=90_000)
+    last = pd.read_csv(downloaded(tab, "Download the table")).iloc[-1]
+    hover(tab, 1, "points")
+    with tab.expect_popup() as popup:
+        tab.mouse.down()
+        tab.mouse.up()
+    expect(popup.value.get_by_role("status")).to_contain_text(f"exactly.16 spins, {last.m_star:,.0f} simulated")
+    popup.value.close()
+    choose(tab, "study", "Glass lattice, against β")
+    expect(tab.get_by_role("progressbar", name="Working")).to_be_attached()
+    tab.get_by_role("button", name="Stop").click()
+    expect(tab.get_by_role("progressbar", name="Working")).not_to_be_attached()
+
+
+def test_a_large_upload_becomes_a_report_and_figures(tab, address, tmp_path):
+    model, names = iv.models.tree(20, seed=1), [f"<img src=x onerror=alert({k})>" for k in range(20)]
+    pd.DataFrame((iv.sample(model, 1_050_000, seed=1).spins > 0) * 1, columns=names).to_csv(
+        tmp_path / "big.csv", index=False
+    )
+    assert (tmp_path / "big.csv").stat().st_size > 40 * 2**20
+    tab.goto(f"{address}/your_data?resamples=0&check=false")
+    expect(tab.get_by_role("status")).to_contain_text("13edges")
+    tab.locator("input[type=file]").set_input_files(tmp_path / "big.csv")
+    expect(tab.get_by_role("status")).to_contain_text("1,050,000samples20variables19edges", timeout=90_000)
+    assert len(pd.read_csv(downloaded(tab, "Edge table"))) == 19
+    assert iv.io.load_fit(downloaded(tab, "Whole fit")).edges == model.edges
+    drawing = downloaded(tab, "Save SVG").read_text()
+    assert drawing.count("<path") > 39 and "&lt;img" in drawing and "<image" not in drawing
+    assert downloaded(tab, "Save PNG").read_bytes().startswith(b"\x89PNG")
+    other = tab.context.browser.new_page()
+    other.goto(f"{address}/your_data")
+    expect(other.get_by_role("status")).to_contain_text("1,200samples")
+    other.close()
+    tab.goto(downloaded(tab, "Report").rename(tmp_path / "report.html").as_uri())
+    wait_for_plots(tab, 2)
+    expect(tab.get_by_role("cell", name=names[3]).first).to_be_visible()
+    assert not tab.locator("img").count()
+
+
+def test_an_ambiguous_upload_asks_and_a_control_answers(tab, address, tmp_path):
+    spins = iv.sample(iv.models.tree(6, seed=1), 900, seed=1).spins
+    np.savez(tmp_path / "cells.npz", raster=spins.T, stimulus=spins.T[:2])
+    tab.goto(f"{address}/your_data?resamples=0")
+    expect(tab.get_by_role("status")).to_contain_text("13edges")
+    tab.locator("input[type=file]").set_input_files(tmp_path / "cells.npz")
+    expect(tab.get_by_role("alert")).to_contain_text("raster and stimulus. Choose one with the option “Array or sheet”")
+    choose(tab, "array", "“raster”")
+    expect(tab.get_by_role("alert")).to_contain_text("“Variables are the”")
+    choose(tab, "variables", "rows")
+    expect(tab.get_by_role("status")).to_contain_text("900samples6variables5edges")
+    tab.get_by_text("Copy as Python").click()
+    expect(tab.locator("pre")).to_contain_text("iv.read_samples('cells.npz', array='raster', variables='rows')")
