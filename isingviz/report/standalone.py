@@ -22,7 +22,9 @@ pre { background: #f3f4f6; padding: 12px; white-space: pre-wrap; }
 
 
 def standalone(title: str, body: str, css: str = "") -> str:
-    bokeh = Resources("inline", components=["bokeh", "bokeh-widgets"]).render_js()
+    # Only the inline scripts: the rest would be links to the files of Panel's extensions.
+    scripts = Resources("inline", components=["bokeh", "bokeh-widgets"]).js_raw
+    bokeh = "".join(f"<script>{script}</script>" for script in scripts)
     return (
         f'<!DOCTYPE html><html lang="en"><head><meta charset="utf-8"><title>{escape(title)}</title>'
         '<meta name="viewport" content="width=device-width"><link rel="icon" href="data:,">'

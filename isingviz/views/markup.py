@@ -66,15 +66,17 @@ def text_button(label: str, on_click: Callable[[Any], object], help: str) -> pmu
     """A quiet button for the side bar."""
     sx = {"textTransform": "none", "justifyContent": "flex-start", "fontSize": 13}
     look = {"variant": "text", "size": "small", "sx": sx, "sizing_mode": "stretch_width", "margin": (0, 10)}
-    return pmui.Button(label=label, on_click=on_click, description=help, **look)
+    return pmui.Button(label=label, on_click=on_click, description=f"{label}: {help}", **look)
 
 
 def button(label: str, on_click: Callable[[Any], object], help: str, variant: str = "outlined") -> pmui.Button:
-    return pmui.Button(label=label, on_click=on_click, description=help, variant=variant, size="small", margin=4)
+    return pmui.Button(
+        label=label, on_click=on_click, description=f"{label}: {help}", variant=variant, size="small", margin=4
+    )
 
 
 def download(label: str, filename: str, content: Callable[[], bytes]) -> pmui.FileDownload:
-    look = {"variant": "outlined", "size": "small", "margin": 4, "description": f"Download {filename}."}
+    look = {"variant": "outlined", "size": "small", "margin": 4, "description": f"{label}, as {filename}"}
 
     async def made() -> BytesIO:
         # On a thread that belongs to no session, so that other visitors need not wait.

@@ -20,7 +20,7 @@ class Uploads:
         self.widget = pmui.FileInput(
             label=label,
             uploaded_label=label,
-            description=f"At most {MAX_UPLOAD_BYTES // 2**20} MB. It is deleted when you leave.",
+            description=f"{label}: at most {MAX_UPLOAD_BYTES // 2**20} MB. It is deleted when you leave.",
             multiple=multiple,
             max_total_file_size=MAX_UPLOAD_BYTES,
             max_file_size=MAX_UPLOAD_BYTES,
