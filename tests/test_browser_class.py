@@ -55,7 +55,7 @@ def test_every_page_follows_a_slider_under_panel_serve(tab, panel_serve, title):
     tab.wait_for_url(f"**/{title.lower().replace(' ', '_')}?*")
     idle(tab)
     before = wait_for_plots(tab, n_plots)
-    slider(tab, option).press("PageUp" if option != "threshold" else "End")
+    slider(tab, option).press("End" if option == "threshold" else "ArrowRight")
     wait_for_change(tab, before, changing)
     fits_projector_and_tablet(tab)
 
