@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 
 from isingviz.annealer.calibration import Calibration
 from isingviz.core.errors import InputError
@@ -22,6 +22,8 @@ class Dates(NamedTuple):
 
 def compare_dates(first: Calibration, second: Calibration) -> Dates:
     """Of the qubits and couplers that both could measure."""
+    from scipy import stats  # slow to import
+
     terms = _table(first, "first").merge(_table(second, "second"), on=["kind", "term"]).dropna()
     if terms.empty:
         raise InputError("These calibrations have no measured bias in common.")

@@ -3,7 +3,6 @@
 import errno
 import logging
 import socket
-import subprocess
 import sys
 import threading
 import webbrowser
@@ -54,16 +53,12 @@ def serve(
     for other in shared:
         print(f"Share http://{other}:{port}/ with anyone on this network; there is no login.", flush=True)
     threading.Thread(target=pages[""], daemon=True).start()
-    # Another process compiles what the other pages need, without holding this one's interpreter.
-    warming = subprocess.Popen([sys.executable, "-P", "-m", "isingviz.warm_up"], stderr=subprocess.DEVNULL)
     if browser:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     try:
         server.io_loop.start()
     except KeyboardInterrupt:
         server.stop()
-    finally:
-        warming.terminate()
 
 
 def _session(make_page: Callable[[], Page], *, links: bool) -> Callable[[], object]:
