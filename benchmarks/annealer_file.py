@@ -19,10 +19,10 @@ print(open("/proc/self/status").read())
 """
 
 
-def whole_command(path):
+def whole_command(path, method="rise"):
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
-        arguments = ["fit", path, "--method", "rise", "-o", Path(folder, "out.csv")]
+        arguments = ["fit", path, "--method", method, "-o", Path(folder, "out.csv")]
         output = subprocess.check_output([sys.executable, "-c", COMMAND, *arguments], text=True)
     return time.perf_counter() - start, int(output.split("VmHWM:")[1].split()[0]) / 1000
 
