@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from common import best_time, milliseconds, print_table
+from inputs import KINDS, samples_of
 
 import isingviz as iv
 
@@ -17,12 +18,20 @@ CASES = [(5, 5_000), (10, 10_000), (10, 100_000), (20, 10_000)]
 ACCURACY = 1.5e-4
 
 
-def adelie(samples, optimum):
+def adelie(samples, optimum, n_timed=None):
     """adelie pins an old numpy, so uv gives it an environment of its own."""
     penalty = 0.2 * np.sqrt(np.log(samples.n_spins**2 / 0.05) / samples.n_samples)
     with tempfile.TemporaryDirectory() as folder:
         case = Path(folder, "case.npz")
-        np.savez(case, spins=samples.spins, optimum=optimum, penalty=penalty, accuracy=ACCURACY)
+        np.savez(
+            case,
+            spins=samples.spins,
+            counts=samples.counts,
+            n_timed=n_timed or samples.n_spins,
+            optimum=optimum,
+            penalty=penalty,
+            accuracy=ACCURACY,
+        )
         command = [
             "uv",
             "run",
@@ -64,5 +73,14 @@ def measure(side, n_samples):
     }
 
 
+def untuned(kind):
+    samples = samples_of(kind)
+    optimum = iv.learn(samples, "rple", tolerance=1e-6).nodewise
+    peer, ours = adelie(samples, optimum, 10), best_time(lambda: iv.learn(samples, "rple", threads=1), 1)
+    row = {"input": kind, "adelie": milliseconds(peer["seconds"]), "its error": f"{peer['error']:.0e}"}
+    return row | {"RPLE": milliseconds(ours), "speed-up": f"{peer['seconds'] / ours:.0f}x"}
+
+
 def main():
     print_table("Fitting, on one core", [measure(*case) for case in CASES])
+    print_table("Other inputs; adelie's time is scaled up from ten spins", list(map(untuned, KINDS)))

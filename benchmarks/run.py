@@ -15,6 +15,7 @@ ALL = [
     "sample_size",
     "pages",
     "classroom",
+    "wide",
 ]
 
 # These would hold the peers' BLAS to an older processor's code.

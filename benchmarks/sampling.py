@@ -1,5 +1,7 @@
 """Our samplers beside dwave-samplers, on one core."""
 
+import time
+
 import dimod
 import numpy as np
 from common import best_time, milliseconds, print_table
@@ -32,6 +34,27 @@ def updates(name, model, n_sweeps=200):
     }
 
 
+def independent(name, model, n_samples=20_000):
+    """The peer gets the fewest sweeps, doubling from 1, at which its mean energy is right to 3 standard errors."""
+    bqm, start = as_bqm(model), time.perf_counter()
+    spins = iv.sample(model, n_samples, seed=0, threads=1, method="markov").spins
+    ours, energies = time.perf_counter() - start, bqm.energies((spins[:4000], range(model.n_spins)))
+    options = {"num_reads": 200, "beta_range": [1, 1], "proposal_acceptance_criteria": "Gibbs", "seed": 0}
+    for n_sweeps in 2 ** np.arange(14):
+        start = time.perf_counter()
+        reads = SimulatedAnnealingSampler().sample(bqm, num_sweeps=int(n_sweeps), **options)
+        peer = time.perf_counter() - start
+        if abs(reads.record.energy.mean() - energies.mean()) < 3 * energies.std() / np.sqrt(200):
+            break
+    rates = 200 / peer, n_samples / ours
+    return {
+        "model": name,
+        "dwave-samplers": f"{rates[0]:,.0f}",
+        "ours": f"{rates[1]:,.0f}",
+        "speed-up": f"{rates[1] / rates[0]:.0f}x",
+    }
+
+
 def exact(name, model, n_samples=10_000):
     bqm = as_bqm(model)
     ours = best_time(lambda: iv.sample(model, n_samples, seed=0, threads=1, method="exact"))
@@ -53,6 +76,11 @@ def main():
         "6-regular, 2,048 spins": iv.models.random_regular(2048, 6, **real),
     }
     print_table("Markov chains: million spin updates a second", [updates(*case) for case in chains.items()])
+    chains["32x32 ferromagnet at 0.5"] = iv.models.lattice(32, coupling=0.5)
+    iv.sample(chains["32x32 ferromagnet at 0.5"], 10, seed=0)
+    print_table(
+        "Independent samples a second, our mixing checks included", [independent(*case) for case in chains.items()]
+    )
     small = {
         "10x10 open lattice": iv.models.lattice(10, periodic=False, **real),
         "tree, 200 spins": iv.models.tree(200, seed=1),

@@ -225,12 +225,12 @@ def test_names_stay_text_in_a_spreadsheet(tmp_path, inputs):
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
-    def fail(path, *_text):
+    def fail(_table, path, **_options):
         path.write_bytes(b"half")
         raise OSError("disk full")
 
     (tmp_path / "fit.csv").write_text("old")
-    monkeypatch.setattr(type(tmp_path), "write_text", fail)
+    monkeypatch.setattr(pd.DataFrame, "to_csv", fail)
     with pytest.raises(OSError, match="disk full"):
         iv.io.write_model(iv.models.tree(3), tmp_path / "fit.csv")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

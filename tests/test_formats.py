@@ -137,8 +137,12 @@ def test_spike_times_are_binned(text, tmp_path):
 def test_a_group_splits_the_rows_whatever_its_letter_case(table, tmp_path):
     table.assign(Arm=["Drug", "placebo", "DRUG ", ""] * 100).to_csv(tmp_path / "a.csv", index=False)
     samples = iv.read_samples(tmp_path / "a.csv", group="arm")
-    assert samples.spins.shape == (400, 6) and list(samples.groups) == ["drug", "placebo"]
-    assert np.array_equal(samples.groups["drug"].spins, samples.spins[::2])
+    assert (
+        samples.spins.shape == (400, 6)
+        and list(samples.groups) == ["Drug", "placebo"]
+        and "100 rows" in samples.caveats[0]
+    )
+    assert np.array_equal(samples.groups["Drug"].spins, samples.spins[::2])
 
 
 def test_files_past_the_limits_are_refused_under_a_memory_cap(tmp_path):
@@ -214,3 +218,51 @@ def test_copy_as_python_repeats_the_page(tmp_path, monkeypatch):
     page, namespace = iv.views.YourData(example="votes", resamples=4, check=False), {}
     exec(page.python(), namespace)
     assert namespace["analysis"].edges.equals(page.analysis.edges) and (tmp_path / "report.html").exists()
+
+
+def test_a_saved_index_is_no_neuron_and_an_id_is_not_cut(tmp_path):
+    rng = np.random.default_rng(1)
+    pd.DataFrame({unit: pd.Series(np.sort(rng.uniform(0, 10, 50 + k))) for k, unit in enumerate("ab")}).to_csv(
+        tmp_path / "a.csv"
+    )
+    assert iv.read_samples(tmp_path / "a.csv", bin_width=0.1).names == ("a", "b")
+    items = {"who": 1001 + 3 * np.arange(40), "wide": rng.integers(1, 6, 40), "high": rng.integers(4, 6, 40)}
+    pd.DataFrame(items).to_csv(tmp_path / "b.csv", index=False)
+    samples = iv.read_samples(tmp_path / "b.csv", binarise=3)
+    assert samples.names == ("wide", "high") and (samples.spins[:, 1] == 1).all()
+
+
+def test_ticked_boxes_are_asked_about_and_keep_their_empty_rows(table, tmp_path):
+    table = table[table.any(axis=1).cummax() & table.any(axis=1)[::-1].cummax()]
+    table.map(["", "x"].__getitem__).to_csv(tmp_path / "a.csv", index=False)
+    with pytest.raises(iv.Question, match="`blank`"):
+        iv.read_samples(tmp_path / "a.csv")
+    assert np.array_equal(iv.read_samples(tmp_path / "a.csv", blank="no").spins, 2 * table - 1)
+    assert not iv.learn(table.replace(0, np.nan)).edges
+
+
+@pytest.mark.parametrize(
+    "words", [("Unchecked", "Checked"), ("incorrect", "correct"), ("Nein", "Ja"), ("not met", "met")]
+)
+def test_a_negated_word_is_minus_one(words, table):
+    assert np.array_equal(iv.Samples(table.map(words.__getitem__)).spins, 2 * table - 1)
+
+
+def test_counts_under_other_names_and_beside_bit_strings(tmp_path):
+    merged = iv.sample(iv.models.lattice(4, 5, coupling=0.6), 5000, seed=1).merged()
+    table, path = pd.DataFrame(merged.spins).add_prefix("q"), tmp_path / "a.csv"
+    for column, message in (({"times": merged.counts}, "may count"), ({"p": merged.counts / 5000}, "shares")):
+        table.assign(**column).to_csv(path, index=False)
+        with pytest.raises(iv.InputError, match=message):
+            iv.read_samples(path)
+    path.write_text("state,count\n011,37\n000,5\n101,1\n")
+    samples = iv.read_samples(path)
+    assert samples.spins.tolist() == [[-1, 1, 1], [-1, -1, -1], [1, -1, 1]] and samples.counts.tolist() == [37, 5, 1]
+
+
+def test_nothing_shifts_between_columns(tmp_path):
+    (tmp_path / "a.txt").write_text("a b c\n" + "1 0 NA\n0 1 1\n0 0 0\n" * 3 + "1  0\n")
+    with pytest.raises(iv.InputError, match="Line 11 has fewer than 3"):
+        iv.read_samples(tmp_path / "a.txt")
+    (tmp_path / "a.txt").write_text("1,0,1\n0,1,1\n0,0,0\n1,1,0\n")
+    assert iv.read_samples(tmp_path / "a.txt", exclude=1).names == (0, 2)

@@ -106,3 +106,9 @@ def test_a_pair_that_differs_is_found_even_if_it_cancels_in_the_pool():
     result = compare_groups(with_gaps(first.spins, 0.05, 1), second, 199)
     differing = result.table[result.table.p_value <= 0.05]
     assert result.p_value <= 0.01 and list(zip(differing.spin_1, differing.spin_2, strict=True)) == [(0, 4)]
+
+
+def test_each_groups_own_couplings_are_reported_despite_gaps():
+    noise = with_gaps(np.random.default_rng(1).choice([-1, 1], (2000, 6)), 0.4, 1)
+    table = compare_groups(iv.sample(SMALL, 4000, seed=1), noise, 19).table
+    assert abs((table.second * np.sign(table["first"])).mean()) < 0.04

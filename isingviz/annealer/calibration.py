@@ -19,6 +19,7 @@ from isingviz.io.bqm import sampleset_of, spins_of
 from isingviz.io.documents import Source, as_label, save_document, saved_document
 
 VERSION = 1
+_FAR = 2.0  # in the effective Hamiltonian
 _ROOM_FOR_ERROR = 0.05  # of beta, under which an apparent value is worth stating
 
 
@@ -186,6 +187,11 @@ class Calibration:
         if not told.all():
             lost = listing(self.wiring.terms[entry] for entry in np.flatnonzero(~told))
             sentences.append(f"Frozen or unresponsive, so not identifiable and left uncorrected: {lost}.")
+        nearest = np.min([np.abs(run.input - self.target).max() for run in self.runs])
+        if nearest * (self.beta or 0) > _FAR:
+            sentences.append(
+                "The target lies far from every input that was run, so its correction is an extrapolation."
+            )
         if all(np.isnan(response.pooled.drift) for response in self.responses.values()):
             sentences.append("No input was repeated, so the errors hold shot noise alone, and no drift between calls.")
         return sentences + self._notes

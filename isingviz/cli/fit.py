@@ -18,8 +18,7 @@ from isingviz.cli.shared import (
 )
 from isingviz.core.errors import InputError
 from isingviz.inference.method import DEFAULT_METHOD, method_named
-from isingviz.io.files import atomic
-from isingviz.io.writing import FORMATS, as_csv
+from isingviz.io.writing import FORMATS, write_table
 
 _READING = [
     "counts",
@@ -33,6 +32,7 @@ _READING = [
     "group",
     "binarise",
     "bin_width",
+    "blank",
 ]
 
 
@@ -69,6 +69,7 @@ def declare(parser: argparse.ArgumentParser) -> Command:
     reading.add_argument("--group", metavar="COLUMN", help="compare the couplings of this column's two groups")
     reading.add_argument("--binarise", metavar="CUT", help="cut numeric columns at their median, mean or a number")
     reading.add_argument("--bin-width", metavar="TIME", type=float, help="read spike times, in bins of this length")
+    reading.add_argument("--blank", choices=["no", "missing"], help="what an empty cell means among tick boxes")
     reading.add_argument("--encoding", default="utf-8-sig", help="of the text (default: UTF-8)")
 
     def run(args: argparse.Namespace) -> None:
@@ -110,8 +111,7 @@ def _analyse(args: argparse.Namespace, fit: "iv.Fit", samples: "iv.Samples", str
     if is_report:
         iv.report.write_report(analysis, args.output, title=args.file.name)
     elif with_stability:
-        with atomic(args.output) as temporary:
-            temporary.write_text(as_csv(analysis.edges), "utf-8")
+        write_table(analysis.edges, args.output)
     elif args.output:
         iv.io.write_model(fit, args.output, args.format)
 

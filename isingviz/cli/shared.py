@@ -17,11 +17,13 @@ Command = Callable[[argparse.Namespace], None]
 
 def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None] = ()) -> None:
     from isingviz.io.files import check_writable
+    from isingviz.io.writing import check_text_name
 
     targets = [check_writable(output) for output in outputs if output]
     if len(set(targets)) < len(targets):
         raise InputError("The outputs need different files.")
     for target in targets:
+        check_text_name(target)
         if any(source and target.exists() and source.exists() and target.samefile(source) for source in inputs):
             raise InputError(f"Writing {target.name} would overwrite an input.")
 

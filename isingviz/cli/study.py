@@ -5,7 +5,7 @@ from pathlib import Path
 
 import isingviz as iv
 from isingviz.cli.shared import Command, check_outputs, progress_bar, say
-from isingviz.io.files import atomic
+from isingviz.io.writing import write_table
 from isingviz.studies.dispatch import workers
 
 
@@ -34,8 +34,7 @@ def declare(parser: argparse.ArgumentParser) -> Command:
         )
         with workers(args.scheduler, args.threads) as executor, progress_bar("Simulating") as progress:
             table = presets[args.name].run(executor=executor, progress=progress, **given)
-        with atomic(args.output) as temporary:
-            table.to_csv(temporary, index=False)
+        write_table(table, args.output)
         if not args.checkpoint:
             checkpoint.unlink()
         say(f"{presets[args.name].title}: wrote {len(table):,} rows of simulated results to {args.output}.")

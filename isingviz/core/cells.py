@@ -1,6 +1,7 @@
 """What the text of one cell means."""
 
 import math
+import re
 from collections.abc import Collection
 
 Value = float | str
@@ -25,6 +26,13 @@ CODINGS: tuple[tuple[Value, Value], ...] = (
     ("against", "for"),
     ("low", "high"),
     ("disagree", "agree"),
+    ("wrong", "right"),
+    ("wrong", "correct"),
+    ("silent", "active"),
+    ("nein", "ja"),
+    ("nee", "ja"),
+    ("nej", "ja"),
+    ("non", "oui"),
 )
 
 
@@ -48,5 +56,8 @@ def ordered(a: Value, b: Value) -> tuple[Value, Value]:
     """Two values as (-1, +1): by convention, else the larger number or the later word is +1."""
     if (a, b) in CODINGS or (b, a) in CODINGS:
         return (a, b) if (a, b) in CODINGS else (b, a)
+    for low, high in ((a, b), (b, a)):
+        if isinstance(low, str) and re.fullmatch(rf"(un|in|im|non|not|no|dis|ab)[ _-]?{re.escape(str(high))}", low):
+            return low, high
     low, high = sorted([a, b], key=lambda value: (isinstance(value, str), value))
     return low, high

@@ -79,7 +79,8 @@ def decode(
     left_out = [column.name for column in columns if column not in kept]
     if not kept:
         raise InputError(
-            "No column has two values, so there is nothing to fit. Each column must be one binary variable."
+            "No column has two values, so there is nothing to fit. Each column must be one binary variable: "
+            "name a third value that marks a gap with `missing`, or cut numbers with `binarise`."
         )
     if left_out:
         caveats.append(f"Left out, as not two-valued: {listing(left_out)}.")
@@ -133,7 +134,11 @@ def _coding(column: _Column, codings: list[tuple[Value, Value]], index: pd.Index
     commonest = Counter({value: np.count_nonzero(column.where(value)) for value in column.values})
     (first, _), (second, _) = commonest.most_common(2)
     coding = ordered(first, second)
-    familiar = next((known for known in codings if set(known) <= column.values), None)
+    familiar = max(
+        (known for known in codings if set(known) <= column.values),
+        key=lambda known: sum(commonest[value] for value in known),
+        default=None,
+    )
     for candidate, share in ((familiar, 0.5), (coding, 0.98)):
         if candidate and sum(commonest[value] for value in candidate) > share * commonest.total():
             row = int(np.argmin(column.where(*candidate, None)))

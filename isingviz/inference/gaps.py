@@ -77,10 +77,9 @@ def _pooled(fits: list[Fit]) -> tuple[Model, Model, np.ndarray]:
     """
     last, values, errors = fits[-1].model, [], []
     for fit in fits:
-        assert fit.stderr is not None
         places = find(term_keys(last.members), term_keys(fit.model.members))
         values.append(np.append(fit.model.values, 0)[places])
-        errors.append(np.append(fit.stderr.values, 1)[places])
+        errors.append(np.append(fit.stderr.values if fit.stderr else np.ones(len(fit.model.values)), 1)[places])
     within, between = np.mean(np.square(errors), axis=0), np.var(values, axis=0, ddof=1)
     unseen = 2 * between / (within + np.hypot(within, 2 * between))
     variance = (within + between * (1 + unseen) / len(fits)) / (1 - unseen)

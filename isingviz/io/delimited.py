@@ -36,7 +36,7 @@ def read_delimited(path: Path, encoding: str, header: bool | None) -> tuple[pd.D
                 raise UnicodeError
             layout = find_layout(head, header)
             frame = _read_rows(text, layout)
-            while header is None and layout.header and _recurs(layout.header, frame):
+            while header is None and layout.header and not layout.has_bits and _recurs(layout.header, frame):
                 layout = find_layout(head, None, layout.header_line)
                 frame = _read_rows(text, layout)
     except UnicodeError:
@@ -102,6 +102,7 @@ def _read_rows(text: IO[str], layout: Layout) -> pd.DataFrame:
     text.seek(0)
     for _ in range(first):
         text.readline()
+    has_bits = width == 1 or layout.has_bits
 
     def parse(numbered: tuple[int, bytes]) -> pd.DataFrame:
         lines_before, block = numbered
@@ -112,16 +113,19 @@ def _read_rows(text: IO[str], layout: Layout) -> pd.DataFrame:
                 header=None,
                 names=range(width),
                 index_col=False,
-                dtype=str if width == 1 else None,  # bit strings keep their leading zeros
+                dtype={0: str} if has_bits else None,  # bit strings keep their leading zeros
                 skip_blank_lines=False,
                 skipinitialspace=b" " in block,
-                **({"keep_default_na": False, "na_values": ["", "NA"]} if b"None" in block else {}),
+                **({"keep_default_na": False, "na_values": [""]} if separator == " " or b"None" in block else {}),
             )
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             where = "A line has an open quote or extra cells"
             if found := re.search(r"line (\d+), saw (\d+)", str(error)):
                 where = f"Line {int(found[1]) + lines_before} has {found[2]} cells"
             raise InputError(f"{where}, where the table has {width} columns.") from None
+        # Between spaces, an empty cell would shift the rest of its row into the wrong columns.
+        for row in cells.index[cells[0].notna() & cells[width - 1].isna()][: int(separator == " ")]:
+            raise InputError(f"Line {lines_before + row + 1} has fewer than {width} cells. Write NA for a missing one.")
         return narrowed(cells)
 
     job, blocks, chunks = Job(), _blocks(text, first, max(2**22, 512 * width)), []

@@ -22,11 +22,16 @@ class Layout(NamedTuple):
     first_line: int  # of the data, counted from 0
     header: Row | None
     header_line: int = 0
+    has_bits: bool = False  # a column of bit strings, beside their counts
 
 
 def find_layout(head: list[str], has_header: bool | None, first: int | None = None) -> Layout:
     """`has_header` and `first` override the guesses about the header and the first line of data."""
     separator, rows, width = split_rows(head)
+    bits = [line for line, row in rows.items() if width == 2 and re.fullmatch("[01]{2,}", row[0])]
+    if len(bits) > 0.6 * len(rows) and len({len(rows[line][0]) for line in bits}) == 1:
+        above = [line for line in rows if line < bits[0] and len(rows[line]) == 2]
+        return Layout(separator, width, bits[0], rows[above[-1]] if above else None, 0, True)
     first = _first_data_line(rows, width) if first is None else first
     above = [line for line in rows if line < first and _could_name(rows[line], width)]
     if has_header is False:
@@ -74,7 +79,9 @@ def _first_data_line(rows: dict[int, Row], width: int) -> int:
         if width == 1 and re.fullmatch("[01]+", rows[line][0]):
             return line
         cells = [(value, tallies[k]) for k in judged if k < len(row) and (value := row[k]) is not None]
-        known = sum(isinstance(value, float) or value in _FAMILIAR or tally[value] > 1 for value, tally in cells)
+        known = sum(
+            isinstance(value, float) or _is_familiar(value, tally) or tally[value] > 1 for value, tally in cells
+        )
         if (
             len(rows[line]) >= width - 1
             and 2 * known > len(cells)
@@ -83,6 +90,11 @@ def _first_data_line(rows: dict[int, Row], width: int) -> int:
             return line
         may_be_header &= not _could_name(rows[line], width)
     raise InputError("No rows of binary values were found. Each row must be a sample, and each column a variable.")
+
+
+def _is_familiar(value: Value, tally: Counter[Value]) -> bool:
+    """Above a column of numbers, a word such as "high" is its name."""
+    return value in _FAMILIAR and not any(isinstance(other, float) for other in tally)
 
 
 def _numbers_columns(row: list[Value | None], cells: list[tuple[Value, Counter[Value]]]) -> bool:

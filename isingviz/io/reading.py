@@ -13,10 +13,23 @@ from isingviz.core.decoding import Decoded, counts_in, decode, whole_numbers
 from isingviz.core.errors import InputError, Question, listing
 from isingviz.core.samples import Samples, checked_counts, row_keys
 from isingviz.io import limits
-from isingviz.io.numeric import bin_spikes, binarised
+from isingviz.io.numeric import bin_spikes, binarised, ticked
 from isingviz.io.tables import read_table
 
-_COUNT_LIKE = {"n", "freq", "frequency", "weight", "weights", "occurrences"}
+_COUNT_LIKE = {
+    "n",
+    "freq",
+    "frequency",
+    "weight",
+    "weights",
+    "occurrences",
+    "shots",
+    "reads",
+    "cnt",
+    "n_obs",
+    "nobs",
+    "multiplicity",
+}
 
 
 def read_samples(
@@ -33,6 +46,7 @@ def read_samples(
     group: Hashable | None = None,
     binarise: str | float | None = None,
     bin_width: float | None = None,
+    blank: Literal["no", "missing"] | None = None,
 ) -> Samples:
     """Read delimited text (plain or compressed), xlsx, Parquet, npy, npz, MATLAB, or dimod or dwisc JSON.
 
@@ -50,6 +64,7 @@ def read_samples(
         group: a column that splits the rows into `samples.groups`, and is no variable.
         binarise: "median", "mean" or a number; in numeric columns of more than two values, what is above it is +1.
         bin_width: read spike times, and make a row for each stretch of this length.
+        blank: what an empty cell means in columns that hold just one value, as ticked boxes do.
     """
     if variables not in (None, "columns", "rows"):
         raise InputError(f"variables must be columns or rows, not {variables!r}.")
@@ -61,13 +76,15 @@ def read_samples(
             "header",
             [False, True],
         )
-    if frame.shape[1] == 1 and not numeric:
+    if frame.shape[1] <= 2 and not numeric:
         frame, has_header = _bit_strings(frame, has_header)
     if variables == "rows" and frame.index.name == "line":
         frame, has_header = _transposed(frame)
     frame = frame.drop(columns=[column_named(frame, label) for label in _several(exclude)])
     if bin_width is not None:
-        return bin_spikes(frame, bin_width, independent)
+        if any(option is not None for option in (group, counts, binarise)):
+            raise InputError("Spike times, read with `bin_width`, take no `group`, `counts` or `binarise`.")
+        return bin_spikes(frame, bin_width, _several(missing), independent)
     membership = None if group is None else frame.pop(column_named(frame, group))
 
     weights, notes, independent = None, [], frame.attrs.get("independent") if independent is None else independent
@@ -85,6 +102,8 @@ def read_samples(
     if n_columns > limits.MAX_VARIABLES:
         limits.ask_orientation(frame.shape, variables)
         limits.check(n_variables=n_columns)
+    frame, ticks = ticked(frame, blank)
+    notes += ticks
     if binarise is not None:
         frame, note = binarised(frame, binarise, _several(missing))
         notes.append(note)
@@ -93,7 +112,7 @@ def read_samples(
         limits.ask_orientation(frame.shape, variables)
     if counts is None and decoded.counts is None:
         _ask_about_counts(frame, decoded, has_header)
-    samples = _samples(decoded, notes, independent, renumber=not has_header)
+    samples = _samples(decoded, notes, independent, renumber=not (has_header or _several(exclude)) and group is None)
     if membership is not None:
         _split(samples, membership if decoded.counts is None else membership[decoded.counts > 0], _several(missing))
     return samples
@@ -107,9 +126,14 @@ def _split(samples: Samples, membership: pd.Series, missing: list[object]) -> No
         raise InputError(f"A `group` needs 2 to {limits.MAX_GROUPS} values, and {membership.name} has {len(labels):,}.")
     for label in labels:
         rows = np.array([value == label for value in values])[codes]
-        samples.groups[label if isinstance(label, str) else shown(label)] = samples.of_rows(rows)
+        written = str(cells[values.index(label)]).strip()
+        samples.groups[written if isinstance(label, str) else shown(label)] = samples.of_rows(rows)
     sizes = listing(f"{label} ({part.n_samples:,})" for label, part in samples.groups.items())
     samples.notes.append(f"The column {membership.name} makes the groups {sizes}.")
+    if n_without := samples.n_samples - sum(part.n_samples for part in samples.groups.values()):
+        samples.caveats.append(
+            f"{n_without:,} rows have an empty or NA {membership.name}: they are fitted, but in no group."
+        )
 
 
 def _samples(decoded: Decoded, notes: list[str], independent: bool | None, *, renumber: bool) -> Samples:
@@ -136,6 +160,9 @@ def column_named(frame: pd.DataFrame, label: object) -> Hashable:
 
 
 def _bit_strings(frame: pd.DataFrame, has_header: bool) -> tuple[pd.DataFrame, bool]:
+    """A column for each bit, and the counts that stood beside them."""
+    if not pd.api.types.is_string_dtype(frame.iloc[:, 0]):
+        return frame, has_header
     strings = frame.iloc[:, 0].astype(str).str.strip()
     lengths = strings.str.len()
     if lengths.max() < 2 or not strings.str.fullmatch("[01]+").mean() > 0.5:
@@ -143,7 +170,8 @@ def _bit_strings(frame: pd.DataFrame, has_header: bool) -> tuple[pd.DataFrame, b
     usual = int(lengths.median())
     for line in lengths.index[lengths != usual][:1]:
         raise InputError(f"Line {line} has {lengths[line]} bits, where the others have {usual}.")
-    return pd.DataFrame(strings.to_numpy(f"U{usual}").view("U1").reshape(-1, usual), frame.index), False
+    bits = pd.DataFrame(strings.to_numpy(f"U{usual}").view("U1").reshape(-1, usual), frame.index)
+    return pd.concat([bits, frame.iloc[:, 1:].rename(columns={1: usual})], axis=1), False
 
 
 def _transposed(frame: pd.DataFrame) -> tuple[pd.DataFrame, bool]:
@@ -177,8 +205,16 @@ def _all_distinct(spins: np.ndarray) -> bool:
 def _ask_about_counts(frame: pd.DataFrame, decoded: Decoded, has_header: bool) -> None:
     n_rows, n_spins = decoded.spins.shape
     # Raw samples of few spins would repeat, so distinct rows betray a histogram.
-    histogram = n_spins < 2 * np.log2(n_rows) - 2 and _all_distinct(decoded.spins)
-    suspects = decoded.left_out if histogram or not has_header else []
+    distinct = bool(decoded.left_out) and _all_distinct(decoded.spins)
+    histogram = distinct and n_spins < 2 * np.log2(n_rows) - 2
+    suspects = []
+    for name in decoded.left_out:
+        numbers = pd.to_numeric(frame[name], errors="coerce")
+        if distinct and numbers.min() >= 0 and np.isclose(numbers.sum(), 1, atol=0.02):
+            raise InputError(f"Column {name} holds shares of the samples. Turn them into counts, or `exclude` it.")
+        # In a histogram of many spins, most rows occur once.
+        if histogram or not has_header or (distinct and numbers.min() == 1 and (numbers == 1).mean() > 0.3):
+            suspects.append(name)
     # Counts may happen to take two values; a variable would be coded like its neighbour.
     suspects = (
         suspects

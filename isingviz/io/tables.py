@@ -177,7 +177,8 @@ def _parquet(path: Path, variables: str | None) -> pd.DataFrame:
         n_rows, n_columns = file.metadata.num_rows, file.metadata.num_columns
         stored = sum(file.metadata.row_group(k).total_byte_size for k in range(file.num_row_groups))
         limits.check(n_bytes=max(n_rows * n_columns, stored), n_rows=n_rows, n_variables=n_columns)
-        batches = file.iter_batches(max(1024, 2**23 // max(n_columns, 1)))
+        flat = [field.name for field in file.schema_arrow if not field.type.num_fields]  # no list is a variable
+        batches = file.iter_batches(max(1024, 2**23 // max(n_columns, 1)), columns=flat)
         frame = pd.concat(narrowed(batch.to_pandas().reset_index(drop=True)) for batch in batches)
     return frame.set_axis(pd.RangeIndex(1, n_rows + 1, name="row"))
 

@@ -43,13 +43,20 @@ def write_model(result: Fit | Model, path: str | os.PathLike[str], format: str |
         elif format == "lanl":
             pd.DataFrame(model.J + np.diag(model.h)).to_csv(temporary, index=False, header=False)
         else:
-            temporary.write_text(as_csv(edge_table(fit) if format == "edges" else term_table(fit)), "utf-8")
+            write_table(edge_table(fit) if format == "edges" else term_table(fit), temporary)
 
 
-def as_csv(table: pd.DataFrame) -> str:
-    """With names that a spreadsheet will not run."""
+def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
+    """As CSV, compressed if the name ends so, with names that a spreadsheet will not run."""
+    check_text_name(path)
     names = {column: table[column].map(as_text) for column in table if column.startswith("spin_")}
-    return table.assign(**names).to_csv(index=False, lineterminator="\n")
+    with atomic(path) as temporary:
+        table.assign(**names).to_csv(temporary, index=False)
+
+
+def check_text_name(path: str | os.PathLike[str]) -> None:
+    if (suffix := Path(path).suffix.lower()) in (".xlsx", ".xls", ".parquet", ".npy", ".npz", ".mat"):
+        raise InputError(f"{suffix} files cannot be written; choose a name that ends in .csv.")
 
 
 def _xml_names(names: Names) -> dict[Hashable, str]:
@@ -68,6 +75,7 @@ def write_samples(samples: Samples, path: str | os.PathLike[str], format: str = 
         # Counts of 1, 2, 3... would read back as a running index.
         order = np.argsort(-samples.counts, kind="stable")
         samples = Samples.trusted(samples.spins[order], samples.counts[order], samples.names)
+    check_text_name(path)
     names = text_names(samples.names)
     table = pd.DataFrame(samples.spins, columns=names, copy=False)
     if samples.n_missing:

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import special
 
 from isingviz.core.errors import InputError, require_count
+from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.inference.method import DEFAULT_METHOD, method_named
 from isingviz.sampling.states import MAX_SPINS
@@ -110,7 +111,7 @@ def _size(level: int) -> int:
 
 
 def m_star(
-    model: Model,
+    model: Model | Fit,
     method: str = DEFAULT_METHOD,
     *,
     seed: int = 1,
@@ -123,7 +124,7 @@ def m_star(
 
     A method that needs a threshold gets half the weakest coupling, unless its `options` say otherwise.
     """
-    search = Search(model, method, options or {}, seed, repeats, start)
+    search = Search(model.model if isinstance(model, Fit) else model, method, options or {}, seed, repeats, start)
     deque(dispatch([search.line()], **running), maxlen=0)
     assert search.result is not None
     return search.result

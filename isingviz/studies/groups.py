@@ -101,6 +101,12 @@ def compare_groups(
     (i, j), names = fitter.pairs, pd.Series(pooled.names, dtype=object).to_numpy()
     table = pd.DataFrame({"spin_1": names[i], "spin_2": names[j], "first": ours, "second": theirs, "p_value": p_values})
     table = table.iloc[np.argsort(-scores)][lambda rows: (fit.model.J[i, j] != 0)[rows.index] | (rows.p_value <= 0.05)]
+    if len(table) and any(each.n_missing for each in groups):  # gaps filled from the pool pull the groups together
+        listed = Model.from_members(
+            np.column_stack([i, j])[table.index], np.ones(len(table)), len(names), names=pooled.names
+        )
+        for column, each in zip(("first", "second"), groups, strict=True):
+            table[column] = learn(each, structure=listed, cancel=cancel).model.J[i, j][table.index]
     return Comparison(table.reset_index(drop=True), float(np.mean(ranks <= ranks[0])), permutations)
 
 

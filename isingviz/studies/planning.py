@@ -11,7 +11,7 @@ from scipy import optimize, special
 from isingviz.core.errors import InputError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
-from isingviz.inference.method import DEFAULT_METHOD, learn
+from isingviz.inference.method import DEFAULT_METHOD, learn, method_named
 from isingviz.inference.search import price
 from isingviz.sampling.states import MAX_SPINS
 from isingviz.studies.complexity import m_star
@@ -56,12 +56,13 @@ def plan(
         raise InputError("A plan needs a Model or a Fit with at least one coupling.")
     if error is not None and not 0 < error < np.inf:
         raise InputError(f"error must be above 0, not {error!r}.")
+    method = method_named(method).key
     couplings = model.with_terms((model.orders > 1) & (model.values != 0))
     variances, settled = _unit_variances(model, couplings, seed, running.get("cancel"))
     strengths = np.abs(couplings.values) / np.sqrt(variances)
     hardest = strengths.argmin() if error is None else variances.argmax()
     bottleneck = tuple(model.names[spin] for spin in couplings.members[hardest] if spin >= 0)
-    how = "That is predicted from simulated standard errors"
+    how = "That is predicted for auto, from simulated standard errors"
     how += "." if settled else ", and is too low, since some states were too rare to occur in the simulation."
     if error is not None:
         goal = f"give every coupling a standard error of at most {error:g}"

@@ -23,6 +23,11 @@ _CHOICES: dict[str, tuple[str, str, dict[str, Any]]] = {
         "Errors and resamples follow this.",
         {_FOUND: None, "independent": True, "a time series": False},
     ),
+    "blank": (
+        "Unticked boxes are",
+        "Empty cells in columns of one value.",
+        {_FOUND: None, "no": "no", "missing": "missing"},
+    ),
     "encoding": (
         "Text encoding",
         "How the text was saved.",
@@ -63,7 +68,7 @@ class ReadingControls:
                 widget.value = ""
         for name, value in given.items():
             self.widgets[name].value = self.offer(name, [value])[0]
-        self.widgets["array"].visible, self._quiet = False, False
+        self.widgets["array"].visible = self.widgets["blank"].visible = self._quiet = False
 
     def offer(self, name: str, choices: Iterable[Any]) -> list[str]:
         """Add to what a control offers; returns the new labels."""
@@ -76,7 +81,7 @@ class ReadingControls:
     def point_at(self, error: Exception | None) -> None:
         """Mark the control that answers a question."""
         asked = error.option if isinstance(error, Question) else None
-        if isinstance(error, Question) and asked in ("array", "counts"):
+        if isinstance(error, Question) and asked in ("array", "counts", "blank"):
             self.offer(asked, error.choices)
         for name, widget in self.widgets.items():
             widget.error_state = name == asked

@@ -18,7 +18,7 @@ from isingviz.core.samples import Samples
 from isingviz.inference.method import DEFAULT_METHOD, METHODS, learn
 from isingviz.io.files import atomic, written
 from isingviz.io.reading import read_samples
-from isingviz.io.writing import as_csv, write_model
+from isingviz.io.writing import write_model, write_table
 from isingviz.models.layouts import MAX_LAID_OUT
 from isingviz.plots import style
 from isingviz.report import methods_paragraph, report_html, tables
@@ -91,7 +91,9 @@ class YourData(Page):
         ]
         downloads = [
             markup.download("Report", "report.html", self._report),
-            markup.download("Edge table", "edges.csv", lambda: as_csv(self._current().edges).encode()),
+            markup.download(
+                "Edge table", "edges.csv", lambda: written(partial(write_table, self._current().edges), "edges.csv")
+            ),
             *self._pair_files,
         ]
         self._check_cards = markup.grid(
