@@ -39,6 +39,8 @@ def main():
         plot.show_lines(lines)
         plot.show_points(points)
         plot.frame(points.x.to_numpy(float), pd.concat([points.low, points.high]).to_numpy(float))
+        if experiment.varies in ("n_spins", "penalty"):
+            plot.tick_at(experiment.values)
         plot.figure.update(title=experiment.title, sizing_mode="fixed", width=330)
         figures.append(plot.figure)
     print_table("Sample-complexity studies, on all cores", rows)

@@ -18,6 +18,8 @@ from isingviz.inference.sandwich import joint_errors
 from isingviz.inference.search import Search, price
 from isingviz.inference.solver import Problem, penalty_level
 
+_MANY, _STERNER = 200, 1.0  # spins; standard errors
+
 
 class Auto(VariedMethod):
     """Given a structure, it fits all of those terms and searches for none."""
@@ -107,6 +109,9 @@ def _screen(features: Features, task: Task) -> tuple[np.ndarray, np.ndarray]:
     n_spins, n_effective = features.n_spins, task.samples.n_effective
     spins = np.arange(n_spins)
     level, tolerance = penalty_level(0.2, n_spins, n_effective), 1 / np.sqrt(n_effective)
+    # Among many spins, the time goes into couplings that are mere noise, so the penalty rises to keep those out.
+    extra = _STERNER * (n_spins > _MANY)
+    level += extra / np.sqrt(n_effective)
     problem = Problem(
         features.design,
         spins,
@@ -119,7 +124,7 @@ def _screen(features: Features, task: Task) -> tuple[np.ndarray, np.ndarray]:
     )
     members, values = features.averaged(problem.solve(finish=False).nodewise)
     variances = np.append(1 - features.design.means(n_spins) ** 2, 1)
-    kept = np.abs(values) * np.sqrt(n_effective * variances[members].prod(axis=1)) > 3
+    kept = np.abs(values) * np.sqrt(n_effective * variances[members].prod(axis=1)) > 3 - extra
     kept[:n_spins] = True
     return members[kept][n_spins:], values[kept]
 

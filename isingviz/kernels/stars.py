@@ -72,15 +72,32 @@ def cell_sums(word: np.ndarray, weights: np.ndarray, cells: np.ndarray, sums: np
 
 @inlined
 def _features(
-    words: np.ndarray, spin: int, columns: np.ndarray, theta: np.ndarray, rows: np.ndarray, x: np.ndarray, z: np.ndarray
+    words: np.ndarray,
+    spin: int,
+    columns: np.ndarray,
+    theta: np.ndarray,
+    rows: np.ndarray,
+    x: np.ndarray,
+    z: np.ndarray,
+    word: np.ndarray,
 ) -> None:
-    """Fill `x[slot, cell]` and `z[cell]` for up to a chunk of cells."""
+    """Fill `x[slot, cell]` and `z[cell]` for the cells of these rows. `word` is scratch."""
+    held = -1
     for slot in range(len(columns)):
         column = columns[slot] if slot else spin
-        for cell in range(len(rows)):
-            sign = 1.0 - 2.0 * (words[column // 32, rows[cell]] >> column % 32 & 1)
-            x[slot, cell] = sign * x[0, cell] if slot else sign
-            z[cell] = theta[slot] * x[slot, cell] + (z[cell] if slot else 0.0)
+        if column // 32 != held:
+            held = column // 32
+            for cell in range(len(rows)):
+                word[cell] = words[held, np.uint64(rows[cell])]
+        bit, value = np.uint32(1 << column % 32), theta[slot]
+        if slot:
+            for cell in range(len(rows)):
+                x[slot, cell] = feature = -x[0, cell] if word[cell] & bit else x[0, cell]
+                z[cell] += value * feature
+        else:
+            for cell in range(len(rows)):
+                x[0, cell] = feature = -1.0 if word[cell] & bit else 1.0
+                z[cell] = value * feature
 
 
 @inlined
@@ -137,26 +154,26 @@ def derive(
     stars: Stars, spins: np.ndarray, shape: int, theta: np.ndarray, gradient: np.ndarray, blocks: np.ndarray
 ) -> None:
     """Add the listed spins' gradient and Hessian block, given `theta` by slot."""
-    z, scratch = np.zeros(_CHUNK), np.empty((3, _CHUNK))
+    z, scratch, word = np.zeros(_CHUNK), np.empty((3, _CHUNK)), np.empty(_CHUNK, np.uint32)
     for spin in spins:
         own = slice(stars.slot_start[spin], stars.slot_start[spin + 1])
         x, block = np.empty((own.stop - own.start, _CHUNK)), blocks[stars.block_start[spin] :]
         for start in range(stars.cell_start[spin], stars.cell_start[spin + 1], _CHUNK):
             cells = slice(start, min(start + _CHUNK, stars.cell_start[spin + 1]))
-            _features(stars.words, spin, stars.columns[own], theta[own], stars.rows[cells], x, z)
+            _features(stars.words, spin, stars.columns[own], theta[own], stars.rows[cells], x, z, word)
             _add_derivatives(shape, x, z, stars.weights[cells], scratch, gradient[own], block)
 
 
 @kernel
 def losses(stars: Stars, theta: np.ndarray) -> float:
     """Half the sum, over all spins, of ln(1 + exp(-2z))."""
-    z, total = np.zeros(_CHUNK), 0.0
+    z, total, word = np.zeros(_CHUNK), 0.0, np.empty(_CHUNK, np.uint32)
     for spin in range(len(stars.slot_start) - 1):
         own = slice(stars.slot_start[spin], stars.slot_start[spin + 1])
         x = np.empty((own.stop - own.start, _CHUNK))
         for start in range(stars.cell_start[spin], stars.cell_start[spin + 1], _CHUNK):
             cells = slice(start, min(start + _CHUNK, stars.cell_start[spin + 1]))
-            _features(stars.words, spin, stars.columns[own], theta[own], stars.rows[cells], x, z)
+            _features(stars.words, spin, stars.columns[own], theta[own], stars.rows[cells], x, z, word)
             total += _loss(z, stars.weights[cells])
     return total
 
@@ -187,7 +204,9 @@ def refit_without(
             np.empty((3, len(weights) + LANES)),
         )
         slopes, shift, gradient, block = np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(size * size)
-        _features(stars.words, spin, stars.columns[own], fitted, stars.rows[cells], x, z)
+        _features(
+            stars.words, spin, stars.columns[own], fitted, stars.rows[cells], x, z, np.empty(len(weights), np.uint32)
+        )
         _add_derivatives(LOGISTIC, x, z, weights, scratch, slopes, block)
         before, covariance = _loss(z, weights), covariances[stars.block_start[spin] :]
         for slot in range(size):
@@ -259,7 +278,9 @@ def scan(
     n_cells = stars.cell_start[spin + 1] - first
     columns = stars.columns[stars.slot_start[spin] : stars.slot_start[spin + 1]]
     x, z = np.empty((size, n_cells)), np.zeros(n_cells + LANES)
-    _features(stars.words, spin, columns, theta, stars.rows[first : first + n_cells], x, z)
+    _features(
+        stars.words, spin, columns, theta, stars.rows[first : first + n_cells], x, z, np.empty(n_cells, np.uint32)
+    )
     slopes, bends, curvature = np.empty(len(z)), np.empty(len(z)), 0.0
     for cell in range(0, n_cells, LANES):
         slope, bend = _slope_and_bend(LOGISTIC, load(z, cell))

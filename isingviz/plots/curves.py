@@ -1,10 +1,10 @@
 """Simulated points with their uncertainty, over predicted curves."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
-from bokeh.models import BoxAnnotation, CustomJS, HoverTool, Range1d, Span, TapTool
+from bokeh.models import BoxAnnotation, CustomJS, FixedTicker, HoverTool, PrintfTickFormatter, Range1d, Span, TapTool
 
 from isingviz.plots import style
 
@@ -104,6 +104,11 @@ class CurvePlot:
         elif len(decades):
             low = np.floor(decades.min() - 0.1)
             self.figure.y_range.update(start=10**low, end=10 ** min(np.ceil(decades.max() + 0.1), low + most_decades))
+
+    def tick_at(self, values: Iterable[float]) -> None:
+        """For a logarithmic axis that spans too little for round ticks of its own."""
+        self.figure.xaxis.ticker = self.figure.xgrid.ticker = FixedTicker(ticks=sorted(set(values)))
+        self.figure.xaxis.formatter = PrintfTickFormatter(format="%g")
 
     def mark(
         self,

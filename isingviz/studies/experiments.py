@@ -52,6 +52,10 @@ class Experiment:
     varies: str
     cases: Sequence[Case]
 
+    @property
+    def values(self) -> list[float]:
+        return [getattr(case, "size" if self.varies == "n_spins" else self.varies) for case in self.cases]
+
     def run(self, **arguments: Any) -> pd.DataFrame:
         """The finished table of `stream`."""
         return deque(self.stream(interval=np.inf, **arguments), maxlen=1)[0].table
@@ -145,8 +149,8 @@ EXPERIMENTS = {
         "Ferromagnetic 3-regular, against β", "ferro-regular", (0.7, 0.8, 0.9, 1.0, 1.1, 1.2)
     ),
     "glass-regular": _against_beta("Glass 3-regular, against β", "glass-regular", (1.0, 1.2, 1.4, 1.6)),
-    "lattice-size": _against_size("Lattices, against the spins", "ferro-lattice", 0.5, (16, 25, 36, 49, 100)),
-    "regular-size": _against_size("3-regular graphs, against the spins", "ferro-regular", 0.6, (16, 32, 64, 128, 256)),
+    "lattice-size": _against_size("Lattices, against the spins", "torus", 0.75, (16, 36, 144, 400)),
+    "regular-size": _against_size("3-regular graphs, against the spins", "regular", 1.0, (16, 32, 256, 512)),
     "penalty": Experiment(
         "Against the penalty constant", "penalty", [Case("ferro-lattice", 16, 0.6, *choice) for choice in _PENALTIES]
     ),

@@ -62,6 +62,7 @@ class SampleSize(Page):
     def __init__(self, **settings: Any) -> None:
         super().__init__()
         self.table = pd.DataFrame()
+        self._ticked: Experiment | None = None
         self._success = plots.CurvePlot("samples M", "share of exact graphs", COLOURS, log_y=False, height=380)
         self._linear, self._logarithmic = (
             plots.CurvePlot("", "M*", COLOURS, log_x=log, height=380) for log in (False, True)
@@ -114,6 +115,9 @@ class SampleSize(Page):
 
     def draw(self, charts: Charts) -> None:
         self.table, varies = charts.table, charts.experiment.varies
+        if varies in ("n_spins", "penalty") and charts.experiment is not self._ticked:
+            self._ticked = charts.experiment
+            self._logarithmic.tick_at(charts.experiment.values)
         self._searching.visible, self._measuring.visible = varies in AXES, varies not in AXES
         self._linear.figure.visible, self._logarithmic.figure.visible = varies == "beta", varies != "beta"
         needed = self._linear if varies == "beta" else self._logarithmic
@@ -124,9 +128,7 @@ class SampleSize(Page):
             plot.show_points(points)
             x, y = points.x.to_numpy(float), np.concatenate([points.low, points.high]).astype(float)
             if plot is needed:
-                x = np.array(
-                    [getattr(case, "size" if varies == "n_spins" else varies) for case in charts.experiment.cases]
-                )
+                x = np.array(charts.experiment.values)
             plot.frame(
                 np.append(x, [100, 10_000] * (plot is self._success)), np.array([0, 1]) if plot is self._success else y
             )
