@@ -16,6 +16,7 @@ class Visitor:
         request = HTTPRequest(socket, headers={"Origin": origin or address}, request_timeout=120)
         token = re.search(r'"token":\s*"([^"]+)"', page)[1]
         self._socket = await websocket_connect(request, subprotocols=["bokeh", token], max_message_size=2**28)
+        self._socket.protocol.set_nodelay(True)  # as browsers do
         await self._receive()
         self._send("PULL-DOC-REQ", {})
         while (message := await self._receive())[0] != "PULL-DOC-REPLY":

@@ -82,22 +82,20 @@ def _features(
     word: np.ndarray,
 ) -> None:
     """Fill `x[slot, cell]` and `z[cell]` for the cells of these rows. `word` is scratch."""
-    held = -1
-    for slot in range(len(columns)):
-        column = columns[slot] if slot else spin
-        if column // 32 != held:
-            held = column // 32
+    held, own, own_shift = -1, words[spin // 32], np.uint32(spin % 32)
+    for cell in range(len(rows)):
+        x[0, cell] = 1.0 - 2.0 * np.int32(own[np.uint64(rows[cell])] >> own_shift & 1)
+        z[cell] = theta[0] * x[0, cell]
+    for slot in range(1, len(columns)):
+        if columns[slot] // 32 != held:
+            held = columns[slot] // 32
             for cell in range(len(rows)):
-                word[cell] = words[held, np.uint64(rows[cell])]
-        bit, value = np.uint32(1 << column % 32), theta[slot]
-        if slot:
-            for cell in range(len(rows)):
-                x[slot, cell] = feature = -x[0, cell] if word[cell] & bit else x[0, cell]
-                z[cell] += value * feature
-        else:
-            for cell in range(len(rows)):
-                x[0, cell] = feature = -1.0 if word[cell] & bit else 1.0
-                z[cell] = value * feature
+                word[cell] = words[held, np.uint64(rows[cell])] ^ np.int32(x[0, cell]) >> 1
+        shift, value, features = np.uint32(columns[slot] % 32), theta[slot], x[slot]
+        for cell in range(len(rows)):
+            features[cell] = 1.0 - 2.0 * np.int32(np.uint32(word[cell] >> shift) & 1)
+        for cell in range(len(rows)):
+            z[cell] += value * features[cell]
 
 
 @inlined
