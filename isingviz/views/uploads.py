@@ -5,13 +5,16 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import panel as pn
 import panel_material_ui as pmui
+
+from isingviz.views.runner import is_served
 
 MAX_UPLOAD_BYTES = 250 * 2**20
 
 
 class Uploads:
-    """`paths` are the latest files, in order of name, in a private folder that goes when this object does."""
+    """`paths` are the latest files, in order of name, in a private folder that goes when the visitor does."""
 
     def __init__(self, label: str, on_change: Callable[[], None], *, multiple: bool = False) -> None:
         self.paths: list[Path] = []
@@ -31,6 +34,8 @@ class Uploads:
             margin=(6, 14),
         )
         self.widget.param.watch(self._receive, "value")
+        if is_served():
+            pn.state.on_session_destroyed(lambda _: self.clear())
 
     def forget(self) -> None:
         self.clear()
