@@ -17,7 +17,8 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 HELPERS = """
 window.canvases = (root = document) => [...root.querySelectorAll("*")].flatMap(element =>
   element.shadowRoot ? canvases(element.shadowRoot)
-  : element.tagName == "CANVAS" && element.parentNode.querySelector("canvas") == element ? [element] : [])
+  : element.tagName == "CANVAS" && element.checkVisibility() && element.parentNode.querySelector("canvas") == element
+  ? [element] : [])
 const thumbnail = new OffscreenCanvas(96, 96).getContext("2d", {willReadFrequently: true})
 window.fingerprint = canvas => {
   if (!canvas.width || !canvas.height) return 0
@@ -111,17 +112,19 @@ def choose(page, option, label):
 
 def hover(tab, plot, source):
     """Point at the first item of a plot's named source."""
-    x, y = tab.evaluate(
+    x, y = tab.wait_for_function(
         """([plot, name]) => {
           const view = [...Bokeh.index.all_views()].filter(view => view.model.type == "Figure")[plot]
           const {x, y} = view.model.renderers.map(r => r.data_source).find(s => s.name == name).data
+          if (!x.length) return null
           const box = view.canvas_view.el.getBoundingClientRect()
           return [box.x + view.frame.x_scale.compute(x.at(-1)), box.y + view.frame.y_scale.compute(y.at(-1))]
         }""",
-        [plot, source],
-    )
-    tab.mouse.move(x - 1, y)
-    tab.mouse.move(x, y)
+        arg=[plot, source],
+    ).json_value()
+    for offset in (2, 1, 0):  # a busy browser drops some moves
+        tab.mouse.move(x - offset, y)
+        tab.wait_for_timeout(150)
 
 
 def downloaded(tab, name):

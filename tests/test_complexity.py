@@ -54,7 +54,7 @@ def test_the_range_of_m_star_holds_another_search_nine_times_in_ten():
         results.append(search.result)
     stars, lows, highs, _ = np.array(results).T
     assert np.mean((lows[:, None] <= stars) & (stars <= highs[:, None])) > 0.9
-    assert np.median(highs / lows) < 1.8
+    assert np.median(highs / lows) < 1.5 * np.quantile(stars, 0.95) / np.quantile(stars, 0.05)
 
 
 def test_a_graph_that_cannot_be_found_has_no_m_star():

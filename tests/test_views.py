@@ -12,7 +12,9 @@ from isingviz.views.runner import Runner
 
 @pytest.mark.parametrize("family", FAMILIES.values())
 def test_each_family_opens_on_a_recovered_graph(family):
-    page = iv.explore(family=family, **({"method": "closed-form"} if family == "triples" else {}))
+    is_hard = family.startswith(("ferro", "hardest", "glass"))  # made to need many samples
+    settings = {"method": "closed-form"} if family == "triples" else {"size": 16, "n_samples": 10**7} if is_hard else {}
+    page = iv.explore(family=family, **settings)
     assert page.error is None
     assert page.fit.edges == page.model.edges
 
