@@ -94,5 +94,5 @@ def main():
     if path := data_file("dwave2x_lanl/dwave_samples.zip"):
         samples, start = iv.read_samples(path), time.perf_counter()
         print(f"\n{len(iv.learn(samples).edges)} edges of the D-Wave 2X reads in {time.perf_counter() - start:.1f} s")
-    print_table("A weak edge, from 4,000 samples", [weak_edge(value) for value in (0.05, 0.08, 0.11, 0.14)])
-    print_table("Samples for 95% exact recovery", [gain(*case) for case in CASES.items()])
+    print_table("A weak edge, from 4,000 samples", (weak_edge(value) for value in (0.05, 0.08, 0.11, 0.14)))
+    print_table("Samples for 95% exact recovery", (gain(*case) for case in CASES.items()))

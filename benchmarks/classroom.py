@@ -26,14 +26,15 @@ MOVES = [
     ("mean-field", "beta", [0.8, 1.2]),
     ("annealer", "round", [2, 3]),
 ]
-N_MOVES = 15
+N_MOVES = 10
 
 
 async def student(visitor, option, values, rng):
     await asyncio.sleep(3 * rng.random())
     times = []
     for move in range(N_MOVES):
-        start, value = time.perf_counter(), values[move % 2] + move // 2 * 0.01 * (option != "round")
+        start, value = time.perf_counter(), values[move % 2]
+        value += 0 if option == "round" else move // 2 / 100
         visitor.set(option, value)
         await visitor.until(f"{option}={value}")  # in the link to the full page, which is sent with the plots
         times.append(time.perf_counter() - start)
@@ -48,7 +49,7 @@ async def lecture(address, moves):
     study = await Visitor.open(address, "sample_size?study=glass-lattice")
     watching = asyncio.create_task(study.until("24 of 24 points"))
     students = (student(visitor, *move[1:], rng) for visitor, move in zip(visitors, chosen, strict=True))
-    times = np.concatenate(await asyncio.wait_for(asyncio.gather(*students), 300))
+    times = np.concatenate(await asyncio.wait_for(asyncio.gather(*students), 100))
     still_running = not watching.done()
     watching.cancel()
     for visitor in (study, *visitors):
@@ -61,7 +62,6 @@ async def visits(address, server):
     rows = []
     for number in range(1, 201):
         (await Visitor.open(address, f"lesson-{MOVES[number % 5][0]}")).close()
-        await asyncio.sleep(0.3)
         if number % 40 == 0:
             rows.append({"visits": number, "memory": f"{server.memory_info().rss / 2**20:.0f} MB"})
     return rows
@@ -72,6 +72,6 @@ def main():
         server = psutil.Process().children()[0]
         while any(child.status() != "zombie" for child in server.children()):  # compiling
             time.sleep(0.5)
-        print_table("A class of thirty", [asyncio.run(lecture(address, moves)) for moves in (MOVES, MOVES[:1])])
+        print_table("A class of thirty", [asyncio.run(lecture(address, MOVES))])
     with serving() as address:
         print_table("Memory", asyncio.run(visits(address, psutil.Process().children()[0])))

@@ -30,5 +30,5 @@ def big_tree(n_spins):
 
 
 def main():
-    print_table("Presets: 50 spins, 20 points, 200 repeats, one core", list(map(preset, iv.studies.PRESETS)))
-    print_table("A tree with errors, from 1,000 samples", list(map(big_tree, (1000, 10_000, 100_000))))
+    print_table("Presets: 50 spins, 20 points, 200 repeats, one core", map(preset, iv.studies.PRESETS))
+    print_table("A tree with errors, from 1,000 samples", map(big_tree, (1000, 10_000, 100_000)))

@@ -17,10 +17,11 @@ def best_time(function, repeats=7, seconds=1.0):
 
 
 def print_table(title, rows):
-    """Rows are dicts with the same keys; the output is Markdown."""
+    """Rows are dicts with the same keys, printed as Markdown as they come."""
     print(f"\n## {title}\n")
-    for cells in [rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)]:
-        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+    for number, row in enumerate(rows):
+        for cells in [row, ["---"] * len(row)] * (number == 0) + [row.values()]:
+            print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
 def milliseconds(seconds):

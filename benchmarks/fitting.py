@@ -82,5 +82,5 @@ def untuned(kind):
 
 
 def main():
-    print_table("Fitting, on one core", [measure(*case) for case in CASES])
-    print_table("Other inputs; adelie's time is scaled up from ten spins", list(map(untuned, KINDS)))
+    print_table("Fitting, on one core", (measure(*case) for case in CASES))
+    print_table("Other inputs; adelie's time is scaled up from ten spins", map(untuned, KINDS))

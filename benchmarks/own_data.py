@@ -51,6 +51,6 @@ def bootstraps(path):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        print_table("Reading", list(readers(folder)))
+        print_table("Reading", readers(folder))
     if path := data_file("adhd_symptoms/derived_ADHD.csv"):
-        print_table("1,000 bootstrap fits of the ADHD data with auto", list(bootstraps(path)))
+        print_table("1,000 bootstrap fits of the ADHD data with auto", bootstraps(path))

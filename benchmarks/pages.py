@@ -11,21 +11,14 @@ from browsing import HELPERS, chromium, serving, slider
 
 # (page, slider, the plots that must all have changed)
 CASES = [
-    ("reconstruct?", "beta", [0, 1, 2, 3, 4, 5]),
-    ("reconstruct?", "n_samples", [4, 5]),
-    ("reconstruct?method=rple", "penalty", [4]),
-    ("reconstruct?", "threshold", [5]),
-    ("reconstruct?family=torus&glass=true", "beta", [0, 1, 2, 3, 4, 5]),
-    ("reconstruct?family=regular&size=200", "beta", [0, 1, 2, 3, 4, 5]),
-    ("precision?beta=0.6", "beta", [0, 1, 2]),
-    ("precision?beta=0.6", "n_samples", [0, 1, 2]),
-    ("precision?family=chain&beta=0.2", "beta", [0, 1, 2]),
-    ("precision?family=chain&beta=0.2", "n_samples", [0, 1, 2]),
-    ("precision?beta=0.6", "size", [0, 1, 2]),
-    ("methods", "beta", [0, 1]),
     ("", "beta", [0, 1, 2]),
-    ("your_data?check=false&resamples=0&threshold=0.12&method=rple", "penalty", [0, 1]),
+    ("reconstruct", "beta", [0, 1, 2, 3, 4, 5]),
+    ("reconstruct", "n_samples", [4, 5]),
+    ("reconstruct?family=regular&size=200", "beta", [0, 1, 2, 3, 4, 5]),
+    ("your_data?method=rple", "penalty", [0, 1]),
+    ("methods", "beta", [0, 1]),
     ("screening", "trial_a", [1, 2]),
+    ("precision", "beta", [0, 1, 2]),
     ("locality", "beta", [0, 1, 2, 3]),
     ("annealer?round=3", "round", [1]),
     ("annealer?size=16&reads=2000&round=3", "round", [1]),
@@ -53,25 +46,25 @@ def measure(browser, address, path, option, plots):
     page.add_init_script(HELPERS + FIRST_PLOT)
     page.goto(f"{address}/{path}")
     first = page.evaluate("firstPlot")
-    page.wait_for_timeout(2000)
+    page.wait_for_timeout(1000)
     page.get_by_role("progressbar", name="Working").wait_for(state="detached")
     slider(page, option).focus()
     times = []
-    for key in ["ArrowRight", "ArrowLeft", "ArrowLeft", "ArrowRight"] * 5:
+    for key in ["ArrowRight", "ArrowLeft", "ArrowLeft", "ArrowRight"] * 3:
         page.evaluate(WATCH, plots)
         page.keyboard.press(key)
         times.append(page.evaluate("latency"))
-        page.wait_for_timeout(300 if len(times) % 4 else 1500)  # both during and after slower work
+        page.wait_for_timeout(300 if len(times) % 4 else 1000)  # both during and after slower work
     page.close()
     return {
         "page": f"`/{path}`",
         "slider": option,
         "median": f"{statistics.median(times):.0f} ms",
-        "worst of 20": f"{max(times):.0f} ms",
+        "worst of 12": f"{max(times):.0f} ms",
         "first plot": f"{first / 1000:.2f} s",
     }
 
 
 def main():
     with serving() as address, chromium() as browser:
-        print_table("Pages", [measure(browser, address, *case) for case in CASES])
+        print_table("Pages", (measure(browser, address, *case) for case in CASES))

@@ -75,7 +75,7 @@ def main():
         "32x32 lattice": iv.models.lattice(32, **real),
         "6-regular, 2,048 spins": iv.models.random_regular(2048, 6, **real),
     }
-    print_table("Markov chains: million spin updates a second", [updates(*case) for case in chains.items()])
+    print_table("Markov chains: million spin updates a second", (updates(*case) for case in chains.items()))
     chains["32x32 ferromagnet at 0.5"] = iv.models.lattice(32, coupling=0.5)
     iv.sample(chains["32x32 ferromagnet at 0.5"], 10, seed=0)
     print_table(
@@ -85,4 +85,4 @@ def main():
         "10x10 open lattice": iv.models.lattice(10, periodic=False, **real),
         "tree, 200 spins": iv.models.tree(200, seed=1),
     }
-    print_table("10,000 exact samples", [exact(*case) for case in small.items()])
+    print_table("10,000 exact samples", (exact(*case) for case in small.items()))

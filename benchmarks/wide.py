@@ -19,7 +19,7 @@ import isingviz as iv
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from browsing import chromium, running
 
-PATIENCE = 6  # seconds for one fit
+PATIENCE = 3  # seconds for one fit
 LARGEST = """
 import isingviz as iv, time
 model = iv.models.random_regular(5000, 4, coupling=0.3, glass=True, seed=1)
@@ -120,8 +120,8 @@ def starting(folder):
 
 def main():
     subprocess.check_call([sys.executable, "-m", "isingviz.cli.warm_up"])
-    print_table("Every method, on all cores", list(methods()))
+    print_table("Every method, on all cores", methods())
     with tempfile.TemporaryDirectory() as folder:
-        print_table("Each interface, with auto", list(interfaces(folder)))
-        print_table("Starting", list(starting(folder)))
+        print_table("Each interface, with auto", interfaces(folder))
+        print_table("Starting", starting(folder))
     print_table("RPLE on 5,000 spins and 100,000 samples", [largest()])

@@ -16,7 +16,7 @@ from isingviz.views import markup
 from isingviz.views.runner import Runner, is_served
 from isingviz.views.state import Section, State
 
-_SETTLE_SECONDS = 0.35
+_SETTLE_SECONDS, _LOADING_SECONDS = 0.35, 5
 
 
 class Page(pn.viewable.Viewer):
@@ -85,6 +85,7 @@ class Page(pn.viewable.Viewer):
 
     def is_superseded(self, cancel: threading.Event) -> bool:
         """Wait to see whether a slider is still moving, so that only the quick results follow it."""
+        self._runner.loaded.wait(_LOADING_SECONDS)  # slow work would hold up a browser on the same machine
         return self.is_live and cancel.wait(_SETTLE_SECONDS)
 
     def draw(self, result: Any) -> None:

@@ -38,8 +38,10 @@ class Runner:
         self._schedule = _scheduler()
         self._inbox: SimpleQueue[Callable[[], None]] = SimpleQueue()
         # Panel loses the changes that are made while the browser is still loading the page.
-        self._loaded = not is_served()
-        if is_served():
+        self.loaded = threading.Event()
+        if not is_served():
+            self.loaded.set()
+        else:
             pn.state.onload(self._on_load)
             pn.state.on_session_destroyed(lambda _: self.cancel())
 
@@ -62,15 +64,15 @@ class Runner:
     def _has_left(self) -> bool:
         """The server itself notices a closed tab only much later."""
         session = self._context and self._context.session
-        return self._loaded and session is not None and session.connection_count == 0
+        return self.loaded.is_set() and session is not None and session.connection_count == 0
 
     def _post(self, callback: Callable[[], None]) -> None:
         self._inbox.put(callback)
-        if self._loaded and self._schedule is not None:
+        if self.loaded.is_set() and self._schedule is not None:
             self._schedule(self._drain)
 
     def _on_load(self) -> None:
-        self._loaded = True
+        self.loaded.set()
         self._post(lambda: None)
 
     def _drain(self) -> None:
