@@ -25,7 +25,7 @@ def add_zoom(plot: figure) -> None:
     wheel = WheelZoomTool(modifiers={"ctrl": True}, visible=False)
     plot.add_tools(PanTool(visible=False), wheel, ZoomInTool(factor=0.4), ZoomOutTool(factor=0.4), ResetTool())
     plot.update(toolbar_location="right", toolbar_inner=True)
-    plot.toolbar.update(logo=None, active_scroll=wheel)
+    plot.toolbar.update(logo=None, active_scroll=wheel, stylesheets=[":host { background: none !important; }"])
 
 
 def dress(plot: figure) -> figure:

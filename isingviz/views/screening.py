@@ -76,7 +76,7 @@ class Screening(Page):
                 "Influence on X", "How each spin still goes with X. The grey band is noise.", self._influences.figure
             ),
             markup.card(
-                "The loss", "Darker is lower, and the star is the truth. Drag the yellow dot.", self._surface.figure
+                "The loss", "Greener is lower, and the star is the truth. Drag the yellow dot.", self._surface.figure
             ),
         ]
         explanation = (
