@@ -86,6 +86,7 @@ class Locality(Page):
 
     def __init__(self, **settings: Any) -> None:
         super().__init__()
+        self.model: Model | None = None
         self.response: Response | None = None
         self._responses, self._nudge = LastResult(), Nudge()
         self._networks = [plots.NetworkPlot(f"change of {what}", 300) for what in ("mean", "coupling")]
@@ -146,6 +147,7 @@ class Locality(Page):
 
     def draw(self, result: tuple[Response, dict[str, Any]]) -> None:
         self.response, state = result
+        self.model = self.response.model
         model, tiles = self.response.model, []
         chosen = state["term"] % len(model.values)
         labels = tuple("·".join(map(str, term)) for term in model.terms)
