@@ -14,7 +14,9 @@ TOLERANCES = [1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8]
 def fit_spin(spins, weights, spin, penalty, tol, irls_tol):
     """The spin's couplings, and the seconds spent inside adelie."""
     features = np.asfortranarray(np.delete(spins, spin, axis=1))
-    response = adelie.glm.binomial((spins[:, spin] > 0).astype(np.float32), weights=weights, dtype=np.float32)
+    response = adelie.glm.binomial(
+        (spins[:, spin] > 0).astype(np.float32), weights=weights, dtype=np.float32
+    )
     start = time.perf_counter()
     # adelie's coefficients are 2J, so its penalty is lambda / 2.
     state = adelie.grpnet(
@@ -47,14 +49,19 @@ def main(path):
     n_spins, n_timed = spins.shape[1], int(case["n_timed"])
     # Rank its tolerances by speed on a few spins, then take the fastest that is accurate on all.
     probes = {
-        pair: fit(case, spins, range(min(4, n_timed // 5)), pair) for pair in itertools.product(TOLERANCES, repeat=2)
+        pair: fit(case, spins, range(min(4, n_timed // 5)), pair)
+        for pair in itertools.product(TOLERANCES, repeat=2)
     }
     for pair in sorted(probes, key=probes.get):
         if probes[pair][1] <= case["accuracy"]:
             seconds, error = fit(case, spins, range(n_timed), pair)
             if error <= case["accuracy"]:
                 seconds = min(seconds, fit(case, spins, range(n_timed), pair)[0])
-                print(json.dumps({"seconds": seconds * n_spins / n_timed, "error": error, "tolerances": pair}))
+                print(
+                    json.dumps(
+                        {"seconds": seconds * n_spins / n_timed, "error": error, "tolerances": pair}
+                    )
+                )
                 return
     # It never reached the accuracy, so it gets the fastest tolerance that comes near its best.
     least = min(error for _, error in probes.values())

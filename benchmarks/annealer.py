@@ -13,7 +13,9 @@ from isingviz import annealer
 def glass(chip, seed=1):
     """With beta |J| = 0.3."""
     signs = np.random.default_rng(seed).choice([-1, 1], len(chip.edgelist))
-    return dimod.BQM({}, dict(zip(chip.edgelist, 0.3 / chip.faults.beta * signs, strict=True)), "SPIN")
+    return dimod.BQM(
+        {}, dict(zip(chip.edgelist, 0.3 / chip.faults.beta * signs, strict=True)), "SPIN"
+    )
 
 
 def gibbs(size):
@@ -21,7 +23,11 @@ def gibbs(size):
         glass(annealer.virtual_chip("chimera", size, seed=1)),
         {"num_reads": 1000, "num_sweeps": 100, "seed": 0},
     )
-    thermal = {"beta_range": [7, 7], "proposal_acceptance_criteria": "Gibbs", "randomize_order": True}
+    thermal = {
+        "beta_range": [7, 7],
+        "proposal_acceptance_criteria": "Gibbs",
+        "randomize_order": True,
+    }
     calls = {
         "ours": lambda: annealer.GibbsSampler().sample(problem, beta=7, threads=1, **call),
         "thermal": lambda: SimulatedAnnealingSampler().sample(problem, **thermal, **call),
@@ -42,7 +48,11 @@ def gibbs(size):
 def one_round(name, chip, target, reads=100_000):
     start = time.perf_counter()
     annealer.calibrate(chip, target, reads=reads, rounds=1)
-    return {"chip and target": name, "reads": f"{reads:,}", "time": f"{time.perf_counter() - start:.1f} s"}
+    return {
+        "chip and target": name,
+        "reads": f"{reads:,}",
+        "time": f"{time.perf_counter() - start:.1f} s",
+    }
 
 
 def shimmed(chip, step, n_rounds, reads):
@@ -70,15 +80,25 @@ def residuals():
         for step in (0.002, 0.0026, 0.0033, 0.004)
     ]
     tuned = annealer.calibrate(chip, glass(chip))
-    for name, source in (("calibrate, spin glass", tuned), ("the spin glass, from the response at H = 0", calibration)):
+    for name, source in (
+        ("calibrate, spin glass", tuned),
+        ("the spin glass, from the response at H = 0", calibration),
+    ):
         rows.append(
-            row(f"{name} (one round's noise)", source.corrected_vector(tuned.target), 7 * tuned.target, 100_000)
+            row(
+                f"{name} (one round's noise)",
+                source.corrected_vector(tuned.target),
+                7 * tuned.target,
+                100_000,
+            )
         )
     return rows
 
 
 def main():
-    print_table("1,000 reads of 100 sweeps beside dwave-samplers, on one core", [gibbs(4), gibbs(16)])
+    print_table(
+        "1,000 reads of 100 sweeps beside dwave-samplers, on one core", [gibbs(4), gibbs(16)]
+    )
     chip = annealer.virtual_chip("chimera", 16, seed=3)
     one_round("compiling", chip, None, 1000)
     rows = [one_round("C16, H = 0", chip, None), one_round("C16, spin glass", chip, glass(chip))]

@@ -36,7 +36,9 @@ def samples_needed(model, method, start=250.0, limit=np.inf):
     while size < limit:
         failures = 0
         for seed in range(100):
-            failures += iv.learn(simulate(model, round(size), seed), method, **options).edges != model.edges
+            failures += (
+                iv.learn(simulate(model, round(size), seed), method, **options).edges != model.edges
+            )
             if failures > 5:
                 break
         else:
@@ -60,7 +62,9 @@ def gain(name, model):
 
 def speed(name, model, n_samples):
     samples = iv.sample(model, n_samples, seed=2)
-    auto, rple = (best_time(lambda key=key: iv.learn(samples, key, threads=1), 3) for key in ("auto", "rple"))
+    auto, rple = (
+        best_time(lambda key=key: iv.learn(samples, key, threads=1), 3) for key in ("auto", "rple")
+    )
     return {
         "model": name,
         "samples": f"{n_samples:,}",
@@ -72,7 +76,9 @@ def speed(name, model, n_samples):
 
 def weak_edge(value):
     model = iv.Model({**lattice(4, glass=True, fields=(-0.3, 0.3), seed=1).terms, (0, 5): value})
-    fits = [fit for seed in range(400) if (0, 5) in (fit := iv.learn(simulate(model, 4000, seed))).edges]
+    fits = [
+        fit for seed in range(400) if (0, 5) in (fit := iv.learn(simulate(model, 4000, seed))).edges
+    ]
     holds = np.array([abs(fit.model[0, 5] - value) <= 1.96 * fit.stderr[0, 5] for fit in fits])
     flagged = np.array([(0, 5) in fit.unreliable for fit in fits])
     return {
@@ -93,6 +99,10 @@ def main():
     print_table("auto, on one core", rows)
     if path := data_file("dwave2x_lanl/dwave_samples.zip"):
         samples, start = iv.read_samples(path), time.perf_counter()
-        print(f"\n{len(iv.learn(samples).edges)} edges of the D-Wave 2X reads in {time.perf_counter() - start:.1f} s")
-    print_table("A weak edge, from 4,000 samples", (weak_edge(value) for value in (0.05, 0.08, 0.11, 0.14)))
+        print(
+            f"\n{len(iv.learn(samples).edges)} edges of the D-Wave 2X reads in {time.perf_counter() - start:.1f} s"
+        )
+    print_table(
+        "A weak edge, from 4,000 samples", (weak_edge(value) for value in (0.05, 0.08, 0.11, 0.14))
+    )
     print_table("Samples for 95% exact recovery", (gain(*case) for case in CASES.items()))

@@ -36,7 +36,9 @@ async def student(visitor, option, values, rng):
         start, value = time.perf_counter(), values[move % 2]
         value += 0 if option == "round" else move // 2 / 100
         visitor.set(option, value)
-        await visitor.until(f"{option}={value}")  # in the link to the full page, which is sent with the plots
+        await visitor.until(
+            f"{option}={value}"
+        )  # in the link to the full page, which is sent with the plots
         times.append(time.perf_counter() - start)
         await asyncio.sleep(max(0, 3 - times[-1]))
     return times
@@ -48,14 +50,19 @@ async def lecture(address, moves):
     await asyncio.sleep(3)
     study = await Visitor.open(address, "sample_size?study=glass-lattice")
     watching = asyncio.create_task(study.until("24 of 24 points"))
-    students = (student(visitor, *move[1:], rng) for visitor, move in zip(visitors, chosen, strict=True))
+    students = (
+        student(visitor, *move[1:], rng) for visitor, move in zip(visitors, chosen, strict=True)
+    )
     times = np.concatenate(await asyncio.wait_for(asyncio.gather(*students), 100))
     still_running = not watching.done()
     watching.cancel()
     for visitor in (study, *visitors):
         visitor.close()
     row = {"lessons": ", ".join(move[0] for move in moves), "median": f"{np.median(times):.2f} s"}
-    return row | {"95th percentile": f"{np.quantile(times, 0.95):.2f} s", "study ran throughout": still_running}
+    return row | {
+        "95th percentile": f"{np.quantile(times, 0.95):.2f} s",
+        "study ran throughout": still_running,
+    }
 
 
 async def visits(address, server):

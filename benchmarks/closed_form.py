@@ -26,9 +26,15 @@ def big_tree(n_spins):
     iv.learn(samples, "closed-form", structure=tree)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return {"spins": f"{n_spins:,}", "time": milliseconds(seconds), "working memory": f"{peak / 1e6:.1f} MB"}
+    return {
+        "spins": f"{n_spins:,}",
+        "time": milliseconds(seconds),
+        "working memory": f"{peak / 1e6:.1f} MB",
+    }
 
 
 def main():
-    print_table("Presets: 50 spins, 20 points, 200 repeats, one core", map(preset, iv.studies.PRESETS))
+    print_table(
+        "Presets: 50 spins, 20 points, 200 repeats, one core", map(preset, iv.studies.PRESETS)
+    )
     print_table("A tree with errors, from 1,000 samples", map(big_tree, (1000, 10_000, 100_000)))

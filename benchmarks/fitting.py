@@ -50,10 +50,15 @@ def adelie(samples, optimum, n_timed=None):
 
 
 def measure(side, n_samples):
-    samples = iv.sample(iv.models.lattice(side, side, coupling=0.4, glass=True, seed=1), n_samples, seed=2)
+    samples = iv.sample(
+        iv.models.lattice(side, side, coupling=0.4, glass=True, seed=1), n_samples, seed=2
+    )
     optimum = iv.learn(samples, "rple", tolerance=1e-9).nodewise
     peer = adelie(samples, optimum)
-    one = {key: best_time(lambda key=key: iv.learn(samples, key, threads=1)) for key in ("rple", "rise", "logrise")}
+    one = {
+        key: best_time(lambda key=key: iv.learn(samples, key, threads=1))
+        for key in ("rple", "rise", "logrise")
+    }
     two = best_time(lambda: iv.learn(samples, "rple", threads=2))
     tracemalloc.start()
     fit = iv.learn(samples, "rple", threads=1)
@@ -76,8 +81,15 @@ def measure(side, n_samples):
 def untuned(kind):
     samples = samples_of(kind)
     optimum = iv.learn(samples, "rple", tolerance=1e-6).nodewise
-    peer, ours = adelie(samples, optimum, 10), best_time(lambda: iv.learn(samples, "rple", threads=1), 1)
-    row = {"input": kind, "adelie": milliseconds(peer["seconds"]), "its error": f"{peer['error']:.0e}"}
+    peer, ours = (
+        adelie(samples, optimum, 10),
+        best_time(lambda: iv.learn(samples, "rple", threads=1), 1),
+    )
+    row = {
+        "input": kind,
+        "adelie": milliseconds(peer["seconds"]),
+        "its error": f"{peer['error']:.0e}",
+    }
     return row | {"RPLE": milliseconds(ours), "speed-up": f"{peer['seconds'] / ours:.0f}x"}
 
 

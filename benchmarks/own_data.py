@@ -23,12 +23,18 @@ def readers(folder):
         "words.csv": (lambda path: words.to_csv(path, index=False), pd.read_csv),
         "table.parquet": (table.to_parquet, pd.read_parquet),
         "array.npy": (lambda path: np.save(path, np.tile(bits, (2, 1))), np.load),
-        "matrix.mat": (lambda path: io.savemat(path, {"x": bits[:250_000].astype(float)}), io.loadmat),
+        "matrix.mat": (
+            lambda path: io.savemat(path, {"x": bits[:250_000].astype(float)}),
+            io.loadmat,
+        ),
         "sheet.xlsx": (table[:2000].to_excel, pd.read_excel),
     }
     for name, (save, load) in files.items():
         save(path := Path(folder, name))
-        theirs, ours = (best_time(lambda read=read, path=path: read(path), 1, 0) for read in (load, iv.read_samples))
+        theirs, ours = (
+            best_time(lambda read=read, path=path: read(path), 1, 0)
+            for read in (load, iv.read_samples)
+        )
         size = f"{path.stat().st_size / 1e6:.0f} MB"
         yield {
             "file": name,

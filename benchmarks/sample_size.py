@@ -13,7 +13,7 @@ from common import print_table
 
 import isingviz as iv
 from isingviz.studies.dispatch import workers
-from isingviz.views.sample_size import AXES, COLOURS, charts_of
+from isingviz.views.pages.sample_size import AXES, COLOURS, charts_of
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from browsing import chromium
@@ -30,11 +30,17 @@ def main():
         print(standing.table.to_string(), flush=True)
         if experiment.varies == "beta":
             slopes = iv.studies.exponents(standing.table).itertuples()
-            row["exponents"] = ", ".join(f"{s.method} {s.exponent:.1f} ± {s.stderr:.1f}" for s in slopes)
+            row["exponents"] = ", ".join(
+                f"{s.method} {s.exponent:.1f} ± {s.stderr:.1f}" for s in slopes
+            )
         rows.append(row)
         charts = charts_of(experiment, standing, 1)
         lines, points = charts.right if standing.searches else charts.left
-        labels = (AXES[experiment.varies], "M*") if standing.searches else ("samples", "error of the couplings")
+        labels = (
+            (AXES[experiment.varies], "M*")
+            if standing.searches
+            else ("samples", "error of the couplings")
+        )
         plot = iv.plots.CurvePlot(*labels, COLOURS, log_x=experiment.varies != "beta", height=250)
         plot.show_lines(lines)
         plot.show_points(points)
@@ -44,8 +50,12 @@ def main():
         plot.figure.update(title=experiment.title, sizing_mode="fixed", width=330)
         figures.append(plot.figure)
     print_table("Sample-complexity studies, on all cores", rows)
-    key = " &nbsp; ".join(f'<b style="color:{colour}">{name}</b>' for name, colour in list(COLOURS.items())[:4])
-    legend = Div(text=f"Simulated. {key} &nbsp; Grey: the exponents 1, 4, 6 and 8, or the least possible error.")
+    key = " &nbsp; ".join(
+        f'<b style="color:{colour}">{name}</b>' for name, colour in list(COLOURS.items())[:4]
+    )
+    legend = Div(
+        text=f"Simulated. {key} &nbsp; Grey: the exponents 1, 4, 6 and 8, or the least possible error."
+    )
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1000, "height": 790})
         page.set_content(file_html(column(legend, grid(figures, ncols=3)), "inline"))

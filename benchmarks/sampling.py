@@ -8,8 +8,8 @@ from common import best_time, milliseconds, print_table
 from dwave.samplers import SimulatedAnnealingSampler, TreeDecompositionSampler
 
 import isingviz as iv
-from isingviz.core.job import Job
-from isingviz.sampling.moves import SingleFlips
+from isingviz.base.job import Job
+from isingviz.sampling.markov.moves import SingleFlips
 
 
 def as_bqm(model):
@@ -39,7 +39,12 @@ def independent(name, model, n_samples=20_000):
     bqm, start = as_bqm(model), time.perf_counter()
     spins = iv.sample(model, n_samples, seed=0, threads=1, method="markov").spins
     ours, energies = time.perf_counter() - start, bqm.energies((spins[:4000], range(model.n_spins)))
-    options = {"num_reads": 200, "beta_range": [1, 1], "proposal_acceptance_criteria": "Gibbs", "seed": 0}
+    options = {
+        "num_reads": 200,
+        "beta_range": [1, 1],
+        "proposal_acceptance_criteria": "Gibbs",
+        "seed": 0,
+    }
     for n_sweeps in 2 ** np.arange(14):
         start = time.perf_counter()
         reads = SimulatedAnnealingSampler().sample(bqm, num_sweeps=int(n_sweeps), **options)
@@ -59,7 +64,10 @@ def exact(name, model, n_samples=10_000):
     bqm = as_bqm(model)
     ours = best_time(lambda: iv.sample(model, n_samples, seed=0, threads=1, method="exact"))
     peer = best_time(
-        lambda: TreeDecompositionSampler().sample(bqm, num_reads=n_samples, beta=1, marginals=False), repeats=3
+        lambda: TreeDecompositionSampler().sample(
+            bqm, num_reads=n_samples, beta=1, marginals=False
+        ),
+        repeats=3,
     )
     return {
         "model": name,
@@ -75,11 +83,14 @@ def main():
         "32x32 lattice": iv.models.lattice(32, **real),
         "6-regular, 2,048 spins": iv.models.random_regular(2048, 6, **real),
     }
-    print_table("Markov chains: million spin updates a second", (updates(*case) for case in chains.items()))
+    print_table(
+        "Markov chains: million spin updates a second", (updates(*case) for case in chains.items())
+    )
     chains["32x32 ferromagnet at 0.5"] = iv.models.lattice(32, coupling=0.5)
     iv.sample(chains["32x32 ferromagnet at 0.5"], 10, seed=0)
     print_table(
-        "Independent samples a second, our mixing checks included", [independent(*case) for case in chains.items()]
+        "Independent samples a second, our mixing checks included",
+        [independent(*case) for case in chains.items()],
     )
     small = {
         "10x10 open lattice": iv.models.lattice(10, periodic=False, **real),

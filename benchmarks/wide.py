@@ -42,7 +42,11 @@ def fit_time(samples, method, structure):
     timer.start()
     try:
         first = timed(lambda: iv.learn(samples, method, structure=structure, cancel=cancel))
-        return first if first > 0.5 else min(first, timed(lambda: iv.learn(samples, method, structure=structure)))
+        return (
+            first
+            if first > 0.5
+            else min(first, timed(lambda: iv.learn(samples, method, structure=structure)))
+        )
     except iv.Cancelled:
         return f"over {PATIENCE} s"
     except iv.IsingError:
@@ -62,12 +66,21 @@ def peak(function):
 def methods():
     inputs, tenth = {kind: samples_of(kind) for kind in KINDS}, samples_of("hubs", 0.1)
     for method, described in iv.METHODS.items():
-        structures = {kind: KINDS[kind][0]() if described.needs_structure else None for kind in KINDS}
-        seconds = {kind: fit_time(samples, method, structures[kind]) for kind, samples in inputs.items()}
-        row = {kind: value if isinstance(value, str) else milliseconds(value) for kind, value in seconds.items()}
+        structures = {
+            kind: KINDS[kind][0]() if described.needs_structure else None for kind in KINDS
+        }
+        seconds = {
+            kind: fit_time(samples, method, structures[kind]) for kind, samples in inputs.items()
+        }
+        row = {
+            kind: value if isinstance(value, str) else milliseconds(value)
+            for kind, value in seconds.items()
+        }
         row |= {"hubs: memory": "", "10x the samples": "", "over RPLE": ""}
         if not isinstance(seconds["hubs"], str):
-            row["hubs: memory"] = peak(lambda m=method, s=structures: iv.learn(inputs["hubs"], m, structure=s["hubs"]))
+            row["hubs: memory"] = peak(
+                lambda m=method, s=structures: iv.learn(inputs["hubs"], m, structure=s["hubs"])
+            )
             row["over RPLE"] = f"{seconds['hubs'] / fit_time(inputs['hubs'], 'rple', None):.1f}x"
             if not isinstance(small := fit_time(tenth, method, structures["hubs"]), str):
                 row["10x the samples"] = f"{seconds['hubs'] / small:.1f}x"
@@ -80,7 +93,8 @@ def interfaces(folder):
         iv.io.write_samples(samples, path)
         seconds, megabytes = whole_command(path, "auto")
         draw, fewer = (
-            best_time(lambda m=model, n=n: iv.sample(m, n, seed=1), 1, 0) for n in (n_samples, n_samples // 10)
+            best_time(lambda m=model, n=n: iv.sample(m, n, seed=1), 1, 0)
+            for n in (n_samples, n_samples // 10)
         )
         yield {
             "input": kind,
@@ -96,16 +110,24 @@ def interfaces(folder):
 
 
 def largest():
-    seconds, exact, kilobytes = subprocess.check_output([sys.executable, "-c", LARGEST], text=True).split()
+    seconds, exact, kilobytes = subprocess.check_output(
+        [sys.executable, "-c", LARGEST], text=True
+    ).split()
     matrix = np.ones((3000, 3000), np.float32)
     # A pass is two products of samples x spins x spins; a fit of this kind takes five.
     worth = 5 * 4 * 100_000 * 5000**2 / (2 * 3000**3 / best_time(lambda: matrix @ matrix, 3))
-    row = {"time": f"{float(seconds):.0f} s", "peak memory": f"{int(kilobytes) / 2**20:.1f} GB", "exact graph": exact}
+    row = {
+        "time": f"{float(seconds):.0f} s",
+        "peak memory": f"{int(kilobytes) / 2**20:.1f} GB",
+        "exact graph": exact,
+    }
     return row | {"five passes at the float32 matrix-multiply peak": f"{worth:.0f} s"}
 
 
 def starting(folder):
-    seconds = best_time(lambda: subprocess.check_output([sys.executable, "-m", "isingviz", "--help"]), 3)
+    seconds = best_time(
+        lambda: subprocess.check_output([sys.executable, "-m", "isingviz", "--help"]), 3
+    )
     yield {"what": "`isingviz --help`", "time": milliseconds(seconds)}
     command = ["-m", "isingviz", "serve", "--port", "{port}", "--no-browser"]
     with chromium() as browser:

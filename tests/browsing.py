@@ -11,7 +11,12 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+]
 
 # Bokeh draws inside shadow roots, which querySelector does not enter.
 HELPERS = """
@@ -51,13 +56,18 @@ def running(*arguments, **options):
     """Run `python arguments`, with {port} filled in, and yield its address once it answers."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [sys.executable, *(str(argument).replace("{port}", str(port)) for argument in arguments)]
+    command = [
+        sys.executable,
+        *(str(argument).replace("{port}", str(port)) for argument in arguments),
+    ]
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
         process = subprocess.Popen(command, stdout=log, stderr=log, **{"cwd": folder, **options})
         try:
             deadline = time.monotonic() + 120
             while not _answers(port):
-                assert process.poll() is None and time.monotonic() < deadline, Path(log.name).read_text()
+                assert process.poll() is None and time.monotonic() < deadline, Path(
+                    log.name
+                ).read_text()
                 time.sleep(0.1)
             yield f"http://127.0.0.1:{port}"
         finally:
@@ -65,7 +75,9 @@ def running(*arguments, **options):
             process.wait()
         # Tornado logs a traceback when a tab closes in the middle of a message.
         text = Path(log.name).read_text()
-        assert text.count("Traceback") == len(re.findall(r"^tornado\.\w+\.\w+ClosedError", text, re.MULTILINE)), text
+        assert text.count("Traceback") == len(
+            re.findall(r"^tornado\.\w+\.\w+ClosedError", text, re.MULTILINE)
+        ), text
 
 
 def serving():

@@ -15,7 +15,9 @@ def all_states(n_spins):
 
 
 def features(spins, terms):
-    return np.column_stack([np.ones(len(spins))] + [spins[:, list(term)].prod(axis=1) for term in terms])[:, 1:]
+    return np.column_stack(
+        [np.ones(len(spins))] + [spins[:, list(term)].prod(axis=1) for term in terms]
+    )[:, 1:]
 
 
 def log_weights(model):
@@ -30,8 +32,12 @@ def probabilities(model):
 def chi_square_p(observed, expected):
     """The p-value of Pearson's test, with rare cells pooled."""
     order = np.argsort(expected)
-    rare = order[: max(np.count_nonzero(expected < 5), np.searchsorted(expected[order].cumsum(), 5) + 1)]
-    observed, expected = (np.append(np.delete(cells, rare), cells[rare].sum()) for cells in (observed, expected))
+    rare = order[
+        : max(np.count_nonzero(expected < 5), np.searchsorted(expected[order].cumsum(), 5) + 1)
+    ]
+    observed, expected = (
+        np.append(np.delete(cells, rare), cells[rare].sum()) for cells in (observed, expected)
+    )
     return stats.chisquare(observed, expected).pvalue if len(expected) > 1 else 1.0
 
 
@@ -59,7 +65,9 @@ def entropy(model):
 
 def fisher(model, terms):
     """The covariance, under `model`, of the sum of each parameter's terms in `terms`."""
-    sums = features(all_states(model.n_spins), terms.terms) @ np.eye(terms.ties.max() + 1)[terms.ties]
+    sums = (
+        features(all_states(model.n_spins), terms.terms) @ np.eye(terms.ties.max() + 1)[terms.ties]
+    )
     return np.atleast_2d(np.cov(sums.T, aweights=probabilities(model), ddof=0))
 
 
@@ -96,9 +104,14 @@ def save_runs(chip, folder):
     paths = []
     for sign in (1, -1):
         problem = dimod.BQM(
-            dict.fromkeys(chip.nodelist, sign * 0.03), dict.fromkeys(chip.edgelist, sign * 0.03), "SPIN"
+            dict.fromkeys(chip.nodelist, sign * 0.03),
+            dict.fromkeys(chip.edgelist, sign * 0.03),
+            "SPIN",
         )
-        for name, content in (("problem", problem), ("reads", chip.sample(problem, num_reads=10_000, seed=2 + sign))):
+        for name, content in (
+            ("problem", problem),
+            ("reads", chip.sample(problem, num_reads=10_000, seed=2 + sign)),
+        ):
             paths.append(folder / f"{name}{2 + sign}.json")
             paths[-1].write_text(json.dumps(content.to_serializable()))
     return paths

@@ -11,11 +11,15 @@ class Visitor:
     @classmethod
     async def open(cls, address, path, origin=None):
         self = cls()
-        page = (await AsyncHTTPClient().fetch(f"{address}/{path}", request_timeout=120)).body.decode()
+        page = (
+            await AsyncHTTPClient().fetch(f"{address}/{path}", request_timeout=120)
+        ).body.decode()
         socket = f"{address.replace('http', 'ws')}/{path.partition('?')[0]}/ws"
         request = HTTPRequest(socket, headers={"Origin": origin or address}, request_timeout=120)
         token = re.search(r'"token":\s*"([^"]+)"', page)[1]
-        self._socket = await websocket_connect(request, subprotocols=["bokeh", token], max_message_size=2**28)
+        self._socket = await websocket_connect(
+            request, subprotocols=["bokeh", token], max_message_size=2**28
+        )
         self._socket.protocol.set_nodelay(True)  # as browsers do
         await self._receive()
         self._send("PULL-DOC-REQ", {})
@@ -23,12 +27,22 @@ class Visitor:
             pass
         self._models = list(_models_in(json.loads(message[1])))
         ready = {"type": "event", "name": "document_ready", "values": {"type": "map"}}
-        self._send("PATCH-DOC", {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": ready}]})
+        self._send(
+            "PATCH-DOC",
+            {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": ready}]},
+        )
         return self
 
     def set(self, option, value):
-        widget = next(model for model in self._models if f"option-{option}" in model.get("css_classes", ()))
-        change = {"kind": "ModelChanged", "model": {"id": widget["data"]["id"]}, "attr": "value", "new": value}
+        widget = next(
+            model for model in self._models if f"option-{option}" in model.get("css_classes", ())
+        )
+        change = {
+            "kind": "ModelChanged",
+            "model": {"id": widget["data"]["id"]},
+            "attr": "value",
+            "new": value,
+        }
         self._send("PATCH-DOC", {"events": [change]})
 
     async def until(self, text):
@@ -54,5 +68,7 @@ class Visitor:
 def _models_in(value):
     if isinstance(value, dict) and "attributes" in value:
         yield value["attributes"]
-    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+    for inner in (
+        value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    ):
         yield from _models_in(inner)

@@ -4,13 +4,17 @@ Everything here has dimod's sign. An input u gives P ~ exp(-H_eff), whose terms 
 """
 
 from isingviz.annealer.calibration import Calibration
-from isingviz.annealer.chip import Faults, VirtualChip, virtual_chip
 from isingviz.annealer.correction import calibrate, calibration_steps
-from isingviz.annealer.dates import compare_dates
-from isingviz.annealer.fluctuation import checkerboard, fluctuation_test
-from isingviz.annealer.gibbs import GibbsSampler
-from isingviz.annealer.spurious import spurious_terms
-from isingviz.annealer.temperature import effective_hamiltonian, freeze_out, ring_experiment
+from isingviz.annealer.diagnosis.dates import compare_dates
+from isingviz.annealer.diagnosis.fluctuation import checkerboard, fluctuation_test
+from isingviz.annealer.diagnosis.spurious import spurious_terms
+from isingviz.annealer.diagnosis.temperature import (
+    effective_hamiltonian,
+    freeze_out,
+    ring_experiment,
+)
+from isingviz.annealer.simulation.chip import Faults, VirtualChip, virtual_chip
+from isingviz.annealer.simulation.gibbs import GibbsSampler
 
 __all__ = [
     "Calibration",

@@ -13,10 +13,10 @@ from isingviz.annealer.corrected import CorrectedSampler
 from isingviz.annealer.response import Response, ratio
 from isingviz.annealer.runs import Run, measure, samples_of
 from isingviz.annealer.wiring import Pair, Wiring, as_bqm
-from isingviz.core.errors import InputError, listing
+from isingviz.base.errors import InputError, listing
 from isingviz.io.annealer_files import read_problem, read_reads, read_working_graph
 from isingviz.io.bqm import sampleset_of, spins_of
-from isingviz.io.documents import Source, as_label, save_document, saved_document
+from isingviz.io.saved.documents import Source, as_label, save_document, saved_document
 
 VERSION = 1
 _FAR = 2.0  # in the effective Hamiltonian
@@ -33,13 +33,24 @@ class Calibration:
     """
 
     def __init__(
-        self, wiring: Wiring, target: np.ndarray, runs: Sequence[Run], sampler: Any = None, notes: Iterable[str] = ()
+        self,
+        wiring: Wiring,
+        target: np.ndarray,
+        runs: Sequence[Run],
+        sampler: Any = None,
+        notes: Iterable[str] = (),
     ) -> None:
         self.wiring, self.target, self.runs = wiring, target, list(runs)
         self._raw_sampler, self._notes = sampler, list(notes)
         self.n_reads = sum(run.n_reads for run in runs)
-        arrays = [np.array([getattr(run, name) for run in runs]) for name in ("input", "estimate", "weight")]
-        self.responses = {kind: Response(*(array[:, part] for array in arrays)) for kind, part in wiring.kinds.items()}
+        arrays = [
+            np.array([getattr(run, name) for run in runs])
+            for name in ("input", "estimate", "weight")
+        ]
+        self.responses = {
+            kind: Response(*(array[:, part] for array in arrays))
+            for kind, part in wiring.kinds.items()
+        }
         fields, couplers = self.responses.values()
         self.beta, self.beta_stderr = couplers.beta, couplers.stderr
         self.beta_field, self.beta_field_stderr = fields.beta, fields.stderr
@@ -58,10 +69,16 @@ class Calibration:
         if any(set(problem.variables) != set(problems[0].variables) for problem in problems):
             raise InputError("All the problems must use the same qubits.")
         if any(reads.info.get("arguments", {}).get("auto_scale") for _, reads in pairs):
-            raise InputError("These reads were taken with auto_scale on, so the input that the chip saw is unknown.")
+            raise InputError(
+                "These reads were taken with auto_scale on, so the input that the chip saw is unknown."
+            )
         for number, (problem, reads) in enumerate(pairs, 1):
             _check_energies(problem, reads, number)
-        wiring = Wiring(problems[0].variables, (pair for problem in problems for pair in problem.quadratic), topology)
+        wiring = Wiring(
+            problems[0].variables,
+            (pair for problem in problems for pair in problem.quadratic),
+            topology,
+        )
         inputs = [wiring.vector(problem) for problem in problems]
         rounds = np.cumsum([0, *(np.diff(inputs, axis=0) != 0).any(axis=1)]).tolist()
         measured = [
@@ -71,7 +88,9 @@ class Calibration:
         return cls(wiring, inputs[0] if target is None else wiring.vector(target), measured)
 
     @classmethod
-    def from_files(cls, runs: Iterable[tuple[Source, Source]], target: Source | None = None) -> "Calibration":
+    def from_files(
+        cls, runs: Iterable[tuple[Source, Source]], target: Source | None = None
+    ) -> "Calibration":
         """From pairs of files: a problem (dimod JSON or bqpjson), and its reads (dimod JSON or dwisc JSON)."""
         runs = list(runs)
         pairs = [(read_problem(problem), read_reads(reads)) for problem, reads in runs]
@@ -98,7 +117,9 @@ class Calibration:
     def sampler(self) -> CorrectedSampler:
         """The chip with the corrections applied: any problem on it is sampled at `beta`, fields included."""
         if self._raw_sampler is None:
-            raise InputError("This calibration has no chip to correct; pass one to Calibration.load.")
+            raise InputError(
+                "This calibration has no chip to correct; pass one to Calibration.load."
+            )
         self.corrected_vector(self.target)
         return CorrectedSampler(self._raw_sampler, self.wiring, self.corrected_vector)
 
@@ -117,11 +138,15 @@ class Calibration:
             raise InputError(f"No correction is possible. {self.caveats[0]}")
         common = self.beta or self.beta_field or beta
         if common is None:
-            raise InputError("No correction is possible without beta: add a run with another input, or give `beta`.")
+            raise InputError(
+                "No correction is possible without beta: add a run with another input, or give `beta`."
+            )
         result = vector.copy()
         for response, part in zip(self.responses.values(), self.wiring.kinds.values(), strict=True):
             pooled = response.pooled
-            slopes = response.betas if response.beta else np.where(pooled.weight > 0, common, np.nan)
+            slopes = (
+                response.betas if response.beta else np.where(pooled.weight > 0, common, np.nan)
+            )
             moved = pooled.centre + (common * vector[part] - pooled.mean) / slopes
             result[part] = np.where(np.isnan(moved), vector[part], moved)
         return result
@@ -130,7 +155,8 @@ class Calibration:
         """Each qubit's `beta_field`, and the mean `beta` of its couplers, unsmoothed; NaN where unmeasured."""
         fields, couplers = (response.pooled for response in self.responses.values())
         weights, sums = (
-            self.wiring.matrix(couplers.slope_weight * factor).sum(axis=1) for factor in (1, couplers.slope)
+            self.wiring.matrix(couplers.slope_weight * factor).sum(axis=1)
+            for factor in (1, couplers.slope)
         )
         columns = {
             "beta": ratio(sums, weights, np.nan),
@@ -138,7 +164,9 @@ class Calibration:
             "beta_field": np.where(fields.slope_weight > 0, fields.slope, np.nan),
             "beta_field_stderr": ratio(1, np.sqrt(fields.slope_weight), np.nan),
         }
-        return pd.DataFrame(columns, pd.Index(self.wiring.qubits, name="qubit", tupleize_cols=False))
+        return pd.DataFrame(
+            columns, pd.Index(self.wiring.qubits, name="qubit", tupleize_cols=False)
+        )
 
     @property
     def n_rounds(self) -> int:
@@ -157,9 +185,13 @@ class Calibration:
         """For each round: its reads, the root mean square `residual` that it saw, and that of its `shot_noise`."""
         rows = []
         for number in range(self.n_rounds):
-            residual, noise = (pd.Series(values).pow(2).mean() ** 0.5 for values in self.residual(number))
+            residual, noise = (
+                pd.Series(values).pow(2).mean() ** 0.5 for values in self.residual(number)
+            )
             reads = sum(run.n_reads for run in self.runs if run.round == number)
-            rows.append({"round": number + 1, "reads": reads, "residual": residual, "shot_noise": noise})
+            rows.append(
+                {"round": number + 1, "reads": reads, "residual": residual, "shot_noise": noise}
+            )
         return pd.DataFrame(rows)
 
     @cached_property
@@ -186,14 +218,18 @@ class Calibration:
                 told[self.wiring.kinds[kind]] &= np.isfinite(response.bias)
         if not told.all():
             lost = listing(self.wiring.terms[entry] for entry in np.flatnonzero(~told))
-            sentences.append(f"Frozen or unresponsive, so not identifiable and left uncorrected: {lost}.")
+            sentences.append(
+                f"Frozen or unresponsive, so not identifiable and left uncorrected: {lost}."
+            )
         nearest = np.min([np.abs(run.input - self.target).max() for run in self.runs])
         if nearest * (self.beta or 0) > _FAR:
             sentences.append(
                 "The target lies far from every input that was run, so its correction is an extrapolation."
             )
         if all(np.isnan(response.pooled.drift) for response in self.responses.values()):
-            sentences.append("No input was repeated, so the errors hold shot noise alone, and no drift between calls.")
+            sentences.append(
+                "No input was repeated, so the errors hold shot noise alone, and no drift between calls."
+            )
         return sentences + self._notes
 
     def summary(self) -> list[str]:
@@ -204,7 +240,9 @@ class Calibration:
             if response.beta is None:
                 lines.append(f"{kind.capitalize()}: beta and biases not identifiable.")
                 continue
-            bias, error = (np.sqrt(np.nanmean(values**2)) for values in (response.bias, response.bias_stderr))
+            bias, error = (
+                np.sqrt(np.nanmean(values**2)) for values in (response.bias, response.bias_stderr)
+            )
             drift = response.pooled.drift / response.beta
             lines.append(
                 f"{kind.capitalize()}: beta {response.beta:.3f} ± {response.stderr:.3f}; biases of typical size "
@@ -217,21 +255,38 @@ class Calibration:
 
     def save(self, path: Source) -> None:
         """As JSON, with every call's fit, so that it loads back whole."""
-        wiring = {"qubits": self.wiring.qubits, "couplers": self.wiring.couplers, "topology": self.wiring.topology}
-        content = {**wiring, "target": self.target, "notes": self._notes, "runs": list(map(asdict, self.runs))}
+        wiring = {
+            "qubits": self.wiring.qubits,
+            "couplers": self.wiring.couplers,
+            "topology": self.wiring.topology,
+        }
+        content = {
+            **wiring,
+            "target": self.target,
+            "notes": self._notes,
+            "runs": list(map(asdict, self.runs)),
+        }
         save_document("calibration", VERSION, content, path)
 
     @classmethod
     def load(cls, path: Source, sampler: Any = None) -> "Calibration":
         """Pass the chip as `sampler` to get `.sampler` back."""
         with saved_document("calibration", VERSION, path) as saved:
-            wiring = Wiring(as_label(saved["qubits"]), as_label(saved["couplers"]), saved["topology"])  # type: ignore[arg-type]
+            wiring = Wiring(
+                as_label(saved["qubits"]), as_label(saved["couplers"]), saved["topology"]
+            )  # type: ignore[arg-type]
 
             def vector(values: list[float]) -> np.ndarray:
                 return np.asarray_chkfinite(values, float).reshape(wiring.size)
 
             runs = [
-                Run(vector(run["input"]), vector(run["estimate"]), vector(run["weight"]), run["n_reads"], run["round"])
+                Run(
+                    vector(run["input"]),
+                    vector(run["estimate"]),
+                    vector(run["weight"]),
+                    run["n_reads"],
+                    run["round"],
+                )
                 for run in saved["runs"]
             ]
             return cls(wiring, vector(saved["target"]), runs, sampler, saved["notes"])
@@ -242,4 +297,6 @@ def _check_energies(problem: dimod.BQM, reads: dimod.SampleSet, number: int) -> 
     stored = reads.record.energy[:1000]
     own = sampleset_of(problem, spins_of(reads, list(problem.variables))[:1000]).record.energy
     if np.ptp(stored) and np.ptp(stored - own) > 1e-3 * np.ptp(stored):
-        raise InputError(f"The energies in the reads of run {number} are not those of its problem; check the pairing.")
+        raise InputError(
+            f"The energies in the reads of run {number} are not those of its problem; check the pairing."
+        )

@@ -15,7 +15,9 @@ from isingviz.io.bqm import sampleset_of
 class CorrectedSampler(dimod.ComposedSampler, dimod.Structured):
     """Programs the whole chip, since the biases of unused couplers need undoing too. Large jobs are split."""
 
-    def __init__(self, child: Any, wiring: Wiring, correct: Callable[[np.ndarray], np.ndarray]) -> None:
+    def __init__(
+        self, child: Any, wiring: Wiring, correct: Callable[[np.ndarray], np.ndarray]
+    ) -> None:
         self._child, self._wiring, self._correct = child, wiring, correct
 
     @property
@@ -44,11 +46,14 @@ class CorrectedSampler(dimod.ComposedSampler, dimod.Structured):
         vector = np.clip(wanted, device.low, device.high)
         if clipped := int((vector != wanted).sum()):
             warnings.warn(
-                f"{clipped:,} corrections were cut at the sampler's range; scale the problem down.", stacklevel=2
+                f"{clipped:,} corrections were cut at the sampler's range; scale the problem down.",
+                stacklevel=2,
             )
         calls, columns = (
             [device.read(vector, share) for share in device.shares(num_reads)],
             self._wiring.positions(bqm.variables),
         )
         spins = np.concatenate([call.spins.take(columns, axis=1) for call in calls])
-        return sampleset_of(bqm, spins, np.concatenate([call.counts for call in calls]), clipped=clipped)
+        return sampleset_of(
+            bqm, spins, np.concatenate([call.counts for call in calls]), clipped=clipped
+        )

@@ -28,7 +28,9 @@ class Pooled(NamedTuple):
 
 
 def ratio(top: np.ndarray | float, bottom: np.ndarray, otherwise: float = 0.0) -> np.ndarray:
-    return np.divide(top, bottom, out=np.full(np.broadcast(top, bottom).shape, otherwise), where=bottom > 0)
+    return np.divide(
+        top, bottom, out=np.full(np.broadcast(top, bottom).shape, otherwise), where=bottom > 0
+    )
 
 
 def pool(inputs: np.ndarray, estimates: np.ndarray, weights: np.ndarray) -> Pooled:
@@ -41,7 +43,9 @@ def pool(inputs: np.ndarray, estimates: np.ndarray, weights: np.ndarray) -> Pool
     # A term that is clearly more restless than the rest answers for its own scatter.
     restless = (freedom > 0) & (special.chdtrc(np.maximum(freedom, 1), misfit) < 1e-3)
     widening = np.where(restless, ratio(misfit, freedom), 1)
-    return line._replace(weight=line.weight / widening, slope_weight=line.slope_weight / widening, drift=drift**0.5)
+    return line._replace(
+        weight=line.weight / widening, slope_weight=line.slope_weight / widening, drift=drift**0.5
+    )
 
 
 def _lines(
@@ -65,9 +69,17 @@ def common_value(values: np.ndarray, weights: np.ndarray) -> tuple[float, float,
     if not len(values):
         return np.nan, np.nan, np.nan
     excess = weights @ (values - np.average(values, weights=weights)) ** 2 - (len(values) - 1)
-    variance = max(0.0, excess / (weights.sum() - weights @ weights / weights.sum())) if len(values) > 1 else 0.0
+    variance = (
+        max(0.0, excess / (weights.sum() - weights @ weights / weights.sum()))
+        if len(values) > 1
+        else 0.0
+    )
     weights = weights / (1 + variance * weights)
-    return float(np.average(values, weights=weights)), float(weights.sum() ** -0.5), float(variance**0.5)
+    return (
+        float(np.average(values, weights=weights)),
+        float(weights.sum() ** -0.5),
+        float(variance**0.5),
+    )
 
 
 class Response:
@@ -87,10 +99,14 @@ class Response:
         # A term that does not follow its input has no bias in programmed units, and cannot be corrected.
         self.betas = np.where((pooled.weight > 0) & (betas > 0.2 * beta), betas, np.nan)
         self.bias = pooled.mean / self.betas - pooled.centre
-        self.bias_stderr = np.sqrt(pooled.stderr**2 + (pooled.mean / self.betas) ** 2 * variance) / self.betas
+        self.bias_stderr = (
+            np.sqrt(pooled.stderr**2 + (pooled.mean / self.betas) ** 2 * variance) / self.betas
+        )
 
     def apparent_beta(self) -> tuple[float, float]:
         """With its standard error, if the biases happen to have no part along the input; NaN for input zero."""
         pooled = self.pooled
         used = np.abs(pooled.centre) > 1e-9
-        return common_value(pooled.mean[used] / pooled.centre[used], (pooled.weight * pooled.centre**2)[used])[:2]
+        return common_value(
+            pooled.mean[used] / pooled.centre[used], (pooled.weight * pooled.centre**2)[used]
+        )[:2]

@@ -8,13 +8,12 @@ from typing import Any
 import dimod
 import numpy as np
 
-from isingviz.annealer.chip import limits
-from isingviz.annealer.wiring import Wiring
-from isingviz.core.errors import InputError, require_count
-from isingviz.core.job import Job
+from isingviz.annealer.wiring import Wiring, limits
+from isingviz.base.errors import InputError, require_count
+from isingviz.base.job import Job
 from isingviz.core.samples import Samples
-from isingviz.inference.features import Features
-from isingviz.inference.joint import Joint
+from isingviz.inference.engines.features import Features
+from isingviz.inference.engines.sparse.joint import Joint
 from isingviz.io.bqm import SIGN, spins_of
 from isingviz.kernels import blocks
 
@@ -50,9 +49,13 @@ class Device:
         for name in self.parameters.keys() - sampler.parameters.keys():
             raise InputError(f"The sampler has no parameter {name!r}.")
         if self.parameters.get("auto_scale"):
-            raise InputError("auto_scale would rescale each input by an unknown factor; leave it off.")
+            raise InputError(
+                "auto_scale would rescale each input by an unknown factor; leave it off."
+            )
         own = {"auto_scale": False, "cancel": cancel}
-        self.parameters |= {name: value for name, value in own.items() if name in sampler.parameters}
+        self.parameters |= {
+            name: value for name, value in own.items() if name in sampler.parameters
+        }
         self.low, self.high = limits(sampler, self.wiring)
         most = max(1, min(10_000, _CELLS_IN_A_CALL // self.wiring.n_qubits))
         self.read_limit = int(sampler.properties.get("num_reads_range", [1, most])[1])
@@ -76,7 +79,9 @@ class Device:
         if isinstance(self.parameters.get("seed"), int):
             self.parameters["seed"] += 1  # calls with one seed would repeat their noise
         problem = self.wiring.problem(self.check(vector))
-        return samples_of(self.sampler.sample(problem, num_reads=n_reads, **self.parameters), self.wiring)
+        return samples_of(
+            self.sampler.sample(problem, num_reads=n_reads, **self.parameters), self.wiring
+        )
 
     def run(self, vector: np.ndarray, n_reads: int, round: int = 0) -> Run:
         return measure(self.wiring, vector, self.read(vector, n_reads), round, self.cancel)
@@ -87,11 +92,17 @@ class Device:
 
 
 def samples_of(reads: dimod.SampleSet, wiring: Wiring) -> Samples:
-    return Samples.trusted(spins_of(reads, wiring.qubits), reads.record.num_occurrences.astype(np.int64), wiring.qubits)
+    return Samples.trusted(
+        spins_of(reads, wiring.qubits), reads.record.num_occurrences.astype(np.int64), wiring.qubits
+    )
 
 
 def measure(
-    wiring: Wiring, vector: np.ndarray, samples: Samples, round: int = 0, cancel: threading.Event | None = None
+    wiring: Wiring,
+    vector: np.ndarray,
+    samples: Samples,
+    round: int = 0,
+    cancel: threading.Event | None = None,
 ) -> Run:
     """The joint pseudo-likelihood fit on the hardware graph.
 
@@ -101,7 +112,10 @@ def measure(
     job = Job(cancel=cancel)
     joint = Joint(Features.of_terms(wiring.pairs, samples, job), wiring.pairs, 1.0, job)
     theta, hessian = joint.minimise(np.zeros(wiring.size), 1e-4 * wiring.size)
-    own = 2 / blocks.invert(joint.slot_start, hessian, np.full(len(joint.terms), 1e-6))[joint.diagonal]
+    own = (
+        2
+        / blocks.invert(joint.slot_start, hessian, np.full(len(joint.terms), 1e-6))[joint.diagonal]
+    )
     weight = joint.by_term(own) / joint.by_term(np.ones(len(own)))
     # Where a qubit has any term that the reads do not bound, its other terms are not to be trusted either.
     frozen = np.bincount(joint.spins, own < _MAX_STDERR**-2) > 0

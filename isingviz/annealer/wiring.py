@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 from scipy import sparse
 
-from isingviz.core.errors import InputError, require_count
+from isingviz.base.errors import InputError, require_count
 from isingviz.core.model import Model, pairwise_members
 from isingviz.models.layouts import fitted, layout_of
 
@@ -31,7 +31,10 @@ class Wiring:
     """A vector holds a field for each of `qubits`, then a coupling for each of `pairs` of their positions."""
 
     def __init__(
-        self, qubits: Iterable[Hashable], couplers: Iterable[Pair], topology: Mapping[str, Any] | None = None
+        self,
+        qubits: Iterable[Hashable],
+        couplers: Iterable[Pair],
+        topology: Mapping[str, Any] | None = None,
     ) -> None:
         self.qubits: list[Any] = list(dict.fromkeys(qubits))
         with suppress(TypeError):
@@ -41,7 +44,9 @@ class Wiring:
         self.n_qubits, self.topology = len(self.qubits), topology and dict(topology)
         self.place = {qubit: place for place, qubit in enumerate(self.qubits)}
         try:
-            ends = np.array([(self.place[one], self.place[other]) for one, other in couplers], np.int64)
+            ends = np.array(
+                [(self.place[one], self.place[other]) for one, other in couplers], np.int64
+            )
         except KeyError as error:
             raise InputError(f"A coupler ends at {error}, which is no working qubit.") from None
         self.pairs = np.unique(np.sort(ends.reshape(-1, 2), axis=1), axis=0)
@@ -49,7 +54,10 @@ class Wiring:
             raise InputError("A coupler joins a qubit to itself.")
         self.members = pairwise_members(np.arange(self.n_qubits), self.pairs)
         self.size = len(self.members)
-        self.kinds = {"fields": slice(0, self.n_qubits), "couplers": slice(self.n_qubits, self.size)}
+        self.kinds = {
+            "fields": slice(0, self.n_qubits),
+            "couplers": slice(self.n_qubits, self.size),
+        }
 
     @classmethod
     def of(cls, sampler: Any) -> "Wiring":
@@ -64,7 +72,9 @@ class Wiring:
         chosen = dict.fromkeys(qubits)
         self.positions(chosen)
         return Wiring(
-            chosen, (pair for pair in self.couplers if pair[0] in chosen and pair[1] in chosen), self.topology
+            chosen,
+            (pair for pair in self.couplers if pair[0] in chosen and pair[1] in chosen),
+            self.topology,
         )
 
     @cached_property
@@ -84,7 +94,9 @@ class Wiring:
 
     def matrix(self, couplings: np.ndarray) -> sparse.csr_array:
         """Symmetric, from a value for each coupler."""
-        upper = sparse.csr_array((couplings, tuple(self.pairs.T)), shape=(self.n_qubits, self.n_qubits))
+        upper = sparse.csr_array(
+            (couplings, tuple(self.pairs.T)), shape=(self.n_qubits, self.n_qubits)
+        )
         return upper + upper.T
 
     def positions(self, qubits: Iterable[Hashable]) -> np.ndarray:
@@ -107,7 +119,9 @@ class Wiring:
         places, result = self.positions(labels), np.zeros(self.size)
         entries = self.entries(places[np.column_stack([heads, tails])])
         for k in np.flatnonzero(entries < 0)[:1]:
-            raise InputError(f"The chip has no working coupler between {labels[heads[k]]!r} and {labels[tails[k]]!r}.")
+            raise InputError(
+                f"The chip has no working coupler between {labels[heads[k]]!r} and {labels[tails[k]]!r}."
+            )
         result[places], result[entries] = fields, couplings
         if not np.isfinite(result).all():
             raise InputError("The problem's coefficients must be finite.")
@@ -115,7 +129,9 @@ class Wiring:
 
     def problem(self, vector: np.ndarray) -> dimod.BQM:
         fields, couplings = np.split(vector, [self.n_qubits])
-        return dimod.BQM.from_numpy_vectors(fields, (*self.pairs.T, couplings), 0.0, "SPIN", variable_order=self.qubits)
+        return dimod.BQM.from_numpy_vectors(
+            fields, (*self.pairs.T, couplings), 0.0, "SPIN", variable_order=self.qubits
+        )
 
     def by_label(self, vector: np.ndarray, kind: str) -> dict[Any, float]:
         """The fields or the couplers of a vector, without those that are NaN."""
@@ -125,7 +141,9 @@ class Wiring:
     @cached_property
     def drawing(self) -> Drawing:
         """The unit-cell layout where the topology is known, with what is dead amid the working qubits."""
-        whole = self.topology and perfect_graph(self.topology.get("type"), self.topology.get("shape"))
+        whole = self.topology and perfect_graph(
+            self.topology.get("type"), self.topology.get("shape")
+        )
         if not whole or not all(qubit in whole for qubit in self.qubits):
             points = layout_of(Model.from_members(self.members, np.ones(self.size), self.n_qubits))
             return Drawing(points, [], np.empty((0, 2)), np.empty((0, 2, 2)))
@@ -134,25 +152,53 @@ class Wiring:
         layout = getattr(dwave.graphs, f"{whole.graph['family']}_layout")(whole)
         working = np.array([layout[qubit] for qubit in self.qubits])
         low, high = working.min(axis=0) - 1e-9, working.max(axis=0) + 1e-9
-        dead = [q for q in whole if q not in self.place and (low <= layout[q]).all() and (layout[q] <= high).all()]
+        dead = [
+            q
+            for q in whole
+            if q not in self.place and (low <= layout[q]).all() and (layout[q] <= high).all()
+        ]
         points = fitted(np.array([*working, *(layout[qubit] for qubit in dead)]))
-        pairs = self.positions(qubit for pair in whole.subgraph(self.qubits).edges for qubit in pair).reshape(-1, 2)
-        return Drawing(points[: self.n_qubits], dead, points[self.n_qubits :], points[pairs[self.entries(pairs) < 0]])
+        pairs = self.positions(
+            qubit for pair in whole.subgraph(self.qubits).edges for qubit in pair
+        ).reshape(-1, 2)
+        return Drawing(
+            points[: self.n_qubits],
+            dead,
+            points[self.n_qubits :],
+            points[pairs[self.entries(pairs) < 0]],
+        )
 
 
 def perfect_graph(kind: Any, shape: Any) -> nx.Graph | None:
     """The graph of a topology without defects, or None if that topology is unknown."""
-    if kind not in list(TOPOLOGIES) or not isinstance(shape, list | tuple) or not 0 < len(shape) <= 3:
+    if (
+        kind not in list(TOPOLOGIES)
+        or not isinstance(shape, list | tuple)
+        or not 0 < len(shape) <= 3
+    ):
         return None
     import dwave.graphs  # slow to import
 
-    sizes = [require_count(f"The size of a {kind} chip", size, most=TOPOLOGIES[kind]) for size in shape]
-    return getattr(dwave.graphs, f"{kind}_graph")(*sizes[: {"chimera": 3, "pegasus": 1, "zephyr": 2}[kind]])
+    sizes = [
+        require_count(f"The size of a {kind} chip", size, most=TOPOLOGIES[kind]) for size in shape
+    ]
+    return getattr(dwave.graphs, f"{kind}_graph")(
+        *sizes[: {"chimera": 3, "pegasus": 1, "zephyr": 2}[kind]]
+    )
+
+
+def limits(sampler: Any, wiring: Wiring) -> tuple[np.ndarray, np.ndarray]:
+    """The least and the largest vector that the sampler takes."""
+    ranges = [sampler.properties.get(name, [-np.inf, np.inf]) for name in ("h_range", "j_range")]
+    low, high = np.repeat(np.array(ranges, float), [wiring.n_qubits, len(wiring.pairs)], axis=0).T
+    return low, high
 
 
 def as_bqm(problem: Any) -> dimod.BQM:
     if isinstance(problem, tuple) and len(problem) == 2:
         return dimod.BQM.from_ising(*problem)
     if not hasattr(problem, "to_numpy_vectors"):
-        raise InputError(f"A problem is a dimod BQM or a pair (h, J) of dicts, not {type(problem).__name__}.")
+        raise InputError(
+            f"A problem is a dimod BQM or a pair (h, J) of dicts, not {type(problem).__name__}."
+        )
     return problem

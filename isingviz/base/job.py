@@ -7,22 +7,29 @@ from typing import TypeVar
 
 import numba
 
-from isingviz.core.errors import Cancelled, InputError, require_count
+from isingviz.base.errors import Cancelled, InputError, require_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Progress = Callable[[float], object]
 
-_helpers = ThreadPoolExecutor(max(32, numba.config.NUMBA_NUM_THREADS), thread_name_prefix="isingviz")
+_helpers = ThreadPoolExecutor(
+    max(32, numba.config.NUMBA_NUM_THREADS), thread_name_prefix="isingviz"
+)
 
 
 class Job:
     """`threads` defaults to every core the process may use, or to NUMBA_NUM_THREADS where that is set."""
 
     def __init__(
-        self, threads: int | None = None, progress: Progress | None = None, cancel: threading.Event | None = None
+        self,
+        threads: int | None = None,
+        progress: Progress | None = None,
+        cancel: threading.Event | None = None,
     ) -> None:
-        self.threads = numba.config.NUMBA_NUM_THREADS if threads is None else require_count("threads", threads)
+        self.threads = (
+            numba.config.NUMBA_NUM_THREADS if threads is None else require_count("threads", threads)
+        )
         if progress is not None and not callable(progress):
             raise InputError("progress must be a function that takes the share done.")
         self._progress = progress
@@ -51,7 +58,11 @@ class Job:
     def part(self, share: float) -> "Job":
         """A job for a stage that makes up the next `share` of this one."""
         before = self._done
-        return Job(self.threads, self._progress and (lambda done: self.report(before + share * done)), self.cancel)
+        return Job(
+            self.threads,
+            self._progress and (lambda done: self.report(before + share * done)),
+            self.cancel,
+        )
 
     def finish(self) -> None:
         self.advance(1.0)

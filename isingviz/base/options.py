@@ -5,7 +5,7 @@ from typing import Any
 
 import param
 
-from isingviz.core.errors import InputError, listing
+from isingviz.base.errors import InputError, listing
 
 
 class Options(param.Parameterized):
@@ -15,7 +15,9 @@ class Options(param.Parameterized):
         known = self.described()
         for name, value in values.items():
             if name not in known:
-                raise InputError(f"There is no option {name!r} here; the options are {listing(known, 99) or 'none'}.")
+                raise InputError(
+                    f"There is no option {name!r} here; the options are {listing(known, 99) or 'none'}."
+                )
             if isinstance(value, float) and not math.isfinite(value):
                 raise InputError(f"{name} must be a finite number, not {value}.")
         super().__init__()
@@ -23,7 +25,9 @@ class Options(param.Parameterized):
             try:
                 setattr(self, name, value)
             except ValueError:
-                raise InputError(f"{name} must be {expected(known[name])}, not {value!r}.") from None
+                raise InputError(
+                    f"{name} must be {expected(known[name])}, not {value!r}."
+                ) from None
 
     @classmethod
     def described(cls) -> dict[str, param.Parameter]:
@@ -61,7 +65,9 @@ def whole_numbers(name: str, text: str) -> list[int]:
     try:
         return sorted({int(word) for word in text.replace(",", " ").replace(";", " ").split()})
     except ValueError:
-        raise InputError(f"{name} must be whole numbers with commas between them, not {text[:40]!r}.") from None
+        raise InputError(
+            f"{name} must be whole numbers with commas between them, not {text[:40]!r}."
+        ) from None
 
 
 def expected(option: param.Parameter) -> str:

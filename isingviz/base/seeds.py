@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from isingviz.core.errors import InputError
+from isingviz.base.errors import InputError
 
 Seed = int | np.random.SeedSequence | np.random.Generator | None
 

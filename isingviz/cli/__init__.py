@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from isingviz.base.errors import IsingError
 from isingviz.cli.shared import say, with_flags
-from isingviz.core.errors import IsingError
 
 COMMANDS = {
     "serve": "open the app (the default)",

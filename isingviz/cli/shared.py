@@ -7,36 +7,47 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from isingviz.core.errors import InputError
+from isingviz.base.errors import InputError
 
 if TYPE_CHECKING:
-    from isingviz.core.options import Options
+    from isingviz.base.options import Options
 
 Command = Callable[[argparse.Namespace], None]
 
 
 def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None] = ()) -> None:
     from isingviz.io.files import check_writable
-    from isingviz.io.writing import check_text_name
+    from isingviz.io.write.formats import check_text_name
 
     targets = [check_writable(output) for output in outputs if output]
     if len(set(targets)) < len(targets):
         raise InputError("The outputs need different files.")
     for target in targets:
         check_text_name(target)
-        if any(source and target.exists() and source.exists() and target.samefile(source) for source in inputs):
+        if any(
+            source and target.exists() and source.exists() and target.samefile(source)
+            for source in inputs
+        ):
             raise InputError(f"Writing {target.name} would overwrite an input.")
 
 
-def declare_output(parser: argparse.ArgumentParser, what: str, formats: Sequence[str], *, required: bool) -> None:
-    parser.add_argument("-o", "--output", metavar="FILE", type=Path, required=required, help=f"write {what}")
-    parser.add_argument("--format", type=str.lower, choices=formats, help="lanl is the bare matrix or histogram")
+def declare_output(
+    parser: argparse.ArgumentParser, what: str, formats: Sequence[str], *, required: bool
+) -> None:
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", type=Path, required=required, help=f"write {what}"
+    )
+    parser.add_argument(
+        "--format", type=str.lower, choices=formats, help="lanl is the bare matrix or histogram"
+    )
     parser.add_argument("--threads", type=int, help="default: all cores")
 
 
-def declare_options(parser: argparse.ArgumentParser, title: str, owners: Iterable[type["Options"]]) -> list[str]:
+def declare_options(
+    parser: argparse.ArgumentParser, title: str, owners: Iterable[type["Options"]]
+) -> list[str]:
     """A flag for each option of any of the classes; returns their names."""
-    from isingviz.core.options import expected
+    from isingviz.base.options import expected
 
     group = parser.add_argument_group(title)
     described = [owner.described() for owner in owners]
@@ -44,13 +55,17 @@ def declare_options(parser: argparse.ArgumentParser, title: str, owners: Iterabl
     for name, option in options.items():
         defaults = {each[name].default for each in described if name in each}
         default = option.default if len(defaults) == 1 else "the method's own"
-        switch: dict[str, Any] = {"nargs": "?", "const": "true"} if isinstance(option.default, bool) else {}
+        switch: dict[str, Any] = (
+            {"nargs": "?", "const": "true"} if isinstance(option.default, bool) else {}
+        )
         text = f"{option.doc} ({expected(option)}; default: {default})".replace("%", "%%")
         group.add_argument("--" + name.replace("_", "-"), help=text, **switch)
     return list(options)
 
 
-def given_options(args: argparse.Namespace, flags: list[str], owner: type["Options"]) -> dict[str, Any]:
+def given_options(
+    args: argparse.Namespace, flags: list[str], owner: type["Options"]
+) -> dict[str, Any]:
     given = {name: getattr(args, name) for name in flags if getattr(args, name) is not None}
     for name in given.keys() - owner.described().keys():
         raise InputError(f"The method {args.method} has no option --{name.replace('_', '-')}.")

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from isingviz.core.dependence import Dependence
 from isingviz.core.model import Model
 from isingviz.core.names import Names
+from isingviz.core.timeseries.dependence import Dependence
 
 
 @dataclass(frozen=True, eq=False)

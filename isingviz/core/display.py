@@ -18,18 +18,29 @@ def strongest_terms(model: Any, stderr: Any = None) -> str:
     """Couplings before fields."""
     rows = []
     for term in np.lexsort([-np.abs(model.values), model.orders == 1])[:_TERMS]:
-        names = " \N{EN DASH} ".join(str(model.names[spin]) for spin in model.members[term] if spin >= 0)
-        rows.append([names, f"{model.values[term]:+.3f}", *([f"{stderr.values[term]:.3f}"] if stderr else [])])
+        names = " \N{EN DASH} ".join(
+            str(model.names[spin]) for spin in model.members[term] if spin >= 0
+        )
+        rows.append(
+            [
+                names,
+                f"{model.values[term]:+.3f}",
+                *([f"{stderr.values[term]:.3f}"] if stderr else []),
+            ]
+        )
     return _table(["strongest terms", "value", *["standard error"] * bool(stderr)], rows)
 
 
 def first_rows(samples: Any) -> str:
-    cells = np.array(["\N{MINUS SIGN}1", "missing", "+1"])[samples.spins[:_ROWS, :_COLUMNS] + 1].tolist()
+    cells = np.array(["\N{MINUS SIGN}1", "missing", "+1"])[
+        samples.spins[:_ROWS, :_COLUMNS] + 1
+    ].tolist()
     names = [str(name)[:30] for name in samples.names[:_COLUMNS]]
     if samples.n_samples == len(samples.spins):
         return _table(names, cells)
     return _table(
-        ["(count)", *names], ([f"{count:,}", *row] for count, row in zip(samples.counts, cells, strict=False))
+        ["(count)", *names],
+        ([f"{count:,}", *row] for count, row in zip(samples.counts, cells, strict=False)),
     )
 
 

@@ -53,9 +53,13 @@ class Fit:
         return replace(self, model=self.model.with_terms(kept), stderr=stderr, options=options)
 
     def __repr__(self) -> str:
-        size = f"{self.model.n_spins:,} spins, {self.n_samples:,} samples, {len(self.edges):,} edges"
+        size = (
+            f"{self.model.n_spins:,} spins, {self.n_samples:,} samples, {len(self.edges):,} edges"
+        )
         return "\n".join([f"<Fit by {self.method}: {size}>", *self.caveats])
 
     def _repr_html_(self) -> str:
         heading = repr(self).partition("\n")[0]
-        return display.summary([heading.strip("<>"), *self.caveats], display.strongest_terms(self.model, self.stderr))
+        return display.summary(
+            [heading.strip("<>"), *self.caveats], display.strongest_terms(self.model, self.stderr)
+        )

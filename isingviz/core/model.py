@@ -9,13 +9,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from isingviz.base.errors import InputError, require_count
 from isingviz.core import display
-from isingviz.core.errors import InputError, require_count
 from isingviz.core.names import checked_names
 
 Term = tuple[int, ...]
 
-MAX_SPINS = 10_000_000
+MAX_MODEL_SPINS = 10_000_000
 MAX_DENSE_SPINS = 20_000
 
 
@@ -30,16 +30,24 @@ class Model:
     """
 
     def __init__(
-        self, terms: Mapping[Term, float], *, n_spins: int | None = None, names: Iterable[Hashable] | None = None
+        self,
+        terms: Mapping[Term, float],
+        *,
+        n_spins: int | None = None,
+        names: Iterable[Hashable] | None = None,
     ) -> None:
         if not isinstance(terms, Mapping):
-            raise InputError("Model takes a mapping such as {(0, 1): 0.4}; for a matrix use Model.from_arrays.")
+            raise InputError(
+                "Model takes a mapping such as {(0, 1): 0.4}; for a matrix use Model.from_arrays."
+            )
         keys = [_checked_term(term) for term in terms]
         if len(set(keys)) < len(keys):
             repeated = next(key for key in keys if keys.count(key) > 1)
             raise InputError(f"The term {repeated} is given twice, in different orders.")
         width = max([2, *map(len, keys)])
-        members = np.array([key + (-1,) * (width - len(key)) for key in keys], np.int64).reshape(-1, width)
+        members = np.array([key + (-1,) * (width - len(key)) for key in keys], np.int64).reshape(
+            -1, width
+        )
         names = None if names is None else tuple(names)
         if n_spins is None:
             n_spins = int(members.max(initial=-1)) + 1 if names is None else len(names)
@@ -62,7 +70,9 @@ class Model:
         return model
 
     @classmethod
-    def from_arrays(cls, J: ArrayLike, h: ArrayLike | None = None, *, names: Iterable[Hashable] | None = None) -> Self:
+    def from_arrays(
+        cls, J: ArrayLike, h: ArrayLike | None = None, *, names: Iterable[Hashable] | None = None
+    ) -> Self:
         """A pairwise model from a symmetric matrix with zero diagonal, and optional fields."""
         J = _finite(J, "J")
         if J.ndim != 2 or J.shape[0] != J.shape[1]:
@@ -73,7 +83,9 @@ class Model:
             raise InputError("J must have a zero diagonal; pass the fields as h.")
         fields = np.zeros(len(J)) if h is None else _finite(h, "h")
         if fields.shape != (len(J),):
-            raise InputError(f"h must hold one field for each of the {len(J)} spins, not shape {fields.shape}.")
+            raise InputError(
+                f"h must hold one field for each of the {len(J)} spins, not shape {fields.shape}."
+            )
         spins, pairs = np.flatnonzero(fields), np.argwhere(np.triu(J))
         values = np.concatenate([fields[spins], J[pairs[:, 0], pairs[:, 1]]])
         return cls.from_members(pairwise_members(spins, pairs), values, len(J), names=names)
@@ -87,7 +99,7 @@ class Model:
         ties: np.ndarray | None,
         layout: np.ndarray | None,
     ) -> None:
-        self.n_spins = require_count("The number of spins", n_spins, most=MAX_SPINS)
+        self.n_spins = require_count("The number of spins", n_spins, most=MAX_MODEL_SPINS)
         self.names = checked_names(names, self.n_spins)
         self.members = _frozen(np.array(members, np.int64, order="C"))
         self.values = _frozen(_finite(values, "The model's coefficients"))
@@ -96,7 +108,9 @@ class Model:
         if self.values.shape != (len(self.members),):
             raise InputError("Each term takes exactly one number.")
         if self.members.max(initial=-1) >= self.n_spins:
-            raise InputError(f"A term uses spin {self.members.max()}, but the model has {self.n_spins} spins.")
+            raise InputError(
+                f"A term uses spin {self.members.max()}, but the model has {self.n_spins} spins."
+            )
 
     def with_values(self, values: ArrayLike) -> Self:
         """The same terms with other coefficients."""
@@ -123,7 +137,9 @@ class Model:
         kept = (members > -2).all(axis=1)
         layout = None if self.layout is None else self.layout[spins]
         names = [self.names[spin] for spin in spins]
-        return self.from_members(members[kept], self.values[kept], len(spins), names=names, layout=layout)
+        return self.from_members(
+            members[kept], self.values[kept], len(spins), names=names, layout=layout
+        )
 
     @property
     def terms(self) -> Mapping[Term, float]:
@@ -153,7 +169,9 @@ class Model:
     @cached_property
     def J(self) -> np.ndarray:
         if self.n_spins > MAX_DENSE_SPINS:
-            raise InputError(f"A dense J is limited to {MAX_DENSE_SPINS:,} spins; read `terms` instead.")
+            raise InputError(
+                f"A dense J is limited to {MAX_DENSE_SPINS:,} spins; read `terms` instead."
+            )
         couplings = np.zeros((self.n_spins, self.n_spins))
         i, j = self.members[self.orders == 2, :2].T
         couplings[i, j] = couplings[j, i] = self.values[self.orders == 2]
@@ -177,7 +195,9 @@ class Model:
         return self._terms.get(key, 0.0)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Model) and self.names == other.names and self._terms == other._terms
+        return (
+            isinstance(other, Model) and self.names == other.names and self._terms == other._terms
+        )
 
     def __repr__(self) -> str:
         counts = np.bincount(self.orders, minlength=3)
@@ -195,15 +215,17 @@ def pairwise_members(spins: np.ndarray, pairs: np.ndarray) -> np.ndarray:
 
 def sorted_members(members: np.ndarray) -> np.ndarray:
     """Rows of spins and -1, in any order, as `members`."""
-    ordered = np.sort(np.where(members < 0, MAX_SPINS, members), axis=-1)
-    return np.where(ordered == MAX_SPINS, -1, ordered)
+    ordered = np.sort(np.where(members < 0, MAX_MODEL_SPINS, members), axis=-1)
+    return np.where(ordered == MAX_MODEL_SPINS, -1, ordered)
 
 
 def _checked_term(term: object) -> Term:
     spins = term if isinstance(term, tuple | frozenset) else (term,)
-    if not spins or not all(isinstance(spin, Integral) and 0 <= int(spin) < MAX_SPINS for spin in spins):
+    if not spins or not all(
+        isinstance(spin, Integral) and 0 <= int(spin) < MAX_MODEL_SPINS for spin in spins
+    ):
         raise InputError(
-            f"A term is a tuple of spin indices from 0 to {MAX_SPINS - 1:,}, such as (0, 1), not {term!r}."
+            f"A term is a tuple of spin indices from 0 to {MAX_MODEL_SPINS - 1:,}, such as (0, 1), not {term!r}."
         )
     if len(set(spins)) < len(spins):
         raise InputError(f"The term {term!r} repeats a spin.")

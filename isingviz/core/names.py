@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 
 import numpy as np
 
-from isingviz.core.errors import InputError, listing
+from isingviz.base.errors import InputError, listing
 
 Names = tuple[Hashable, ...]
 

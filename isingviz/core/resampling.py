@@ -17,7 +17,10 @@ def reweighted(samples: Samples, counts: np.ndarray) -> Samples:
 
 
 def joined(parts: Sequence[Samples]) -> Samples:
-    spins, counts = np.concatenate([part.spins for part in parts]), np.concatenate([part.counts for part in parts])
+    spins, counts = (
+        np.concatenate([part.spins for part in parts]),
+        np.concatenate([part.counts for part in parts]),
+    )
     return Samples.trusted(spins, counts, parts[0].names)
 
 
@@ -30,10 +33,15 @@ def block_of_row(samples: Samples) -> np.ndarray:
 def resampled(samples: Samples, rng: np.random.Generator) -> Samples:
     """A bootstrap sample."""
     if samples.dependence.block == 1:
-        return reweighted(samples, rng.multinomial(samples.n_samples, samples.counts / samples.n_samples))
+        return reweighted(
+            samples, rng.multinomial(samples.n_samples, samples.counts / samples.n_samples)
+        )
     blocks = block_of_row(samples)
     return reweighted(
-        samples, np.bincount(rng.integers(blocks[-1] + 1, size=blocks[-1] + 1), minlength=blocks[-1] + 1)[blocks]
+        samples,
+        np.bincount(rng.integers(blocks[-1] + 1, size=blocks[-1] + 1), minlength=blocks[-1] + 1)[
+            blocks
+        ],
     )
 
 
@@ -46,4 +54,7 @@ def folds(samples: Samples) -> Iterator[tuple[Samples, Samples]]:
         shares = np.random.default_rng(0).multinomial(samples.counts, np.full(N_FOLDS, 1 / N_FOLDS))
     for held in shares.T:
         if 0 < held.sum() < samples.n_samples:
-            yield reweighted(samples, samples.counts - held).compacted(), reweighted(samples, held).compacted()
+            yield (
+                reweighted(samples, samples.counts - held).compacted(),
+                reweighted(samples, held).compacted(),
+            )

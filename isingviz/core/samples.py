@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from isingviz.base.errors import InputError
 from isingviz.core import display
-from isingviz.core.arrays import by_row, plain_spins
-from isingviz.core.dependence import Dependence, is_time_series, measure
-from isingviz.core.errors import InputError
+from isingviz.core.decoding.arrays import by_row, plain_spins
 from isingviz.core.names import checked_names
+from isingviz.core.timeseries.dependence import Dependence, is_time_series, measure
 
 MAX_CELLS = 4_000_000_000
 MAX_SAMPLES = 2**53
@@ -44,14 +44,28 @@ class Samples:
         self.caveats: list[str] = []
         self.groups: dict[str, Samples] = {}
         if isinstance(data, Samples):
-            self.notes, self.caveats, self.groups = data.notes.copy(), data.caveats.copy(), data.groups
-            names, counts = data.names if names is None else names, data.counts if counts is None else counts
+            self.notes, self.caveats, self.groups = (
+                data.notes.copy(),
+                data.caveats.copy(),
+                data.groups,
+            )
+            names, counts = (
+                data.names if names is None else names,
+                data.counts if counts is None else counts,
+            )
             data, independent = data.spins, data.independent if independent is None else independent
         elif hasattr(data, "record") and hasattr(data, "variables"):
-            if independent is None and (np.diff(data.record.energy) >= 0).all() and np.ptp(data.record.energy):
+            if (
+                independent is None
+                and (np.diff(data.record.energy) >= 0).all()
+                and np.ptp(data.record.energy)
+            ):
                 independent = True  # sorted by energy, so their order in time is lost
             data, labels, occurrences = _from_sampleset(data)
-            names, counts = labels if names is None else names, occurrences if counts is None else counts
+            names, counts = (
+                labels if names is None else names,
+                occurrences if counts is None else counts,
+            )
 
         if isinstance(data, Collection) and isinstance(
             next(iter(data if getattr(data, "ndim", 1) else ()), None), Mapping
@@ -65,12 +79,16 @@ class Samples:
         if 0 in table.shape:
             raise InputError("There are no samples: the table is empty.")
         if table.size > MAX_CELLS:
-            raise InputError(f"Samples are limited to {MAX_CELLS:,} cells, and these have {table.size:,}.")
+            raise InputError(
+                f"Samples are limited to {MAX_CELLS:,} cells, and these have {table.size:,}."
+            )
         weights = None if counts is None else checked_counts(counts, len(table))
         if not is_frame and (plain := plain_spins(table)):
             spins = plain[0]
         else:
-            from isingviz.core.decoding import decode  # pandas is slow to import, and plain arrays need none
+            from isingviz.core.decoding.table import (
+                decode,  # pandas is slow to import, and plain arrays need none
+            )
 
             decoded = decode(table, weights, names)
             spins, weights, names = decoded.spins, decoded.counts, decoded.names
@@ -81,7 +99,11 @@ class Samples:
 
     @classmethod
     def trusted(
-        cls, spins: np.ndarray, counts: np.ndarray | None, names: Iterable[Hashable], independent: bool | None = True
+        cls,
+        spins: np.ndarray,
+        counts: np.ndarray | None,
+        names: Iterable[Hashable],
+        independent: bool | None = True,
     ) -> "Samples":
         """Take over an int8 array that is known to hold spins, without checking or copying it."""
         samples = cls.__new__(cls)
@@ -90,7 +112,11 @@ class Samples:
         return samples
 
     def _set(
-        self, spins: np.ndarray, counts: np.ndarray | None, names: Iterable[Hashable] | None, independent: bool | None
+        self,
+        spins: np.ndarray,
+        counts: np.ndarray | None,
+        names: Iterable[Hashable] | None,
+        independent: bool | None,
     ) -> None:
         if not len(spins):
             raise InputError("There are no samples: every count is zero.")
@@ -110,7 +136,9 @@ class Samples:
         if self.independent or len(self.spins) < 4:
             return Dependence()
         spins = self.filled(np.random.default_rng(0)) if self.n_missing else self.spins
-        return measure(spins) if self.independent is False or is_time_series(spins) else Dependence()
+        return (
+            measure(spins) if self.independent is False or is_time_series(spins) else Dependence()
+        )
 
     @cached_property
     def n_missing(self) -> int:
@@ -135,7 +163,9 @@ class Samples:
         if not self.n_missing:
             return self
         if not len(whole := np.flatnonzero(self.spins.all(axis=1))):
-            raise InputError("Every row has a missing cell. Use auto, or exclude the columns with the most gaps.")
+            raise InputError(
+                "Every row has a missing cell. Use auto, or exclude the columns with the most gaps."
+            )
         return self.of_rows(whole)
 
     @property
@@ -145,33 +175,43 @@ class Samples:
 
     def of_spins(self, spins: np.ndarray) -> "Samples":
         """Only these columns, with the dependence of the whole."""
-        chosen = Samples.trusted(self.spins[:, spins], self.counts, [self.names[i] for i in spins], self.independent)
+        chosen = Samples.trusted(
+            self.spins[:, spins], self.counts, [self.names[i] for i in spins], self.independent
+        )
         chosen.dependence = self.dependence
         return chosen
 
     def compacted(self) -> "Samples":
         """`merged`, if the first rows suggest that it would save much."""
         probe = row_keys(self.spins[:: max(1, len(self.spins) // 1024 // 64)][:1024])
-        saves = len(self.spins) > 2 ** min(self.n_spins, 60) or len(np.unique(probe)) < 0.9 * len(probe)
+        saves = len(self.spins) > 2 ** min(self.n_spins, 60) or len(np.unique(probe)) < 0.9 * len(
+            probe
+        )
         return self.merged() if saves else self
 
     def merged(self) -> "Samples":
         """The same samples with each distinct row once, which forgets their order in time."""
         keys = row_keys(np.hstack([self.spins, -self.spins]) if self.n_missing else self.spins)
         _, first, group = np.unique(keys, return_index=True, return_inverse=True)
-        merged = Samples.trusted(self.spins[first], np.bincount(group, self.counts).astype(np.int64), self.names)
+        merged = Samples.trusted(
+            self.spins[first], np.bincount(group, self.counts).astype(np.int64), self.names
+        )
         merged.notes, merged.caveats = self.notes.copy(), self.caveats.copy()
         if self.independent:  # a resample of a time series keeps its worth
             merged.dependence = self.dependence
         return merged
 
     def __repr__(self) -> str:
-        size = f"<Samples: {self.n_samples:,} of {self.n_spins:,} spins, in {len(self.spins):,} rows>"
+        size = (
+            f"<Samples: {self.n_samples:,} of {self.n_spins:,} spins, in {len(self.spins):,} rows>"
+        )
         return "\n".join([size, *self.notes, *self.caveats])
 
     def _repr_html_(self) -> str:
         heading = repr(self).partition("\n")[0]
-        return display.summary([heading.strip("<>"), *self.notes, *self.caveats], display.first_rows(self))
+        return display.summary(
+            [heading.strip("<>"), *self.notes, *self.caveats], display.first_rows(self)
+        )
 
 
 def row_keys(spins: np.ndarray) -> np.ndarray:
@@ -184,7 +224,9 @@ def row_keys(spins: np.ndarray) -> np.ndarray:
 def checked_counts(counts: ArrayLike, n_rows: int) -> np.ndarray:
     values = np.asarray(counts)
     if values.shape != (n_rows,):
-        raise InputError(f"counts must hold one number for each of the {n_rows:,} rows, not shape {values.shape}.")
+        raise InputError(
+            f"counts must hold one number for each of the {n_rows:,} rows, not shape {values.shape}."
+        )
     if values.dtype.kind not in "iuf" or not ((values >= 0) & (values == np.floor(values))).all():
         raise InputError("counts must be whole numbers, none negative or missing.")
     if values.sum(dtype=float) > MAX_SAMPLES:
@@ -202,7 +244,9 @@ def _as_array(data: Any) -> np.ndarray:
     except ValueError:
         raise InputError("Every sample needs the same number of values.") from None
     if array.ndim != 2:
-        raise InputError(f"Samples are a table with a row for each sample, not an array of shape {array.shape}.")
+        raise InputError(
+            f"Samples are a table with a row for each sample, not an array of shape {array.shape}."
+        )
     return array
 
 
@@ -212,4 +256,8 @@ def _from_sampleset(sampleset: Any) -> tuple[np.ndarray, list[Hashable], np.ndar
     order = list(range(len(labels)))
     with suppress(TypeError):
         order = sorted(order, key=labels.__getitem__)
-    return sampleset.record.sample[:, order], [labels[k] for k in order], sampleset.record.num_occurrences
+    return (
+        sampleset.record.sample[:, order],
+        [labels[k] for k in order],
+        sampleset.record.num_occurrences,
+    )

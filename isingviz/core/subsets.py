@@ -21,7 +21,9 @@ def subset_keys(clusters: np.ndarray) -> np.ndarray:
 def subset_members(clusters: np.ndarray, masks: np.ndarray, width: int) -> np.ndarray:
     """The `members` of the subset that each mask picks from its cluster."""
     members = np.full((len(masks), width), -1)
-    members[:, : clusters.shape[1]] = np.where(masks[:, None] >> np.arange(clusters.shape[1]) & 1, clusters, -1)
+    members[:, : clusters.shape[1]] = np.where(
+        masks[:, None] >> np.arange(clusters.shape[1]) & 1, clusters, -1
+    )
     return sorted_members(members)
 
 

@@ -4,11 +4,11 @@ from itertools import chain
 
 import numpy as np
 
-from isingviz.core.job import Job
+from isingviz.base.job import Job
 from isingviz.core.model import Model
+from isingviz.exact.ordering import Ordering, required_ordering
 from isingviz.kernels.bits import transpose
 from isingviz.kernels.elimination import Buckets, draw, eliminate, term_means
-from isingviz.sampling.ordering import Ordering, required_ordering
 
 _BLOCK_ROWS = 2048
 _BLOCK_SPINS = 64
@@ -44,7 +44,9 @@ class Elimination:
     def solve(self, values: np.ndarray) -> None:
         """Take other values for the same terms."""
         self.values = values
-        self.log_z = eliminate(self.buckets, self._members, values[self._by_bucket], self.probability_up)
+        self.log_z = eliminate(
+            self.buckets, self._members, values[self._by_bucket], self.probability_up
+        )
 
     def means(self) -> np.ndarray:
         """The exact mean of each term."""

@@ -9,14 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isingviz.core.errors import InputError
+from isingviz.base.errors import InputError
 from isingviz.core.model import Model
 
 Graph = list[set[int]]
 
 MAX_TABLE_ENTRIES = 2**25
 _CHEAP_ENTRIES_PER_SPIN = 2**10
-_too_wide: deque[tuple] = deque(maxlen=64)  # failing is slow, and the same graph often returns with other values
+_too_wide: deque[tuple] = deque(
+    maxlen=64
+)  # failing is slow, and the same graph often returns with other values
 
 
 class Ordering(NamedTuple):
@@ -27,12 +29,20 @@ class Ordering(NamedTuple):
 
 def find_ordering(model: Model, max_entries: int = MAX_TABLE_ENTRIES) -> Ordering | None:
     """The best of three heuristics, or None if each needs more than `max_entries` table entries."""
-    key = model.n_spins, max_entries, model.members.shape, hashlib.sha256(model.members.tobytes()).digest()
+    key = (
+        model.n_spins,
+        max_entries,
+        model.members.shape,
+        hashlib.sha256(model.members.tobytes()).digest(),
+    )
     if _too_wide.count(key):
         return None
     graph, best = _graph(model, max_entries), None
     for score in (_degree, _index, _fill) if graph else ():
-        best = _greedy([set(near) for near in graph], score, best.n_entries if best else max_entries) or best
+        best = (
+            _greedy([set(near) for near in graph], score, best.n_entries if best else max_entries)
+            or best
+        )
         if best and best.n_entries <= _CHEAP_ENTRIES_PER_SPIN * model.n_spins:
             break
     if best is None:
@@ -86,7 +96,11 @@ def _index(graph: Graph, spin: int) -> int:
 
 def _fill(graph: Graph, spin: int) -> int:
     near = graph[spin]
-    return len(near) ** 2 if len(near) > 32 else sum(len(near - graph[other]) - 1 for other in near) // 2
+    return (
+        len(near) ** 2
+        if len(near) > 32
+        else sum(len(near - graph[other]) - 1 for other in near) // 2
+    )
 
 
 def _greedy(

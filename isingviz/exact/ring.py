@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from isingviz.core.errors import InputError
+from isingviz.base.errors import InputError
 from isingviz.core.model import Model
 from isingviz.core.subsets import find, term_keys
 from isingviz.models.chains import repeated
@@ -29,7 +29,9 @@ class Ring:
     @classmethod
     def of(cls, model: Model) -> "Ring | None":
         """The ring that the model's ties describe, or None if it has no ties."""
-        _, first_terms, ties, copies = np.unique(model.ties, return_index=True, return_inverse=True, return_counts=True)
+        _, first_terms, ties, copies = np.unique(
+            model.ties, return_index=True, return_inverse=True, return_counts=True
+        )
         if copies.max(initial=1) == 1:
             return None
         n_spins, n_cells = model.n_spins, int(copies[0])
@@ -43,9 +45,16 @@ class Ring:
             )
         masks = [int((1 << window).sum()) for window in windows]
         found = find(term_keys(repeated(masks, period, n_spins)), term_keys(model.members))
-        periodic = len(found) == len(ties) and found.min() >= 0 and n_spins % period == 0 and n_spins >= 2 * reach - 1
+        periodic = (
+            len(found) == len(ties)
+            and found.min() >= 0
+            and n_spins % period == 0
+            and n_spins >= 2 * reach - 1
+        )
         if not (periodic and (ties[found].reshape(-1, len(masks)) == np.arange(len(masks))).all()):
-            raise InputError("Tied parameters are supported only where they repeat around a periodic chain.")
+            raise InputError(
+                "Tied parameters are supported only where they repeat around a periodic chain."
+            )
         return cls(n_cells, reach, period, masks, first_terms)
 
     @property
@@ -57,7 +66,9 @@ class Ring:
     @cached_property
     def features(self) -> np.ndarray:
         """Each parameter's product of spins, by window state."""
-        return 1.0 - 2 * (np.bitwise_count(np.arange(2**self.reach)[:, None] & np.array(self.masks)) & 1)
+        return 1.0 - 2 * (
+            np.bitwise_count(np.arange(2**self.reach)[:, None] & np.array(self.masks)) & 1
+        )
 
     def distribution(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """ln Z, and the probability of each window state."""
@@ -77,11 +88,14 @@ class Ring:
         rest, derivative, _ = _power(self._matrix(weights), self._matrix(marked), self.n_cells - 1)
         total = (weights * self._closing(rest)).sum(axis=-1)[..., None, None]
         same_or_other_cell = (
-            centred * probabilities[..., None, :] + self._closing(derivative) * weights[..., None, :] / total
+            centred * probabilities[..., None, :]
+            + self._closing(derivative) * weights[..., None, :] / total
         )
         return self.n_cells * same_or_other_cell @ centred.swapaxes(-1, -2)
 
-    def draw_tables(self, parameters: np.ndarray, n_samples: int, repeats: int, rng: np.random.Generator) -> np.ndarray:
+    def draw_tables(
+        self, parameters: np.ndarray, n_samples: int, repeats: int, rng: np.random.Generator
+    ) -> np.ndarray:
         """Pooled window counts of `repeats` sets of samples, by splitting counts cell after cell."""
         weights, _ = self._weights(parameters)
         matrix, size = self._matrix(weights), self._n_overlaps
@@ -91,7 +105,9 @@ class Ring:
             powers.append(product / product.max())
         # Samples are told apart only by their first overlap, which the ring must close on, and their present one.
         closed = powers.pop().diagonal()
-        counts = rng.multinomial(n_samples, closed / closed.sum(), repeats)[:, :, None] * np.eye(size, dtype=np.int64)
+        counts = rng.multinomial(n_samples, closed / closed.sum(), repeats)[:, :, None] * np.eye(
+            size, dtype=np.int64
+        )
         tables = np.zeros((repeats, len(weights)), np.int64)
         for rest in reversed(powers):
             chances = (weights * rest[self._right].T).reshape(size, -1, size).swapaxes(1, 2)
@@ -125,7 +141,9 @@ class Ring:
         inner = max(1, 2**self.period // size)
         states = np.arange(2**self.reach).reshape(-1, inner, min(size, 2**self.period))
         matrix = np.zeros((*batch, size, size))
-        matrix[..., self._left[states[:, 0]], self._right[states[:, 0]]] = by_window[..., states].sum(axis=-2)
+        matrix[..., self._left[states[:, 0]], self._right[states[:, 0]]] = by_window[
+            ..., states
+        ].sum(axis=-2)
         return matrix
 
     def _closing(self, rest: np.ndarray) -> np.ndarray:
@@ -151,5 +169,9 @@ def _power(
         if bit == "1":
             power, derivative = power @ matrix, power @ directions + derivative @ matrix
         scale = power.max(axis=(-1, -2), keepdims=True)
-        power, derivative, log_scale = power / scale, derivative / scale, 2 * log_scale + np.log(scale)
+        power, derivative, log_scale = (
+            power / scale,
+            derivative / scale,
+            2 * log_scale + np.log(scale),
+        )
     return power[..., 0, :, :], derivative, log_scale[..., 0, 0, 0]

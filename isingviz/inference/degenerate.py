@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isingviz.core.errors import InputError, listing
+from isingviz.base.errors import InputError, listing
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model, pairwise_members
 from isingviz.core.samples import Samples
 from isingviz.core.subsets import padded
+from isingviz.inference.engines.sparse.search import price
 from isingviz.inference.method import Method, Task
-from isingviz.inference.search import price
 
 
 class Degenerate(NamedTuple):
@@ -31,7 +31,9 @@ class Degenerate(NamedTuple):
             )
         if self.twins:
             groups = (
-                " = ".join(f"{'' if first[i] == first[group[0]] else 'not '}{names[i]}" for i in group[:6])
+                " = ".join(
+                    f"{'' if first[i] == first[group[0]] else 'not '}{names[i]}" for i in group[:6]
+                )
                 + (f" = {len(group) - 6} more" if len(group) > 6 else "")
                 for group in self.twins
             )
@@ -54,32 +56,55 @@ class VariedMethod(Method):
     def fit(self, task: Task) -> Fit:
         samples, structure = task.samples, task.structure
         if structure is not None and structure.order > 2 and not self.suits(structure):
-            raise InputError(f"{self.title} fits pairs, and the structure has terms of {structure.order} spins.")
+            raise InputError(
+                f"{self.title} fits pairs, and the structure has terms of {structure.order} spins."
+            )
         degenerate = find_degenerate(samples)
-        if not self.needs_threshold:  # its edges are claims, and rare spins can be identical by chance
-            degenerate = degenerate._replace(twins=[group for group in degenerate.twins if _proven(samples, group)])
+        if (
+            not self.needs_threshold
+        ):  # its edges are claims, and rare spins can be identical by chance
+            degenerate = degenerate._replace(
+                twins=[group for group in degenerate.twins if _proven(samples, group)]
+            )
         # With a known structure, a copy has neighbours of its own to explain, so it stays.
-        copies = [(group[0], copy) for group in degenerate.twins for copy in group[1:] if structure is None]
+        copies = [
+            (group[0], copy)
+            for group in degenerate.twins
+            for copy in group[1:]
+            if structure is None
+        ]
         caveats = degenerate.caveats(samples, merged=structure is None)
         if not degenerate.constant and not copies:
             fit = self.fit_varied(task)
             return replace(fit, caveats=caveats + fit.caveats)
 
-        varied = np.setdiff1d(np.arange(samples.n_spins), degenerate.constant + [copy for _, copy in copies])
-        added = pairwise_members(np.array(degenerate.constant, np.int64), np.array(copies, np.int64))
+        varied = np.setdiff1d(
+            np.arange(samples.n_spins), degenerate.constant + [copy for _, copy in copies]
+        )
+        added = pairwise_members(
+            np.array(degenerate.constant, np.int64), np.array(copies, np.int64)
+        )
         values = certainty(samples) * np.append(samples.spins[0], 1)[added].prod(axis=1)
         if not len(varied):
             model = Model.from_members(added, values, samples.n_spins, names=samples.names)
             return Fit(model, self.key, samples.n_samples, self.values(), caveats=caveats)
         reduced = samples.of_spins(varied)
-        fit = self.fit_varied(Task(reduced, structure and structure.of_spins(varied), None, task.job))
+        fit = self.fit_varied(
+            Task(reduced, structure and structure.of_spins(varied), None, task.job)
+        )
         members = np.append(varied, -1)[fit.model.members]
         members = np.concatenate([members, padded(added, members.shape[1])])
-        model = Model.from_members(members, np.append(fit.model.values, values), samples.n_spins, names=samples.names)
+        model = Model.from_members(
+            members, np.append(fit.model.values, values), samples.n_spins, names=samples.names
+        )
         # The error of a value that rests on half a count.
-        stderr = fit.stderr and model.with_values(np.append(fit.stderr.values, np.full(len(added), 0.5**0.5)))
+        stderr = fit.stderr and model.with_values(
+            np.append(fit.stderr.values, np.full(len(added), 0.5**0.5))
+        )
         unreliable = [tuple(varied[list(term)].tolist()) for term in fit.unreliable] + copies
-        return replace(fit, model=model, stderr=stderr, caveats=caveats + fit.caveats, unreliable=unreliable)
+        return replace(
+            fit, model=model, stderr=stderr, caveats=caveats + fit.caveats, unreliable=unreliable
+        )
 
 
 def _proven(samples: Samples, twins: list[int]) -> bool:

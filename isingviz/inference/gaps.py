@@ -28,7 +28,9 @@ def fit_with_gaps(task: Task, fit_complete: Callable[[Task], Fit], price: float)
     seen = (1 - samples.n_missing / (samples.n_samples * samples.n_spins)) ** 2
 
     def refit(data: Samples, structure: Model | None, share: float) -> Fit:
-        return fit_complete(replace(task, samples=data, structure=structure, job=task.job.part(share)))
+        return fit_complete(
+            replace(task, samples=data, structure=structure, job=task.job.part(share))
+        )
 
     structure, model = task.structure, None
     for _ in range(_SEARCHES * (structure is None)):
@@ -65,7 +67,9 @@ def _stacked(stack: list[Samples], noise: float) -> Samples:
     """Several completions of the same rows, worth 1 / `noise` of one."""
     samples = joined(stack).merged()
     dependence = stack[0].dependence
-    samples.dependence = dependence._replace(inflation=dependence.inflation * len(stack) * noise, block=1)
+    samples.dependence = dependence._replace(
+        inflation=dependence.inflation * len(stack) * noise, block=1
+    )
     return samples
 
 
@@ -79,7 +83,11 @@ def _pooled(fits: list[Fit]) -> tuple[Model, Model, np.ndarray]:
     for fit in fits:
         places = find(term_keys(last.members), term_keys(fit.model.members))
         values.append(np.append(fit.model.values, 0)[places])
-        errors.append(np.append(fit.stderr.values if fit.stderr else np.ones(len(fit.model.values)), 1)[places])
+        errors.append(
+            np.append(fit.stderr.values if fit.stderr else np.ones(len(fit.model.values)), 1)[
+                places
+            ]
+        )
     within, between = np.mean(np.square(errors), axis=0), np.var(values, axis=0, ddof=1)
     unseen = 2 * between / (within + np.hypot(within, 2 * between))
     variance = (within + between * (1 + unseen) / len(fits)) / (1 - unseen)

@@ -6,13 +6,13 @@ from typing import Any, ClassVar
 
 import param
 
-from isingviz.core.blas import serial_blas
+from isingviz.base.blas import serial_blas
+from isingviz.base.errors import InputError, listing
+from isingviz.base.job import Job, Progress
+from isingviz.base.options import Options
 from isingviz.core.counts import Counts
-from isingviz.core.errors import InputError, listing
 from isingviz.core.fit import Fit
-from isingviz.core.job import Job, Progress
-from isingviz.core.model import MAX_SPINS, Model
-from isingviz.core.options import Options
+from isingviz.core.model import MAX_MODEL_SPINS, Model
 from isingviz.core.samples import Samples
 from isingviz.inference.structure import as_structure
 
@@ -57,7 +57,7 @@ class Method(Options):
     needs_threshold: ClassVar[bool] = True  # to tell edges from noise
     takes_counts: ClassVar[bool] = False  # if so, `Task.samples` may be `Counts`
     takes_gaps: ClassVar[bool] = False  # if not, it is given only the complete rows
-    max_spins: ClassVar[int] = MAX_SPINS
+    max_spins: ClassVar[int] = MAX_MODEL_SPINS
 
     threshold = param.Number(
         0.0,
@@ -85,7 +85,9 @@ class Method(Options):
 
 def method_named(key: str) -> type[Method]:
     if not isinstance(key, str) or key.lower() not in METHODS:
-        raise InputError(f"There is no method {key!r}; the methods are {listing(METHODS, most=99)}.")
+        raise InputError(
+            f"There is no method {key!r}; the methods are {listing(METHODS, most=99)}."
+        )
     return METHODS[key.lower()]
 
 
@@ -116,17 +118,23 @@ def learn(
     if not isinstance(samples, Counts):
         samples = samples if isinstance(samples, Samples) else Samples(samples)
     elif not chosen.takes_counts:
-        raise InputError(f"{chosen.title} needs whole samples; count tables serve the closed-form method.")
+        raise InputError(
+            f"{chosen.title} needs whole samples; count tables serve the closed-form method."
+        )
     elif structure is None:
         structure = samples.structure
     if chosen.needs_structure and structure is None:
-        raise InputError(f"{chosen.title} needs the `structure` to fit. To find an unknown tree, use chow-liu.")
+        raise InputError(
+            f"{chosen.title} needs the `structure` to fit. To find an unknown tree, use chow-liu."
+        )
     if len(samples.names) > chosen.max_spins:
         raise InputError(
             f"{chosen.title} is limited to {chosen.max_spins:,} spins, and the samples have {len(samples.names):,}. "
             "If the rows are the variables, transpose the table."
         )
-    if warm_start is not None and not (isinstance(warm_start, Fit) and warm_start.model.names == samples.names):
+    if warm_start is not None and not (
+        isinstance(warm_start, Fit) and warm_start.model.names == samples.names
+    ):
         raise InputError("warm_start must be an earlier Fit of the same spins.")
     job, caveats = Job(threads, progress, cancel), list(samples.caveats)
     if isinstance(samples, Samples) and not chosen.takes_gaps and samples.n_missing:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from isingviz.core.errors import InputError
+from isingviz.base.errors import InputError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model, sorted_members
 from isingviz.core.names import Names, positions
@@ -36,13 +36,27 @@ def as_structure(structure: Any, names: Names) -> Model | None:
 def _as_model(structure: Any, names: Names) -> Model:
     if isinstance(structure, Model | Fit):
         return structure.model if isinstance(structure, Fit) else structure
-    if getattr(structure, "shape", None) == (len(names),) * 2 and len(names) > 2 and np.isin(structure, (0, 1)).all():
-        raise InputError("structure takes pairs, not an adjacency matrix; pass np.argwhere(np.triu(matrix, 1)).")
+    if (
+        getattr(structure, "shape", None) == (len(names),) * 2
+        and len(names) > 2
+        and np.isin(structure, (0, 1)).all()
+    ):
+        raise InputError(
+            "structure takes pairs, not an adjacency matrix; pass np.argwhere(np.triu(matrix, 1))."
+        )
     is_graph = hasattr(structure, "nodes")
     try:
         terms = [tuple(term) for term in (structure.edges() if is_graph else structure)]
-        labels = list(structure.nodes) if is_graph else list(dict.fromkeys(spin for term in terms for spin in term))
+        labels = (
+            list(structure.nodes)
+            if is_graph
+            else list(dict.fromkeys(spin for term in terms for spin in term))
+        )
     except TypeError:
-        raise InputError("structure must be a Model, a Fit, a networkx graph, or a list of pairs of spins.") from None
+        raise InputError(
+            "structure must be a Model, a Fit, a networkx graph, or a list of pairs of spins."
+        ) from None
     index = {label: position for position, label in enumerate(labels)}
-    return Model({tuple(sorted(index[spin] for spin in term)): 1.0 for term in terms}, names=labels or names)
+    return Model(
+        {tuple(sorted(index[spin] for spin in term)): 1.0 for term in terms}, names=labels or names
+    )

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import dimod
 import numpy as np
 
-from isingviz.core.errors import InputError
+from isingviz.base.errors import InputError
 from isingviz.core.samples import checked_counts
-from isingviz.io.documents import Source, as_label, read_json
 from isingviz.io.files import atomic
+from isingviz.io.saved.documents import Source, as_label, read_json
 
 
 class WorkingGraph(NamedTuple):
@@ -43,7 +43,9 @@ def read_reads(source: Source) -> dimod.SampleSet:
             vartype, labels = "SPIN" if (values != 0).all() else "BINARY", document["variable_ids"]
             energies = [solution.get("energy", 0.0) for solution in document["solutions"]]
             info = {"arguments": document.get("solve_ising_args", {})}
-            reads = dimod.SampleSet.from_samples((values, labels), vartype, energies, info, counts, sort_labels=False)
+            reads = dimod.SampleSet.from_samples(
+                (values, labels), vartype, energies, info, counts, sort_labels=False
+            )
         if not len(reads) or not np.isin(reads.record.sample, list(reads.vartype.value)).all():
             raise ValueError("there are no reads, or some are not binary")
         checked_counts(reads.record.num_occurrences, len(reads))
@@ -75,29 +77,45 @@ def pair_runs(sources: Sequence[Source]) -> list[tuple[Source, Source]]:
             f"Both problems and their reads are needed, and these files hold no {'problem' if reads else 'reads'}."
         )
     apart = holds_reads in (sorted(holds_reads), sorted(holds_reads, reverse=True))
-    if len(problems) == 1 or (len(problems) == len(reads) and (apart or holds_reads == [True, False] * len(reads))):
+    if len(problems) == 1 or (
+        len(problems) == len(reads) and (apart or holds_reads == [True, False] * len(reads))
+    ):
         return list(zip(cycle(problems), reads))
     if apart or holds_reads[0]:
-        raise InputError("It is ambiguous which reads belong to which problem: put each problem before its reads.")
-    return [(problems[holds_reads[:k].count(False) - 1], source) for k, source in enumerate(sources) if holds_reads[k]]
+        raise InputError(
+            "It is ambiguous which reads belong to which problem: put each problem before its reads."
+        )
+    return [
+        (problems[holds_reads[:k].count(False) - 1], source)
+        for k, source in enumerate(sources)
+        if holds_reads[k]
+    ]
 
 
 def is_reads(document: dict[str, Any]) -> bool:
     # bqpjson may list solutions too.
-    return document.get("type") == "SampleSet" or ("solutions" in document and "quadratic_terms" not in document)
+    return document.get("type") == "SampleSet" or (
+        "solutions" in document and "quadratic_terms" not in document
+    )
 
 
-def write_problem(problem: dimod.BQM, path: str | os.PathLike[str], *, like: Source | None = None) -> None:
+def write_problem(
+    problem: dimod.BQM, path: str | os.PathLike[str], *, like: Source | None = None
+) -> None:
     """As dimod JSON, or as bqpjson with the same metadata if the file `like` is one."""
     document = {} if like is None else read_json(like)
     if "variable_ids" in document:
         problem = problem.change_vartype("SPIN", inplace=False)
-        document = {name: document[name] for name in ("version", "id", "metadata") if name in document} | {
+        document = {
+            name: document[name] for name in ("version", "id", "metadata") if name in document
+        } | {
             "variable_domain": "spin",
             "scale": 1.0,
             "offset": problem.offset,
             "variable_ids": list(problem.variables),
-            "linear_terms": [{"id": qubit, "coeff": value} for qubit, value in problem.linear.items()],
+            "linear_terms": [
+                {"id": qubit, "coeff": value} for qubit, value in problem.linear.items()
+            ],
             "quadratic_terms": [
                 {"id_tail": min(pair), "id_head": max(pair), "coeff": value}
                 for pair, value in problem.quadratic.items()
@@ -113,7 +131,12 @@ def _problem(document: dict[str, Any]) -> dimod.BQM:
     if document.get("type") == "BinaryQuadraticModel":
         # Through the checked constructor: dimod's own reader trusts the indices in the file.
         labels = list(map(as_label, document["variable_labels"]))
-        ends = zip(document["quadratic_head"], document["quadratic_tail"], document["quadratic_biases"], strict=True)
+        ends = zip(
+            document["quadratic_head"],
+            document["quadratic_tail"],
+            document["quadratic_biases"],
+            strict=True,
+        )
         linear = dict(zip(labels, document["linear_biases"], strict=True))
         quadratic = {(labels[head], labels[tail]): value for head, tail, value in ends}
         problem = dimod.BQM(linear, quadratic, document["offset"], document["variable_type"])
@@ -121,7 +144,9 @@ def _problem(document: dict[str, Any]) -> dimod.BQM:
         problem = dimod.BQM({"spin": "SPIN", "boolean": "BINARY"}[document["variable_domain"]])
         problem.add_linear_from((qubit, 0.0) for qubit in document["variable_ids"])
         problem.add_linear_from((term["id"], term["coeff"]) for term in document["linear_terms"])
-        problem.add_quadratic_from((t["id_tail"], t["id_head"], t["coeff"]) for t in document["quadratic_terms"])
+        problem.add_quadratic_from(
+            (t["id_tail"], t["id_head"], t["coeff"]) for t in document["quadratic_terms"]
+        )
         problem.offset = document["offset"]
         problem.scale(document["scale"])
     if not np.isfinite([*problem.linear.values(), *problem.quadratic.values()]).all():

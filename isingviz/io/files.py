@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from isingviz.core.errors import InputError
+from isingviz.base.errors import InputError
 
 
 def check_writable(path: str | os.PathLike[str]) -> Path:
@@ -17,7 +17,9 @@ def check_writable(path: str | os.PathLike[str]) -> Path:
         raise InputError(f"Cannot write {path}: it is not a regular file.")
     if not target.parent.is_dir():
         raise InputError(f"Cannot write {path}: its folder does not exist.")
-    if not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
+    if not os.access(target.parent, os.W_OK) or (
+        target.exists() and not os.access(target, os.W_OK)
+    ):
         raise InputError(f"Cannot write {path}: permission denied.")
     return target
 

@@ -19,12 +19,16 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def shared_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """A kernel that others call too. Linked instead of inlined, it would round differently once cached."""
-    return numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy", inline="always")(function)
+    return numba.njit(
+        cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy", inline="always"
+    )(function)
 
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     """A helper that becomes part of each kernel that calls it."""
-    return register_jitable(forceinline=True, fastmath=_FAST_MATH, error_model="numpy", _nrt=False)(function)
+    return register_jitable(forceinline=True, fastmath=_FAST_MATH, error_model="numpy", _nrt=False)(
+        function
+    )
 
 
 def is_compiling() -> bool:

@@ -56,10 +56,17 @@ def transpose(source: np.ndarray, target: np.ndarray, n_rows: int, n_columns: in
 
 @inlined
 def _shuffle(
-    source: np.ndarray, start: int, step: int, target: np.ndarray, target_start: int, target_step: int
+    source: np.ndarray,
+    start: int,
+    step: int,
+    target: np.ndarray,
+    target_start: int,
+    target_step: int,
 ) -> None:
     """A perfect shuffle of a square of lanes; four of them transpose it."""
     for k in range(LANES // 2):
-        low, high = interleave(load(source, start + k * step), load(source, start + (k + LANES // 2) * step))
+        low, high = interleave(
+            load(source, start + k * step), load(source, start + (k + LANES // 2) * step)
+        )
         store(target, target_start + 2 * k * target_step, low)
         store(target, target_start + (2 * k + 1) * target_step, high)

@@ -41,14 +41,23 @@ def multiply(slot_start: np.ndarray, blocks: np.ndarray, vector: np.ndarray) -> 
 
 
 @kernel
-def solve(slot_start: np.ndarray, terms: np.ndarray, blocks: np.ndarray, ridge: float, right: np.ndarray) -> np.ndarray:
+def solve(
+    slot_start: np.ndarray, terms: np.ndarray, blocks: np.ndarray, ridge: float, right: np.ndarray
+) -> np.ndarray:
     """Solve (the blocks, summed by term, + ridge) x = right by conjugate gradients, to about four digits."""
     size = len(right)
-    solution, direction, product, diagonal = np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(size)
+    solution, direction, product, diagonal = (
+        np.zeros(size),
+        np.zeros(size),
+        np.zeros(size),
+        np.zeros(size),
+    )
     residual, entry = right.copy(), 0
     for spin in range(len(slot_start) - 1):
         for a in range(slot_start[spin], slot_start[spin + 1]):
-            diagonal[terms[a]] += blocks[entry]  # features square to 1, so a block's diagonal is constant
+            diagonal[terms[a]] += blocks[
+                entry
+            ]  # features square to 1, so a block's diagonal is constant
         entry += (slot_start[spin + 1] - slot_start[spin]) ** 2
     first = previous = 1.0
     for iteration in range(10 * size):
@@ -79,7 +88,11 @@ def solve(slot_start: np.ndarray, terms: np.ndarray, blocks: np.ndarray, ridge: 
 
 @kernel
 def overlaps(
-    slot_start: np.ndarray, terms: np.ndarray, covariances: np.ndarray, ranks: np.ndarray, theta: np.ndarray
+    slot_start: np.ndarray,
+    terms: np.ndarray,
+    covariances: np.ndarray,
+    ranks: np.ndarray,
+    theta: np.ndarray,
 ) -> np.ndarray:
     """For each term, how much it overlaps with the terms of lower rank in its stars, from 0 up.
 
@@ -94,6 +107,8 @@ def overlaps(
                 if ranks[other] < ranks[mine]:
                     scale = covariances[entry + a * size + a] * covariances[entry + b * size + b]
                     # Dropping a large term moves the star beyond what its covariance describes.
-                    overlap[mine] += covariances[entry + a * size + b] ** 2 / scale + theta[other] ** 2
+                    overlap[mine] += (
+                        covariances[entry + a * size + b] ** 2 / scale + theta[other] ** 2
+                    )
         entry += size * size
     return overlap

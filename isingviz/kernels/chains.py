@@ -80,7 +80,9 @@ def rough_tanh(size: Any) -> Any:
 
 
 @kernel
-def heat_bath(terms: Neighbours, spins: np.ndarray, betas: np.ndarray, streams: np.ndarray, n_sweeps: int) -> None:
+def heat_bath(
+    terms: Neighbours, spins: np.ndarray, betas: np.ndarray, streams: np.ndarray, n_sweeps: int
+) -> None:
     """Redraw each spin in turn: it goes up if the tanh of its field times beta, at most 1, beats a uniform number.
 
     Sixteen-bit arithmetic settles all but the close calls, about one in 500. Those are done in full precision,
@@ -97,11 +99,16 @@ def heat_bath(terms: Neighbours, spins: np.ndarray, betas: np.ndarray, streams: 
                 beta = load_shorts(rough_betas, 0)
                 field = _rough_field(terms, spins, i, chain, (beta ^ beta) + terms.rough_fields[i])
                 shift, margin = terms.shifts[i], terms.margins[i]
-                size = smaller(times_fraction(with_sign_of(field, field), beta), 32767 >> shift) << shift
+                size = (
+                    smaller(times_fraction(with_sign_of(field, field), beta), 32767 >> shift)
+                    << shift
+                )
                 first, second = _random_words(streams, chain), _random_words(streams, chain)
                 store(words, 0, first)
                 store(words, LANES, second)
-                lead = with_sign_of(rough_tanh(size), field) - signed_shift(load_shorts(words, 0), 1)
+                lead = with_sign_of(rough_tanh(size), field) - signed_shift(
+                    load_shorts(words, 0), 1
+                )
                 store(spins, i * n_chains + chain, with_sign_of((beta ^ beta) + 1, lead))
                 close = with_sign_of(lead, lead) < margin
                 while close:
@@ -121,7 +128,9 @@ def _rough_field(terms: Neighbours, spins: np.ndarray, spin: int, chain: int, fi
     entries = range(np.uint64(terms.start[spin]), np.uint64(terms.start[spin + 1]))
     if others.shape[1] == 1:
         for k in entries:
-            field = field + load_shorts(spins, others[k, 0] * n_chains + chain) * terms.rough_values[k]
+            field = (
+                field + load_shorts(spins, others[k, 0] * n_chains + chain) * terms.rough_values[k]
+            )
         return field
     for k in entries:
         term = (field ^ field) + terms.rough_values[k]
@@ -144,7 +153,9 @@ def _exact_tanh(terms: Neighbours, spins: np.ndarray, spin: int, chain: int, bet
 
 
 @kernel
-def energies(members: np.ndarray, values: np.ndarray, spins: np.ndarray, result: np.ndarray) -> None:
+def energies(
+    members: np.ndarray, values: np.ndarray, spins: np.ndarray, result: np.ndarray
+) -> None:
     """Each chain's sum of value * product of spins, which is ln P up to a constant."""
     n_chains, width = spins.shape[1], members.shape[1]
     for chain in range(0, n_chains, LANES):
@@ -241,7 +252,11 @@ def _exchange(array: np.ndarray, offset: int, mask: np.ndarray) -> None:
 
 @kernel
 def redraw_cells(
-    terms: Neighbours, by_spin: np.ndarray, spins: np.ndarray, rows: np.ndarray, uniforms: np.ndarray
+    terms: Neighbours,
+    by_spin: np.ndarray,
+    spins: np.ndarray,
+    rows: np.ndarray,
+    uniforms: np.ndarray,
 ) -> None:
     """Redraw each listed cell of `by_spin[spin, row]` in turn, given the rest of its row."""
     for k in range(len(spins)):

@@ -23,7 +23,9 @@ class Buckets(NamedTuple):
 
 
 @kernel
-def eliminate(buckets: Buckets, members: np.ndarray, values: np.ndarray, probability_up: np.ndarray) -> float:
+def eliminate(
+    buckets: Buckets, members: np.ndarray, values: np.ndarray, probability_up: np.ndarray
+) -> float:
     """Fill in P(spin = +1 | separator) for each spin, and return ln Z.
 
     The rows of `members` list each term's spins in ascending order, padded with the number of spins, and
@@ -59,7 +61,9 @@ def eliminate(buckets: Buckets, members: np.ndarray, values: np.ndarray, probabi
 
 
 @kernel
-def term_means(buckets: Buckets, members: np.ndarray, probability_up: np.ndarray, means: np.ndarray) -> None:
+def term_means(
+    buckets: Buckets, members: np.ndarray, probability_up: np.ndarray, means: np.ndarray
+) -> None:
     """The exact mean of each term, from the conditionals that `eliminate` left."""
     table_start, n_spins = buckets.table_start, len(buckets.first_child)
     joint, index = np.empty(buckets.largest), np.zeros(buckets.largest, np.int32)
@@ -68,7 +72,10 @@ def term_means(buckets: Buckets, members: np.ndarray, probability_up: np.ndarray
     for v in range(n_spins - 1, -1, -1):
         size = 2 * (table_start[v + 1] - table_start[v])
         for x in range(size // 2):
-            weight, up = marginals[table_start[v] + x] if size > 2 else 1.0, probability_up[table_start[v] + x]
+            weight, up = (
+                marginals[table_start[v] + x] if size > 2 else 1.0,
+                probability_up[table_start[v] + x],
+            )
             joint[2 * x], joint[2 * x + 1] = weight * up, weight * (1 - up)
         child = buckets.first_child[v]
         while child >= 0:
@@ -94,14 +101,20 @@ def _mask(buckets: Buckets, term: np.ndarray) -> int:
 
 
 @kernel
-def _index_child(buckets: Buckets, v: int, child: int, stride: np.ndarray, index: np.ndarray) -> None:
+def _index_child(
+    buckets: Buckets, v: int, child: int, stride: np.ndarray, index: np.ndarray
+) -> None:
     """For each state of v and its separator, the state of the child's separator. `stride` is zeroed scratch."""
     separators, start = buckets.separators, buckets.separator_start
     for k in range(start[child], start[child + 1]):
         stride[separators[k]] = 1 << (k - start[child])
     index[1] = 1
     for k in range(start[v + 1] - start[v]):
-        low, high, offset = index[: 2 << k], index[2 << k : 4 << k], stride[separators[start[v] + k]]
+        low, high, offset = (
+            index[: 2 << k],
+            index[2 << k : 4 << k],
+            stride[separators[start[v] + k]],
+        )
         for x in range(len(low)):
             high[x] = low[x] + offset
     for k in range(start[child], start[child + 1]):
@@ -121,12 +134,18 @@ def walsh_hadamard(tables: np.ndarray, size: int) -> None:
 
 
 @kernel
-def draw(buckets: Buckets, probability_up: np.ndarray, first: int, uniforms: np.ndarray, down: np.ndarray) -> None:
+def draw(
+    buckets: Buckets, probability_up: np.ndarray, first: int, uniforms: np.ndarray, down: np.ndarray
+) -> None:
     """Draw spins `first`, `first` - 1, ... of many samples: one for each row of `uniforms`.
 
     `down[v, sample]` is 1 where spin v is -1, and holds the later spins already.
     """
-    separators, separator_start, table_start = buckets.separators, buckets.separator_start, buckets.table_start
+    separators, separator_start, table_start = (
+        buckets.separators,
+        buckets.separator_start,
+        buckets.table_start,
+    )
     n_samples = down.shape[1]
     state = np.empty(n_samples, np.uint32)
     for row in range(len(uniforms)):

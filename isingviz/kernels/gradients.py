@@ -61,7 +61,9 @@ def loss_gradients(
             for row in range(end - start):
                 store(fields, row * LANES, load(coefficients, 0))
             for w in range(0 if all_zero else n_words):
-                _add_fields(features[w, start:end], coefficients, (w * 32 + 1) * LANES, tables, fields)
+                _add_fields(
+                    features[w, start:end], coefficients, (w * 32 + 1) * LANES, tables, fields
+                )
 
             total_slope = total_curvature = lanes_like(weights, 0)
             target_words, block_weights = targets[first // 32, start:end], weights[start:end]
@@ -88,7 +90,9 @@ def loss_gradients(
             # The largest power of two at which no sum overflows.
             store(scales, 0, total_slope)
             for lane in range(LANES):
-                scales[lane] = math.ldexp(1.0, 8 * sums.itemsize - 2 - math.frexp(scales[lane] + 1e-20)[1])
+                scales[lane] = math.ldexp(
+                    1.0, 8 * sums.itemsize - 2 - math.frexp(scales[lane] + 1e-20)[1]
+                )
             scale, total = load(scales, 0), lanes_like(sums, 0)
             for row in range(end - start):
                 residual = lanes_like(sums, load(fields, row * LANES) * scale)
@@ -125,7 +129,9 @@ def _add_fields(
 
 
 @kernel
-def _correlate(words: np.ndarray, residuals: np.ndarray, buckets: np.ndarray, sums: np.ndarray, offset: int) -> None:
+def _correlate(
+    words: np.ndarray, residuals: np.ndarray, buckets: np.ndarray, sums: np.ndarray, offset: int
+) -> None:
     for entry in range(0, 4 * _TABLE, LANES):
         store(buckets, entry, 0)
     for row in range(len(words)):

@@ -28,7 +28,9 @@ class Lanes(types.Type):
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
-        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), lanes.count))
+        super().__init__(
+            manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), lanes.count)
+        )
 
 
 def _call(builder: Any, name: str, *args: Any) -> Any:
@@ -36,11 +38,16 @@ def _call(builder: Any, name: str, *args: Any) -> Any:
     vector = args[0].type
     name = f"llvm.{name}.v{vector.count}{vector.element.intrinsic_name}"
     return builder.call(
-        cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector, [vector] * len(args)), name), args
+        cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(vector, [vector] * len(args)), name
+        ),
+        args,
     )
 
 
-def _as_lanes(context: Any, builder: Any, value: Any, source: Any, dtype: Any, count: int = LANES) -> Any:
+def _as_lanes(
+    context: Any, builder: Any, value: Any, source: Any, dtype: Any, count: int = LANES
+) -> Any:
     """Broadcast a number, or convert lanes to another number type."""
     vector = context.get_value_type(Lanes(dtype, count))
     if not isinstance(source, Lanes):
@@ -50,13 +57,17 @@ def _as_lanes(context: Any, builder: Any, value: Any, source: Any, dtype: Any, c
     if source.dtype == dtype:
         return value
     if isinstance(dtype, types.Integer) and isinstance(source.dtype, types.Integer):
-        return (builder.sext if dtype.bitwidth > source.dtype.bitwidth else builder.trunc)(value, vector)
+        return (builder.sext if dtype.bitwidth > source.dtype.bitwidth else builder.trunc)(
+            value, vector
+        )
     if isinstance(dtype, types.Integer):
         return builder.fptosi(_call(builder, "rint", value), vector)
     return builder.sitofp(value, vector) if source.dtype.signed else builder.uitofp(value, vector)
 
 
-def _address(context: Any, builder: Any, array_type: Any, array: Any, offset: Any, count: int = LANES) -> Any:
+def _address(
+    context: Any, builder: Any, array_type: Any, array: Any, offset: Any, count: int = LANES
+) -> Any:
     data = context.make_array(array_type)(context, builder, array).data
     vector = context.get_value_type(Lanes(array_type.dtype, count))
     return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
@@ -78,7 +89,9 @@ def load_shorts(_: Any, array: Any, offset: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         count = min(SHORTS, SHORTS * 16 // array.dtype.bitwidth)
         value = builder.load(_address(context, builder, array, args[0], args[1], count), align=1)
-        return (builder.sext if array.dtype.bitwidth == 8 else builder.bitcast)(value, context.get_value_type(shorts))
+        return (builder.sext if array.dtype.bitwidth == 8 else builder.bitcast)(
+            value, context.get_value_type(shorts)
+        )
 
     return (shorts(array, types.intp), generate) if array.layout == "C" else None
 
@@ -88,7 +101,9 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         count = value.count if isinstance(value, Lanes) else LANES
         converted = _as_lanes(context, builder, args[2], value, array.dtype, count)
-        builder.store(converted, _address(context, builder, array, args[0], args[1], count), align=1)
+        builder.store(
+            converted, _address(context, builder, array, args[0], args[1], count), align=1
+        )
 
     return (types.void(array, types.intp, value), generate) if array.layout == "C" else None
 
@@ -110,7 +125,9 @@ def negate_where(_: Any, bits: Any, value: Any) -> Any:
     def generate(_context: Any, builder: Any, _: Any, args: Any) -> Any:
         mask = builder.bitcast(args[0], ir.VectorType(ir.IntType(1), LANES))
         return builder.select(
-            mask, (builder.neg if isinstance(value.dtype, types.Integer) else builder.fneg)(args[1]), args[1]
+            mask,
+            (builder.neg if isinstance(value.dtype, types.Integer) else builder.fneg)(args[1]),
+            args[1],
         )
 
     return value(types.uint16, value), generate
@@ -123,9 +140,14 @@ def _define(operation: Any, emit: Any, *, compares: bool = False) -> None:
 
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             pairs = zip(args, signature.args, strict=True)
-            return emit(builder, *(_as_lanes(context, builder, *pair, lanes.dtype, lanes.count) for pair in pairs))
+            return emit(
+                builder,
+                *(_as_lanes(context, builder, *pair, lanes.dtype, lanes.count) for pair in pairs),
+            )
 
-        return (types.Integer.from_bitwidth(lanes.count, signed=False) if compares else lanes)(left, right), generate
+        return (types.Integer.from_bitwidth(lanes.count, signed=False) if compares else lanes)(
+            left, right
+        ), generate
 
     def call(left: Any, right: Any) -> Any:
         return apply(left, right)
@@ -136,7 +158,9 @@ def _define(operation: Any, emit: Any, *, compares: bool = False) -> None:
 
 
 def _by_kind(for_integers: Any, for_floats: Any) -> Any:
-    return lambda builder, a, b: (for_integers if isinstance(a.type.element, ir.IntType) else for_floats)(builder, a, b)
+    return lambda builder, a, b: (
+        for_integers if isinstance(a.type.element, ir.IntType) else for_floats
+    )(builder, a, b)
 
 
 _define(operator.add, _by_kind(ir.IRBuilder.add, ir.IRBuilder.fadd))
@@ -148,8 +172,12 @@ _define(operator.xor, ir.IRBuilder.xor)
 _define(operator.lshift, ir.IRBuilder.shl)
 _define(operator.rshift, ir.IRBuilder.lshr)
 # A comparison gives one bit a lane, as `negate_where` takes them.
-_less = _by_kind(lambda b, x, y: b.icmp_unsigned("<", x, y), lambda b, x, y: b.fcmp_ordered("<", x, y))
-_define(operator.lt, lambda b, x, y: b.bitcast(_less(b, x, y), ir.IntType(x.type.count)), compares=True)
+_less = _by_kind(
+    lambda b, x, y: b.icmp_unsigned("<", x, y), lambda b, x, y: b.fcmp_ordered("<", x, y)
+)
+_define(
+    operator.lt, lambda b, x, y: b.bitcast(_less(b, x, y), ir.IntType(x.type.count)), compares=True
+)
 
 
 def _named(emit: Any) -> Any:
@@ -163,10 +191,15 @@ def _named(emit: Any) -> Any:
 
 
 def _high_product(builder: Any, left: Any, right: Any) -> Any:
-    wide, floats = ir.VectorType(ir.IntType(32), left.type.count), ir.VectorType(ir.FloatType(), left.type.count // 2)
+    wide, floats = (
+        ir.VectorType(ir.IntType(32), left.type.count),
+        ir.VectorType(ir.FloatType(), left.type.count // 2),
+    )
     high = builder.lshr(builder.mul(builder.zext(left, wide), builder.zext(right, wide)), wide(16))
     # Without the fence, LLVM keeps a chain of these in 32 bits, at three times the cost.
-    fenced = _call(builder, "arithmetic.fence", builder.bitcast(builder.trunc(high, left.type), floats))
+    fenced = _call(
+        builder, "arithmetic.fence", builder.bitcast(builder.trunc(high, left.type), floats)
+    )
     return builder.bitcast(fenced, left.type)
 
 
@@ -182,8 +215,12 @@ def interleave(_: Any, left: Any, right: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         order = [lane + LANES * side for lane in range(LANES) for side in (0, 1)]
-        masks = (ir.VectorType(ir.IntType(32), LANES)(half) for half in (order[:LANES], order[LANES:]))
-        return context.make_tuple(builder, signature.return_type, [builder.shuffle_vector(*args, m) for m in masks])
+        masks = (
+            ir.VectorType(ir.IntType(32), LANES)(half) for half in (order[:LANES], order[LANES:])
+        )
+        return context.make_tuple(
+            builder, signature.return_type, [builder.shuffle_vector(*args, m) for m in masks]
+        )
 
     return types.UniTuple(left, 2)(left, right), generate
 
@@ -191,7 +228,9 @@ def interleave(_: Any, left: Any, right: Any) -> Any:
 @intrinsic
 def lowest_bit(_: Any, bits: Any) -> Any:
     """The place of the lowest bit that is set."""
-    return types.int64(types.uint64), lambda _c, builder, _s, args: builder.cttz(args[0], ir.IntType(1)(0))
+    return types.int64(types.uint64), lambda _c, builder, _s, args: builder.cttz(
+        args[0], ir.IntType(1)(0)
+    )
 
 
 @intrinsic
@@ -207,14 +246,18 @@ def exp(_: Any, value: Any) -> Any:
         x = builder.select(builder.fcmp_ordered("<", x, floats(limit)), x, floats(limit))
         x = builder.select(builder.fcmp_ordered(">", x, floats(-limit)), x, floats(-limit))
         # Adding 1.5 * 2^mantissa_bits rounds to a whole number, and leaves it in the lowest bits.
-        rounded = _call(builder, "fmuladd", x, floats(1 / math.log(2)), floats(1.5 * 2**mantissa_bits))
+        rounded = _call(
+            builder, "fmuladd", x, floats(1 / math.log(2)), floats(1.5 * 2**mantissa_bits)
+        )
         whole = builder.bitcast(rounded, integers)
         n = builder.sitofp(builder.trunc(whole, ir.VectorType(ir.IntType(16), LANES)), floats)
         remainder = _call(builder, "fmuladd", n, floats(-math.log(2)), x)
         result = floats(1 / math.factorial(degree))
         for power in reversed(range(degree)):
             result = _call(builder, "fmuladd", result, remainder, floats(1 / math.factorial(power)))
-        scaled = builder.add(builder.bitcast(result, integers), builder.shl(whole, integers(mantissa_bits)))
+        scaled = builder.add(
+            builder.bitcast(result, integers), builder.shl(whole, integers(mantissa_bits))
+        )
         return builder.bitcast(scaled, floats)
 
     return value(value), generate

@@ -67,7 +67,11 @@ def cell_sums(word: np.ndarray, weights: np.ndarray, cells: np.ndarray, sums: np
     for row in range(len(cells)):
         weight, entry = lanes_like(sums, weights[row]), int(cells[row]) * 32
         store(sums, entry, load(sums, entry) + negate_where(word[row], weight))
-        store(sums, entry + LANES, load(sums, entry + LANES) + negate_where(word[row] >> LANES, weight))
+        store(
+            sums,
+            entry + LANES,
+            load(sums, entry + LANES) + negate_where(word[row] >> LANES, weight),
+        )
 
 
 @inlined
@@ -149,7 +153,12 @@ def _loss(z: np.ndarray, weights: np.ndarray) -> float:
 
 @kernel
 def derive(
-    stars: Stars, spins: np.ndarray, shape: int, theta: np.ndarray, gradient: np.ndarray, blocks: np.ndarray
+    stars: Stars,
+    spins: np.ndarray,
+    shape: int,
+    theta: np.ndarray,
+    gradient: np.ndarray,
+    blocks: np.ndarray,
 ) -> None:
     """Add the listed spins' gradient and Hessian block, given `theta` by slot."""
     z, scratch, word = np.zeros(_CHUNK), np.empty((3, _CHUNK)), np.empty(_CHUNK, np.uint32)
@@ -158,7 +167,9 @@ def derive(
         x, block = np.empty((own.stop - own.start, _CHUNK)), blocks[stars.block_start[spin] :]
         for start in range(stars.cell_start[spin], stars.cell_start[spin + 1], _CHUNK):
             cells = slice(start, min(start + _CHUNK, stars.cell_start[spin + 1]))
-            _features(stars.words, spin, stars.columns[own], theta[own], stars.rows[cells], x, z, word)
+            _features(
+                stars.words, spin, stars.columns[own], theta[own], stars.rows[cells], x, z, word
+            )
             _add_derivatives(shape, x, z, stars.weights[cells], scratch, gradient[own], block)
 
 
@@ -171,7 +182,9 @@ def losses(stars: Stars, theta: np.ndarray) -> float:
         x = np.empty((own.stop - own.start, _CHUNK))
         for start in range(stars.cell_start[spin], stars.cell_start[spin + 1], _CHUNK):
             cells = slice(start, min(start + _CHUNK, stars.cell_start[spin + 1]))
-            _features(stars.words, spin, stars.columns[own], theta[own], stars.rows[cells], x, z, word)
+            _features(
+                stars.words, spin, stars.columns[own], theta[own], stars.rows[cells], x, z, word
+            )
             total += _loss(z, stars.weights[cells])
     return total
 
@@ -195,15 +208,32 @@ def refit_without(
             slice(stars.slot_start[spin], stars.slot_start[spin + 1]),
             slice(stars.cell_start[spin], stars.cell_start[spin + 1]),
         )
-        size, weights, fitted, stiffness = own.stop - own.start, stars.weights[cells], theta[own], lent[own]
+        size, weights, fitted, stiffness = (
+            own.stop - own.start,
+            stars.weights[cells],
+            theta[own],
+            lent[own],
+        )
         x, z, scratch = (
             np.empty((size, len(weights))),
             np.zeros(len(weights) + LANES),
             np.empty((3, len(weights) + LANES)),
         )
-        slopes, shift, gradient, block = np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(size * size)
+        slopes, shift, gradient, block = (
+            np.zeros(size),
+            np.zeros(size),
+            np.zeros(size),
+            np.zeros(size * size),
+        )
         _features(
-            stars.words, spin, stars.columns[own], fitted, stars.rows[cells], x, z, np.empty(len(weights), np.uint32)
+            stars.words,
+            spin,
+            stars.columns[own],
+            fitted,
+            stars.rows[cells],
+            x,
+            z,
+            np.empty(len(weights), np.uint32),
         )
         _add_derivatives(LOGISTIC, x, z, weights, scratch, slopes, block)
         before, covariance = _loss(z, weights), covariances[stars.block_start[spin] :]
@@ -211,7 +241,9 @@ def refit_without(
             if not dropped[own.start + slot]:
                 continue
             for a in range(size):  # start where the quadratic model ends
-                shift[a] = -fitted[slot] * covariance[a * size + slot] / covariance[slot * size + slot]
+                shift[a] = (
+                    -fitted[slot] * covariance[a * size + slot] / covariance[slot * size + slot]
+                )
             gain = 0.0
             for iteration in range(30):
                 for a in range(size):
@@ -219,7 +251,9 @@ def refit_without(
                         z[cell] = (fitted[a] + shift[a]) * x[a, cell] + (z[cell] if a else 0.0)
                     gradient[a] = stiffness[a] * shift[a] - slopes[a]
                     for b in range(size):
-                        block[a * size + b] = 1e30 if a == b == slot else stiffness[a] if a == b else 0.0
+                        block[a * size + b] = (
+                            1e30 if a == b == slot else stiffness[a] if a == b else 0.0
+                        )
                 _add_derivatives(LOGISTIC, x, z, weights, scratch, gradient, block)
                 gain = _solve(block, gradient) / 2
                 if gain < 0.05:
@@ -277,7 +311,14 @@ def scan(
     columns = stars.columns[stars.slot_start[spin] : stars.slot_start[spin + 1]]
     x, z = np.empty((size, n_cells)), np.zeros(n_cells + LANES)
     _features(
-        stars.words, spin, columns, theta, stars.rows[first : first + n_cells], x, z, np.empty(n_cells, np.uint32)
+        stars.words,
+        spin,
+        columns,
+        theta,
+        stars.rows[first : first + n_cells],
+        x,
+        z,
+        np.empty(n_cells, np.uint32),
     )
     slopes, bends, curvature = np.empty(len(z)), np.empty(len(z)), 0.0
     for cell in range(0, n_cells, LANES):
@@ -294,7 +335,11 @@ def scan(
         for cell in range(n_cells):
             of_cell = sums[32 * cell : 32 * cell + 32]
             for slot in range(size + 1):
-                factor = scale * x[0, cell] * (bends[cell] * x[slot, cell] if slot < size else slopes[cell])
+                factor = (
+                    scale
+                    * x[0, cell]
+                    * (bends[cell] * x[slot, cell] if slot < size else slopes[cell])
+                )
                 for k in range(len(of_cell)):
                     cross[slot, k] += factor * of_cell[k]
         for k in range(min(32, result.shape[1] - 32 * w)):
@@ -306,18 +351,29 @@ def scan(
                     own_left -= own_covariance[a * size + b] * cross[a, k] * cross[b, k]
                 left -= shifts[a] * cross[a, k]
                 own_slope -= own_step[a] * cross[a, k]
-            result[3, 32 * w + k] = 2 * own_slope**2 / (max(own_left, 1e-12 * curvature) + RIDGE / 2)
+            result[3, 32 * w + k] = (
+                2 * own_slope**2 / (max(own_left, 1e-12 * curvature) + RIDGE / 2)
+            )
             left = max(left, 1e-12 * curvature) + RIDGE / 2
             estimate, rival = cross[size, k] / left, np.inf
             for a in range(1, size):
                 variance = covariance[a * size + a] + shifts[a] ** 2 / (2 * left)
                 rival = min(rival, (theta[a] - shifts[a] * estimate) ** 2 / variance)
-            result[0, 32 * w + k], result[1, 32 * w + k], result[2, 32 * w + k] = cross[size, k], left, rival
+            result[0, 32 * w + k], result[1, 32 * w + k], result[2, 32 * w + k] = (
+                cross[size, k],
+                left,
+                rival,
+            )
 
 
 @kernel
 def row_influences(
-    stars: Stars, words: np.ndarray, shape: int, theta: np.ndarray, mixing: np.ndarray, result: np.ndarray
+    stars: Stars,
+    words: np.ndarray,
+    shape: int,
+    theta: np.ndarray,
+    mixing: np.ndarray,
+    result: np.ndarray,
 ) -> None:
     """Add to `result[term, row]` each star's gradient for that row, times the star's block of `mixing`.
 
@@ -341,7 +397,11 @@ def row_influences(
             slope = _slope_and_bend(shape, own * field)[0] * own
             store(gradient, 0, slope)
             for slot in range(1, size):
-                store(gradient, slot * LANES, slope * load(signs, stars.columns[first + slot] * width + row))
+                store(
+                    gradient,
+                    slot * LANES,
+                    slope * load(signs, stars.columns[first + slot] * width + row),
+                )
             for a in range(size):
                 entry = stars.terms[first + a] * width + row
                 total = load(flat, entry)
@@ -352,7 +412,12 @@ def row_influences(
 
 @kernel
 def influences(
-    words: np.ndarray, weights: np.ndarray, inflation: float, spin: int, sets: np.ndarray, result: np.ndarray
+    words: np.ndarray,
+    weights: np.ndarray,
+    inflation: float,
+    spin: int,
+    sets: np.ndarray,
+    result: np.ndarray,
 ) -> None:
     """Fill `result[set, j]` with the summed size of the covariance of `spin` and j within the set's cells.
 
@@ -363,7 +428,11 @@ def influences(
         signed[row] = -weights[row] if words[spin // 32, row] >> spin % 32 & 1 else weights[row]
     for index in range(len(sets)):
         totals = tabulate(words, weights, sets[index], cells)[1]
-        own, sums, products = np.zeros(len(totals)), np.empty(32 * len(totals)), np.empty(32 * len(totals))
+        own, sums, products = (
+            np.zeros(len(totals)),
+            np.empty(32 * len(totals)),
+            np.empty(32 * len(totals)),
+        )
         for row in range(len(weights)):
             own[cells[row]] += signed[row]
         for w in range(len(words)):
@@ -373,8 +442,16 @@ def influences(
                 excess = variance = 0.0
                 for cell in range(len(totals)):
                     total, mine, other = totals[cell], own[cell], sums[32 * cell + k]
-                    noise = inflation * (total**2 - mine**2) * (total**2 - other**2) / total**2 / max(total - 1, 1)
-                    excess += abs(products[32 * cell + k] - mine * other / total) - np.sqrt(2 / np.pi * abs(noise))
+                    noise = (
+                        inflation
+                        * (total**2 - mine**2)
+                        * (total**2 - other**2)
+                        / total**2
+                        / max(total - 1, 1)
+                    )
+                    excess += abs(products[32 * cell + k] - mine * other / total) - np.sqrt(
+                        2 / np.pi * abs(noise)
+                    )
                     variance += noise
                 # Counts are whole, so a rare coincidence must not pass for many standard deviations.
                 result[index, 32 * w + k] = excess / np.sqrt(variance + 4 * inflation**2)

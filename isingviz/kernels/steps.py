@@ -37,7 +37,11 @@ class Secant(NamedTuple):
 
 @shared_kernel
 def shrinkage(
-    theta: np.ndarray, trial: np.ndarray, gradient: np.ndarray, trial_gradient: np.ndarray, penalty: np.ndarray
+    theta: np.ndarray,
+    trial: np.ndarray,
+    gradient: np.ndarray,
+    trial_gradient: np.ndarray,
+    penalty: np.ndarray,
 ) -> float:
     """1 to accept `trial`, or the factor by which to shorten a step that overshot.
 
@@ -58,7 +62,12 @@ def shrinkage(
 
 @kernel
 def secant_steps(
-    state: Secant, spins: np.ndarray, gradients: np.ndarray, scales: np.ndarray, matrix: np.ndarray, means: np.ndarray
+    state: Secant,
+    spins: np.ndarray,
+    gradients: np.ndarray,
+    scales: np.ndarray,
+    matrix: np.ndarray,
+    means: np.ndarray,
 ) -> None:
     """Given the gradient and mean curvature at each listed spin's trial point, choose its next one."""
     size = len(means)
@@ -73,8 +82,12 @@ def secant_steps(
             # A step across which the curvature changed much says little about its shape at the end.
             if 0.75 * scale < state.scale[k] < 1.33 * scale:
                 for p in range(size):
-                    change = new_gradient[p] - gradient[p] - means[p] * (new_gradient[0] - gradient[0])
-                    scratch[p] = change * 2 / (scale + state.scale[k]) if state.penalty[k, p] < np.inf else 0
+                    change = (
+                        new_gradient[p] - gradient[p] - means[p] * (new_gradient[0] - gradient[0])
+                    )
+                    scratch[p] = (
+                        change * 2 / (scale + state.scale[k]) if state.penalty[k, p] < np.inf else 0
+                    )
                 _learn_curvature(state, k, scratch)
             state.scale[k] = scale
             for p in range(size):

@@ -6,7 +6,9 @@ from isingviz.kernels import kernel
 
 
 @kernel
-def count_states(spins: np.ndarray, counts: np.ndarray, clusters: np.ndarray, tables: np.ndarray) -> None:
+def count_states(
+    spins: np.ndarray, counts: np.ndarray, clusters: np.ndarray, tables: np.ndarray
+) -> None:
     """Add each row's count to `tables[cluster, state]`, where bit k is set if the cluster's k-th spin is -1."""
     for row in range(len(spins)):
         for cluster in range(len(clusters)):

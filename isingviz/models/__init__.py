@@ -9,4 +9,13 @@ from isingviz.models.cliques import from_cliques
 from isingviz.models.garden import garden
 from isingviz.models.graphs import erdos_renyi, from_graph, lattice, random_regular, tree
 
-__all__ = ["chain", "erdos_renyi", "from_cliques", "from_graph", "garden", "lattice", "random_regular", "tree"]
+__all__ = [
+    "chain",
+    "erdos_renyi",
+    "from_cliques",
+    "from_graph",
+    "garden",
+    "lattice",
+    "random_regular",
+    "tree",
+]

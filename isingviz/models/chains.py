@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from isingviz.core.errors import InputError, require_count
-from isingviz.core.model import MAX_SPINS, Model, sorted_members
-from isingviz.core.seeds import Seed, generator
+from isingviz.base.errors import InputError, require_count
+from isingviz.base.seeds import Seed, generator
+from isingviz.core.model import MAX_MODEL_SPINS, Model, sorted_members
 from isingviz.models.layouts import ring_layout
 from isingviz.models.values import Values, checked_beta, draw
 
@@ -30,16 +30,20 @@ def chain(
     to the same range as `couplings`; `glass` gives each parameter a random sign; `order` leaves out terms of
     more spins than that.
     """
-    n_spins = require_count("n_spins", n_spins, most=MAX_SPINS)
+    n_spins = require_count("n_spins", n_spins, most=MAX_MODEL_SPINS)
     reach = require_count("reach", reach, most=MAX_REACH)
     period = require_count("period", period)
     order = reach if order is None else require_count("order", order)
     if period > reach:
         raise InputError(f"period ({period}) may not exceed reach ({reach}).")
     if n_spins % period:
-        raise InputError(f"The number of spins ({n_spins}) must be a multiple of the period ({period}).")
+        raise InputError(
+            f"The number of spins ({n_spins}) must be a multiple of the period ({period})."
+        )
     if n_spins < 2 * reach - 1:
-        raise InputError(f"A chain of reach {reach} needs at least {2 * reach - 1} spins, or its terms coincide.")
+        raise InputError(
+            f"A chain of reach {reach} needs at least {2 * reach - 1} spins, or its terms coincide."
+        )
     masks = [mask for mask in cell_masks(reach, period) if mask.bit_count() <= order]
     n_cells = n_spins // period
     require_count("The number of terms", len(masks) * n_cells, most=MAX_TERMS)
@@ -53,7 +57,9 @@ def chain(
 
     ties = np.tile(np.arange(len(masks)), n_cells)
     values = checked_beta(beta) * parameters[ties]
-    return Model.from_members(repeated(masks, period, n_spins), values, n_spins, ties=ties, layout=ring_layout(n_spins))
+    return Model.from_members(
+        repeated(masks, period, n_spins), values, n_spins, ties=ties, layout=ring_layout(n_spins)
+    )
 
 
 def cell_masks(reach: int, period: int) -> list[int]:

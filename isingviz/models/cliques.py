@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from itertools import combinations
 
-from isingviz.core.errors import require_count
+from isingviz.base.errors import require_count
+from isingviz.base.seeds import Seed, generator
 from isingviz.core.model import Model
-from isingviz.core.seeds import Seed, generator
 from isingviz.models.chains import MAX_REACH
 from isingviz.models.values import Values, checked_beta, draw
 
@@ -26,7 +26,10 @@ def from_cliques(
     for clique in map(sorted, cliques):
         size = require_count("The size of a clique", len(clique), most=MAX_REACH)
         subsets.update(term for order in range(1, size + 1) for term in combinations(clique, order))
-    model, rng = Model(dict.fromkeys(sorted(subsets, key=lambda term: (len(term), term)), 0.0)), generator(seed)
+    model, rng = (
+        Model(dict.fromkeys(sorted(subsets, key=lambda term: (len(term), term)), 0.0)),
+        generator(seed),
+    )
     values = draw("couplings", couplings, len(subsets), rng)
     if fields is not None:
         values[model.orders == 1] = draw("fields", fields, int((model.orders == 1).sum()), rng)

@@ -7,7 +7,13 @@ import networkx as nx
 from isingviz.core.model import Model
 from isingviz.models.graphs import from_graph
 
-_PLACES = {"clouds": (-2, 2), "hot day": (2, 2), "rain": (-2, 0), "sprinkler": (2, 0), "wet lawn": (0, -2)}
+_PLACES = {
+    "clouds": (-2, 2),
+    "hot day": (2, 2),
+    "rain": (-2, 0),
+    "sprinkler": (2, 0),
+    "wet lawn": (0, -2),
+}
 _COUPLINGS = [
     ("clouds", "rain", 1.2),
     ("rain", "wet lawn", 1.0),

@@ -5,9 +5,9 @@ from collections.abc import Hashable, Sequence
 import networkx as nx
 import numpy as np
 
-from isingviz.core.errors import InputError, require_count
-from isingviz.core.model import MAX_SPINS, Model, pairwise_members
-from isingviz.core.seeds import Seed, generator
+from isingviz.base.errors import InputError, require_count
+from isingviz.base.seeds import Seed, generator
+from isingviz.core.model import MAX_MODEL_SPINS, Model, pairwise_members
 from isingviz.models.layouts import fitted, grid_layout, radial_layout
 from isingviz.models.values import Values, checked_beta, draw
 
@@ -23,8 +23,12 @@ def tree(
 ) -> Model:
     """A tree drawn uniformly from all labelled trees. `glass` gives each coupling a random sign."""
     rng = generator(seed)
-    graph = nx.random_labeled_tree(require_count("n_spins", n_spins, most=MAX_SPINS), seed=_graph_seed(rng))
-    return _pairwise(len(graph), _pairs(graph), couplings, fields, glass, (), beta, rng, radial_layout(graph))
+    graph = nx.random_labeled_tree(
+        require_count("n_spins", n_spins, most=MAX_MODEL_SPINS), seed=_graph_seed(rng)
+    )
+    return _pairwise(
+        len(graph), _pairs(graph), couplings, fields, glass, (), beta, rng, radial_layout(graph)
+    )
 
 
 def lattice(
@@ -45,7 +49,9 @@ def lattice(
     """
     rows = require_count("rows", rows)
     columns = rows if columns is None else require_count("columns", columns)
-    grid = np.arange(require_count("The number of spins", rows * columns, most=MAX_SPINS)).reshape(rows, columns)
+    grid = np.arange(
+        require_count("The number of spins", rows * columns, most=MAX_MODEL_SPINS)
+    ).reshape(rows, columns)
     sides = [(grid[:, :-1], grid[:, 1:]), (grid[:-1], grid[1:])]
     # A side of two spins is closed already.
     if periodic and columns > 2:
@@ -54,7 +60,9 @@ def lattice(
         sides.append((grid[0], grid[-1]))
     pairs = np.concatenate([np.column_stack([a.ravel(), b.ravel()]) for a, b in sides])
     layout = grid_layout(rows, columns, periodic)
-    return _pairwise(grid.size, pairs, coupling, fields, glass, weak_edges, beta, generator(seed), layout)
+    return _pairwise(
+        grid.size, pairs, coupling, fields, glass, weak_edges, beta, generator(seed), layout
+    )
 
 
 def random_regular(
@@ -69,7 +77,10 @@ def random_regular(
     seed: Seed = None,
 ) -> Model:
     """A random graph in which every spin has `degree` neighbours. Other options are as for `lattice`."""
-    n_spins, degree = (require_count("n_spins", n_spins, most=MAX_SPINS), require_count("degree", degree, least=0))
+    n_spins, degree = (
+        require_count("n_spins", n_spins, most=MAX_MODEL_SPINS),
+        require_count("degree", degree, least=0),
+    )
     if degree >= n_spins or n_spins * degree % 2:
         raise InputError(
             f"No graph on {n_spins} spins gives each {degree} neighbours: "
@@ -92,7 +103,7 @@ def erdos_renyi(
     seed: Seed = None,
 ) -> Model:
     """A graph in which each pair is an edge independently. Other options are as for `lattice`."""
-    n_spins = require_count("n_spins", n_spins, least=2, most=MAX_SPINS)
+    n_spins = require_count("n_spins", n_spins, least=2, most=MAX_MODEL_SPINS)
     if not 0 <= mean_degree <= n_spins - 1:
         raise InputError(f"mean_degree must lie between 0 and {n_spins - 1}, not {mean_degree!r}.")
     rng = generator(seed)
@@ -117,13 +128,21 @@ def from_graph(
     """
     if graph.is_directed() or graph.is_multigraph() or nx.number_of_selfloops(graph):
         raise InputError("A model needs an undirected graph without parallel edges or self-loops.")
-    names = sorted(graph) if all(isinstance(node, int | np.integer) for node in graph) else list(graph)
+    names = (
+        sorted(graph) if all(isinstance(node, int | np.integer) for node in graph) else list(graph)
+    )
     index = {name: position for position, name in enumerate(names)}
     pairs = _pairs(nx.relabel_nodes(graph, index))
-    weights = np.array([graph.edges[names[i], names[j]].get("weight", 0.4) for i, j in pairs], float)
+    weights = np.array(
+        [graph.edges[names[i], names[j]].get("weight", 0.4) for i, j in pairs], float
+    )
     biases = np.array([graph.nodes[name].get("field", 0.0) for name in names], float)
     places = nx.get_node_attributes(graph, "pos")
-    layout = fitted(np.array([places[name][:2] for name in names])) if places and len(places) == len(names) else None
+    layout = (
+        fitted(np.array([places[name][:2] for name in names]))
+        if places and len(places) == len(names)
+        else None
+    )
     return _pairwise(
         len(names),
         pairs,
@@ -151,17 +170,28 @@ def _pairwise(
     names: Sequence[Hashable] | None = None,
 ) -> Model:
     def values(name: str, given: Values | np.ndarray, count: int) -> np.ndarray:
-        return given if isinstance(given, np.ndarray) and given.shape == (count,) else draw(name, given, count, rng)
+        return (
+            given
+            if isinstance(given, np.ndarray) and given.shape == (count,)
+            else draw(name, given, count, rng)
+        )
 
     if len(weak_edges) > len(pairs):
-        raise InputError(f"There are {len(weak_edges)} weak edges for a graph of {len(pairs)} edges.")
-    J, h = checked_beta(beta) * values("couplings", couplings, len(pairs)), values("fields", fields, n_spins)
+        raise InputError(
+            f"There are {len(weak_edges)} weak edges for a graph of {len(pairs)} edges."
+        )
+    J, h = (
+        checked_beta(beta) * values("couplings", couplings, len(pairs)),
+        values("fields", fields, n_spins),
+    )
     if glass:
         J *= rng.choice([-1, 1], len(pairs))
     J[rng.choice(len(pairs), len(weak_edges), replace=False)] = weak_edges
     spins = np.flatnonzero(h)
     coefficients = np.concatenate([beta * h[spins], J])
-    return Model.from_members(pairwise_members(spins, pairs), coefficients, n_spins, names=names, layout=layout)
+    return Model.from_members(
+        pairwise_members(spins, pairs), coefficients, n_spins, names=names, layout=layout
+    )
 
 
 def _pairs(graph: nx.Graph) -> np.ndarray:

@@ -17,7 +17,9 @@ def layout_of(model: Model) -> np.ndarray:
     if model.n_spins > MAX_LAID_OUT or not model.edges:
         return ring_layout(model.n_spins)
     pairs = np.array(model.edges)
-    graph = sparse.csr_array((np.ones(len(pairs)), pairs.T.astype(np.int32)), shape=(model.n_spins,) * 2)
+    graph = sparse.csr_array(
+        (np.ones(len(pairs)), pairs.T.astype(np.int32)), shape=(model.n_spins,) * 2
+    )
     points = fitted(_least_stress(csgraph.shortest_path(graph, directed=False, unweighted=True)))
     return points / np.maximum(np.abs(points).max(axis=0), 0.6)
 
@@ -26,16 +28,25 @@ def _least_stress(steps: np.ndarray) -> np.ndarray:
     """Points whose distances match the `steps` between spins, near ones most (Gansner, Koren and North 2004)."""
     # Unconnected spins lie a little further apart than connected ones ever do.
     apart = np.isinf(steps)
-    steps = np.where(apart, max(steps[~apart].max() / 2 + 1.5, 0.4 * np.sqrt(len(steps))), steps).astype(np.float32)
+    steps = np.where(
+        apart, max(steps[~apart].max() / 2 + 1.5, 0.4 * np.sqrt(len(steps))), steps
+    ).astype(np.float32)
     weights = (steps > 0) / np.maximum(steps, 1) ** 2
     pivots = steps[:, :: max(1, len(steps) // 50)] ** 2
     pivots = pivots - pivots.mean(axis=0) - pivots.mean(axis=1, keepdims=True) + pivots.mean()
-    points = np.linalg.svd(pivots, full_matrices=False)[0][:, :2] * np.sqrt(len(steps)) * steps.mean() / 2
+    points = (
+        np.linalg.svd(pivots, full_matrices=False)[0][:, :2]
+        * np.sqrt(len(steps))
+        * steps.mean()
+        / 2
+    )
     points = (points + 0.1 * np.random.default_rng(0).normal(size=points.shape)) @ [1, 1j]
     points, pushes, total = points.astype(np.complex64), weights * steps, weights.sum(axis=1)
     for _ in range(int(np.clip(3e7 / steps.size, 20, 120))):
         apart = pushes / (np.abs(points[:, None] - points) + 1e-6)
-        points = (np.einsum("ij,j->i", weights - apart, points) + apart.sum(axis=1) * points) / total
+        points = (
+            np.einsum("ij,j->i", weights - apart, points) + apart.sum(axis=1) * points
+        ) / total
     return np.column_stack([points.real, points.imag]).astype(float)
 
 

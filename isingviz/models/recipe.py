@@ -4,8 +4,8 @@ from math import isqrt
 
 import param
 
+from isingviz.base.options import Options
 from isingviz.core.model import Model
-from isingviz.core.options import Options
 from isingviz.models.chains import chain
 from isingviz.models.garden import garden
 from isingviz.models.graphs import erdos_renyi, lattice, random_regular, tree
@@ -60,10 +60,17 @@ class Recipe(Options):
         doc="Each spin gets a random field of at most this size.",
     )
     glass = param.Boolean(False, label="Spin glass", doc="Give each coupling a random sign.")
-    seed = param.Integer(1, bounds=(0, 2**32), doc="The same seed gives the same model and samples.")
+    seed = param.Integer(
+        1, bounds=(0, 2**32), doc="The same seed gives the same model and samples."
+    )
 
     def build(self) -> Model:
-        shared = {"fields": (-self.field, self.field), "glass": self.glass, "beta": self.beta, "seed": self.seed}
+        shared = {
+            "fields": (-self.field, self.field),
+            "glass": self.glass,
+            "beta": self.beta,
+            "seed": self.seed,
+        }
         if weak := _WEAK_EDGES.get(kind := self.family.partition("-")[0]):
             shared |= {"coupling": 1.0, "weak_edges": weak, "glass": self.glass or kind == "glass"}
         if self.family == "garden":

@@ -10,7 +10,11 @@ from isingviz.plots import style
 
 class BarPlot:
     def __init__(
-        self, colours: Mapping[str, str], label: str, limits: tuple[float, float], shown: Callable[[float], str]
+        self,
+        colours: Mapping[str, str],
+        label: str,
+        limits: tuple[float, float],
+        shown: Callable[[float], str],
     ) -> None:
         self._colours, self._limits, self._shown = colours, limits, shown
         self.figure = style.new_figure(
@@ -23,7 +27,15 @@ class BarPlot:
         self.figure.ygrid.visible = False
         self.figure.yaxis.major_tick_line_color = None
         self._bars = style.empty_source("name", "end", "colour", "text")
-        self.figure.hbar("name", 0.7, left=limits[0], right="end", source=self._bars, color="colour", line_color=None)
+        self.figure.hbar(
+            "name",
+            0.7,
+            left=limits[0],
+            right="end",
+            source=self._bars,
+            color="colour",
+            line_color=None,
+        )
         font = {"text_font_size": "11px", "text_color": style.INK, "text_baseline": "middle"}
         self.figure.text("end", "name", "text", source=self._bars, x_offset=4, **font)
 
@@ -35,4 +47,10 @@ class BarPlot:
             for name, size in zip(self._colours, sizes, strict=True)
         ]
         ends = np.clip(np.nan_to_num(sizes), *self._limits)
-        style.replace(self._bars, name=list(self._colours), end=ends, colour=list(self._colours.values()), text=texts)
+        style.replace(
+            self._bars,
+            name=list(self._colours),
+            end=ends,
+            colour=list(self._colours.values()),
+            text=texts,
+        )

@@ -28,14 +28,23 @@ class HistogramPlot(PairPlot):
             y_axis_label="pairs",
             height=height,
         )
-        figure.yaxis.ticker = figure.ygrid.ticker = FixedTicker(ticks=[10**power for power in range(9)])
+        figure.yaxis.ticker = figure.ygrid.ticker = FixedTicker(
+            ticks=[10**power for power in range(9)]
+        )
         self._bars = style.empty_source("left", "right", "edges", "all")
         self._pairs = style.empty_source("i", "j", "size")
         super().__init__(figure, style.empty_source("x"), pairs=self._pairs)
         self._gap = BoxAnnotation(
-            left=0, right=0, fill_color=style.FOUND, fill_alpha=0.12, line_color=None, level="underlay"
+            left=0,
+            right=0,
+            fill_color=style.FOUND,
+            fill_alpha=0.12,
+            line_color=None,
+            level="underlay",
         )
-        self._threshold = Span(location=0, dimension="height", line_color=style.INK, line_dash="dashed", line_width=2)
+        self._threshold = Span(
+            location=0, dimension="height", line_color=style.INK, line_dash="dashed", line_width=2
+        )
         figure.add_layout(self._gap)
         figure.add_layout(self._threshold)
         for top, colour in (("all", "#b4b8bf"), ("edges", style.FOUND)):
@@ -54,7 +63,10 @@ class HistogramPlot(PairPlot):
         sizes, n_pairs = np.abs(result.estimates), n_spins * (n_spins - 1) // 2
         limit = style.round_up(max(sizes.max(initial=0), threshold, 0.1))
         bins = np.linspace(0, limit, _N_BINS + 1)
-        everything, edges = np.histogram(sizes, bins)[0], np.histogram(sizes[result.is_edge], bins)[0]
+        everything, edges = (
+            np.histogram(sizes, bins)[0],
+            np.histogram(sizes[result.is_edge], bins)[0],
+        )
         everything[0] += n_pairs - len(sizes)
         style.replace(
             self._bars,
@@ -64,7 +76,9 @@ class HistogramPlot(PairPlot):
             all=np.maximum(everything, _FLOOR),
         )
         listed = result.kept | result.is_edge
-        style.replace(self._pairs, i=result.pairs[listed, 0], j=result.pairs[listed, 1], size=sizes[listed])
+        style.replace(
+            self._pairs, i=result.pairs[listed, 0], j=result.pairs[listed, 1], size=sizes[listed]
+        )
         low, high = result.gap or (0, 0)
         self._gap.update(left=low, right=high)
         self._threshold.location = threshold

@@ -20,9 +20,13 @@ def interval_plot(estimates: np.ndarray, stderr: np.ndarray, true: float) -> Any
     layers = [hv.HLine(true).opts(color=style.INK, line_width=1, backend="bokeh")]
     for rows, colour in ((holds, style.FOUND), (~holds, style.FALSE)):
         x, y = draws[rows], estimates[rows]
-        bars = hv.Segments((x, y - reach[rows], x, y + reach[rows]), ["draw", "estimate", "x1", "y1"])
+        bars = hv.Segments(
+            (x, y - reach[rows], x, y + reach[rows]), ["draw", "estimate", "x1", "y1"]
+        )
         layers.append(bars.opts(color=colour, line_width=2, backend="bokeh"))
-        layers.append(hv.Scatter((x, y), "draw", "estimate").opts(color=colour, size=4, backend="bokeh"))
+        layers.append(
+            hv.Scatter((x, y), "draw", "estimate").opts(color=colour, size=4, backend="bokeh")
+        )
     end, half = int(draws.max(initial=MAX_DRAWN)), 2.6 * float(reach.mean()) if len(reach) else 1.0
 
     def finish(plot: Any, _: object) -> None:

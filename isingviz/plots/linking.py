@@ -29,14 +29,25 @@ class PairPlot:
     def _show_names(self, names: Names) -> None:
         replace(self._names, name=[str(name) for name in names])
 
-    def _add_tooltip(self, renderers: list[Any], rows: list[tuple[str, str]], *spins: str, **options: Any) -> None:
+    def _add_tooltip(
+        self, renderers: list[Any], rows: list[tuple[str, str]], *spins: str, **options: Any
+    ) -> None:
         """`spins` are the fields that hold spin numbers, to be shown as names. Bokeh escapes them."""
-        named = CustomJSHover(args={"names": self._names}, code="return names.data.name[Math.round(value)] ?? ''")
+        named = CustomJSHover(
+            args={"names": self._names}, code="return names.data.name[Math.round(value)] ?? ''"
+        )
         label = "pair" if len(spins) > 1 else "spin"
         tooltips = [(label, " \N{EN DASH} ".join(f"{spin}{{name}}" for spin in spins)), *rows]
         formatters = dict.fromkeys(spins, named)
         self.figure.add_tools(
-            HoverTool(renderers=renderers, tooltips=tooltips, formatters=formatters, visible=False, limit=1, **options)
+            HoverTool(
+                renderers=renderers,
+                tooltips=tooltips,
+                formatters=formatters,
+                visible=False,
+                limit=1,
+                **options,
+            )
         )
 
 
@@ -58,6 +69,9 @@ def link_hover(plots: Iterable[PairPlot]) -> None:
     for plot in plots:
         find = f"const {{x, y}} = cb_obj; let i = -1, j = -1; {plot.FIND}; {tell}"
         plot.figure.js_on_event(
-            "mousemove", CustomJS(args={"markers": markers, "plot": plot.figure, **plot.sources}, code=find)
+            "mousemove",
+            CustomJS(args={"markers": markers, "plot": plot.figure, **plot.sources}, code=find),
         )
-        plot.figure.js_on_event("mouseleave", CustomJS(args={"markers": markers}, code=f"const i = -1, j = -1; {tell}"))
+        plot.figure.js_on_event(
+            "mouseleave", CustomJS(args={"markers": markers}, code=f"const i = -1, j = -1; {tell}")
+        )

@@ -16,11 +16,19 @@ class MatrixPlot(PairPlot):
     MARK = "return {x: [i, j], y: [j, i]}"
 
     def __init__(
-        self, quantity: str = "coupling", axis: str = "spin", height: int = style.HEIGHT, contrast: float = 1.0
+        self,
+        quantity: str = "coupling",
+        axis: str = "spin",
+        height: int = style.HEIGHT,
+        contrast: float = 1.0,
     ) -> None:
         """A `contrast` under 1 strengthens the colour of small values."""
         figure = style.new_figure(
-            x_range=Range1d(0, 1), y_range=Range1d(1, 0), x_axis_label=axis, y_axis_label=axis, height=height
+            x_range=Range1d(0, 1),
+            y_range=Range1d(1, 0),
+            x_axis_label=axis,
+            y_axis_label=axis,
+            height=height,
         )
         figure.update(outline_line_color=style.FAINT)
         figure.grid.visible = False
@@ -31,11 +39,23 @@ class MatrixPlot(PairPlot):
         figure.axis.formatter = CustomJSTickFormatter(args={"names": self._names}, code=name)
         self._colours = style.coupling_colours(contrast)
         self._column = BoxAnnotation(
-            left=0, right=0, fill_alpha=0, line_color=style.HIGHLIGHT, line_width=2, line_alpha=1, visible=False
+            left=0,
+            right=0,
+            fill_alpha=0,
+            line_color=style.HIGHLIGHT,
+            line_width=2,
+            line_alpha=1,
+            visible=False,
         )
         figure.add_layout(self._column)
         image = figure.image(
-            "image", x=-0.5, y=-0.5, dw="size", dh="size", source=self._cells, color_mapper=self._colours
+            "image",
+            x=-0.5,
+            y=-0.5,
+            dw="size",
+            dh="size",
+            source=self._cells,
+            color_mapper=self._colours,
         )
         figure.scatter(
             "x",
@@ -59,7 +79,9 @@ class MatrixPlot(PairPlot):
         figure.add_layout(bar, "right")
         self._add_tooltip([image], [(quantity, "@image{0.000}")], "$y", "$x")
 
-    def show(self, matrix: np.ndarray, names: Names, scale: float = 1.0, column: int | None = None) -> None:
+    def show(
+        self, matrix: np.ndarray, names: Names, scale: float = 1.0, column: int | None = None
+    ) -> None:
         """Values of size `scale` get the full colour, and `column` is outlined."""
         size = len(matrix)
         self._show_names(names)

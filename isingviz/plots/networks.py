@@ -73,17 +73,36 @@ class NetworkPlot(PairPlot):
 
     def __init__(self, quantity: str = "coupling", height: int = style.HEIGHT) -> None:
         figure = style.new_figure(
-            x_range=(-1.12, 1.12), y_range=(-1.1, 1.14), x_axis_type=None, y_axis_type=None, height=height
+            x_range=(-1.12, 1.12),
+            y_range=(-1.1, 1.14),
+            x_axis_type=None,
+            y_axis_type=None,
+            height=height,
         )
         self._nodes = style.empty_source("x", "y", "i", "size", "kind", "label")
         self._edges = style.empty_source(*_EDGE_COLUMNS)
         super().__init__(figure, style.empty_source("x", "y"), nodes=self._nodes, edges=self._edges)
         figure.line("x", "y", source=self.marks, color=style.HIGHLIGHT, width=10, alpha=0.6)
         figure.scatter("x", "y", source=self.marks, color=style.HIGHLIGHT, size=17)
-        colours = linear_cmap("kind", [style.POSITIVE, style.NEGATIVE, style.FALSE, style.MISSED, "#6b7480"], -0.5, 4.5)
-        dashes = transform("kind", CustomJSTransform(v_func="return Array.from(xs, kind => kind == 3 ? [3, 3] : [])"))
+        colours = linear_cmap(
+            "kind",
+            [style.POSITIVE, style.NEGATIVE, style.FALSE, style.MISSED, "#6b7480"],
+            -0.5,
+            4.5,
+        )
+        dashes = transform(
+            "kind",
+            CustomJSTransform(v_func="return Array.from(xs, kind => kind == 3 ? [3, 3] : [])"),
+        )
         lines = figure.segment(
-            "x0", "y0", "x1", "y1", source=self._edges, line_width="width", line_color=colours, line_dash=dashes
+            "x0",
+            "y0",
+            "x1",
+            "y1",
+            source=self._edges,
+            line_width="width",
+            line_color=colours,
+            line_dash=dashes,
         )
         self._factors, self._spokes = (
             style.empty_source("x", "y", "size", "value", "kind", "spins"),
@@ -93,17 +112,43 @@ class NetworkPlot(PairPlot):
         self._most_labels = 0  # beyond the few that any plot shows
         self._chosen = style.empty_source("x", "y")
         figure.segment(
-            "x0", "y0", "x1", "y1", source=self._spokes, line_color=style.MISSED, line_alpha=0.45, level="underlay"
+            "x0",
+            "y0",
+            "x1",
+            "y1",
+            source=self._spokes,
+            line_color=style.MISSED,
+            line_alpha=0.45,
+            level="underlay",
         )
         squares = figure.scatter(
-            "x", "y", source=self._factors, marker="square", size="size", fill_color=colours, line_color=None
+            "x",
+            "y",
+            source=self._factors,
+            marker="square",
+            size="size",
+            fill_color=colours,
+            line_color=None,
         )
-        points = figure.scatter("x", "y", source=self._nodes, size="size", fill_color=colours, line_color="white")
+        points = figure.scatter(
+            "x", "y", source=self._nodes, size="size", fill_color=colours, line_color="white"
+        )
         figure.scatter(
-            "x", "y", source=self._chosen, size=26, fill_color=None, line_color=style.HIGHLIGHT, line_width=3
+            "x",
+            "y",
+            source=self._chosen,
+            size=26,
+            fill_color=None,
+            line_color=style.HIGHLIGHT,
+            line_width=3,
         )
         figure.add_tools(
-            HoverTool(renderers=[squares], tooltips=[("spins", "@spins"), (quantity, "@value")], visible=False, limit=1)
+            HoverTool(
+                renderers=[squares],
+                tooltips=[("spins", "@spins"), (quantity, "@value")],
+                visible=False,
+                limit=1,
+            )
         )
         self._add_labels()
         self._add_tooltip([points], [], "@i")
@@ -113,9 +158,16 @@ class NetworkPlot(PairPlot):
         """As many names as fit without overlap, chosen in the browser, so that zooming in shows more."""
         figure, labels = self.figure, style.empty_source("x", "y", "label", "align", "dx")
         labels.syncable, labels.name = False, "labels"
-        font = {"text_font_size": "12px", "text_color": style.INK, "text_baseline": "middle", "text_align": "align"}
+        font = {
+            "text_font_size": "12px",
+            "text_color": style.INK,
+            "text_baseline": "middle",
+            "text_align": "align",
+        }
         figure.text("x", "y", "label", source=labels, x_offset="dx", y_offset=-7, **font)
-        place = CustomJS(args={"plot": figure, "nodes": self._nodes, "labels": labels}, code=_PLACE_LABELS)
+        place = CustomJS(
+            args={"plot": figure, "nodes": self._nodes, "labels": labels}, code=_PLACE_LABELS
+        )
         self._nodes.js_on_change("data", place)
         figure.js_on_change("inner_width", place)
         figure.js_on_event("rangesupdate", place)
@@ -128,15 +180,28 @@ class NetworkPlot(PairPlot):
         rows = np.empty(0)
         if samples is not None:
             rows = samples.spins[
-                np.random.default_rng(0).choice(len(samples.spins), _FRAMES, p=samples.counts / samples.n_samples)
+                np.random.default_rng(0).choice(
+                    len(samples.spins), _FRAMES, p=samples.counts / samples.n_samples
+                )
             ]
         style.replace(self._frames, spin=rows.ravel())
 
     def with_animation(self) -> "NetworkPlot":
         self._frames, now = style.empty_source("spin"), style.empty_source("x", "y", "size", "fill")
         now.syncable = False
-        self.figure.scatter("x", "y", source=now, size="size", fill_color="fill", line_color=style.FOUND, line_width=2)
-        play = CustomJS(args={"nodes": self._nodes, "frames": self._frames, "now": now, "up": style.FOUND}, code=_PLAY)
+        self.figure.scatter(
+            "x",
+            "y",
+            source=now,
+            size="size",
+            fill_color="fill",
+            line_color=style.FOUND,
+            line_width=2,
+        )
+        play = CustomJS(
+            args={"nodes": self._nodes, "frames": self._frames, "now": now, "up": style.FOUND},
+            code=_PLAY,
+        )
         self._frames.js_on_change("data", play)
         self.figure.js_on_change("inner_width", play)
         return self
@@ -164,16 +229,29 @@ class NetworkPlot(PairPlot):
         layout = layout * (0.88 if style.has_labels(names) else 1)
         n_spins = len(layout)
         self._draw_nodes(
-            layout, names, np.full(n_spins, np.clip(55 / np.sqrt(n_spins), 3, 10)), np.full(n_spins, _PLAIN)
+            layout,
+            names,
+            np.full(n_spins, np.clip(55 / np.sqrt(n_spins), 3, 10)),
+            np.full(n_spins, _PLAIN),
         )
-        kinds = np.select([result.false, result.missed], [_FALSE, _MISSED], _signs(result.estimates))
+        kinds = np.select(
+            [result.false, result.missed], [_FALSE, _MISSED], _signs(result.estimates)
+        )
         drawn = np.flatnonzero(result.kept | (result.missed & missed))
-        drawn = drawn[np.argsort(np.where(result.missed, np.inf, np.abs(result.estimates))[drawn])[-MAX_EDGES:]]
+        drawn = drawn[
+            np.argsort(np.where(result.missed, np.inf, np.abs(result.estimates))[drawn])[
+                -MAX_EDGES:
+            ]
+        ]
         values, kinds = result.estimates[drawn], kinds[drawn]
         widths = np.clip(np.abs(values) / scale, 0, 1) * np.clip(30 / np.sqrt(n_spins), 2, 5) + 0.3
-        self._draw_edges(layout, result.pairs[drawn], values, np.where(kinds == _MISSED, 1.6, widths), kinds)
+        self._draw_edges(
+            layout, result.pairs[drawn], values, np.where(kinds == _MISSED, 1.6, widths), kinds
+        )
         larger = larger or Model({}, n_spins=n_spins)
-        self._draw_factors(larger, layout, 3 + 10 * np.clip(np.abs(larger.values) / scale, 0, 1) ** 0.4)
+        self._draw_factors(
+            larger, layout, 3 + 10 * np.clip(np.abs(larger.values) / scale, 0, 1) ** 0.4
+        )
 
     def show_terms(self, model: Model, layout: np.ndarray, scale: float, chosen: int) -> None:
         """Draw every term, fields too, on a compressed scale so that small ones show, and ring the `chosen` one."""
@@ -181,25 +259,44 @@ class NetworkPlot(PairPlot):
         fields, pairs = np.clip(np.abs(model.h) / scale, 0, 1) ** 0.4, model.orders == 2
         self._draw_nodes(layout, tuple(range(model.n_spins)), 7 + 13 * fields, _signs(model.h))
         self._draw_edges(
-            layout, model.members[pairs, :2], model.values[pairs], 1 + 8 * strength[pairs], _signs(model.values[pairs])
+            layout,
+            model.members[pairs, :2],
+            model.values[pairs],
+            1 + 8 * strength[pairs],
+            _signs(model.values[pairs]),
         )
         self._draw_factors(model, layout, 5 + 12 * strength)
         x, y = term_positions(model, layout)[[chosen]].T
         style.replace(self._chosen, x=x, y=y)
 
     def ring(self, spins: list[int]) -> None:
-        style.replace(self._chosen, **{axis: np.asarray(self._nodes.data[axis])[spins] for axis in "xy"})
+        style.replace(
+            self._chosen, **{axis: np.asarray(self._nodes.data[axis])[spins] for axis in "xy"}
+        )
 
-    def _draw_nodes(self, layout: np.ndarray, names: Names, sizes: np.ndarray, kinds: np.ndarray) -> None:
+    def _draw_nodes(
+        self, layout: np.ndarray, names: Names, sizes: np.ndarray, kinds: np.ndarray
+    ) -> None:
         labelled = style.has_labels(names) or len(names) <= self._most_labels
         labels = [str(name)[:24] if labelled else "" for name in names]
         self._show_names(names)
         style.replace(
-            self._nodes, x=layout[:, 0], y=layout[:, 1], i=np.arange(len(names)), size=sizes, kind=kinds, label=labels
+            self._nodes,
+            x=layout[:, 0],
+            y=layout[:, 1],
+            i=np.arange(len(names)),
+            size=sizes,
+            kind=kinds,
+            label=labels,
         )
 
     def _draw_edges(
-        self, layout: np.ndarray, pairs: np.ndarray, values: np.ndarray, widths: np.ndarray, kinds: np.ndarray
+        self,
+        layout: np.ndarray,
+        pairs: np.ndarray,
+        values: np.ndarray,
+        widths: np.ndarray,
+        kinds: np.ndarray,
     ) -> None:
         (x0, x1), (y0, y1) = layout[pairs].T
         style.replace(
@@ -222,7 +319,13 @@ class NetworkPlot(PairPlot):
         (x, y), (term, slot) = term_positions(model, layout).T, np.nonzero(model.members >= 0)
         spins = [", ".join(str(model.names[spin]) for spin in term) for term in model.terms]
         style.replace(
-            self._factors, x=x, y=y, size=sizes[drawn], value=model.values, kind=_signs(model.values), spins=spins
+            self._factors,
+            x=x,
+            y=y,
+            size=sizes[drawn],
+            value=model.values,
+            kind=_signs(model.values),
+            spins=spins,
         )
         ends = layout[model.members[term, slot]]
         style.replace(self._spokes, x0=x[term], y0=y[term], x1=ends[:, 0], y1=ends[:, 1])

@@ -14,7 +14,10 @@ from isingviz.studies import recovery
 
 def network(result: Fit | Model, truth: Model | None = None, *, height: int = 400) -> Any:
     """A Bokeh figure of the couplings. Given the `truth`, false and missed edges are marked."""
-    model, plot = result.model if isinstance(result, Fit) else result, NetworkPlot(height=height).explore()
+    model, plot = (
+        result.model if isinstance(result, Fit) else result,
+        NetworkPlot(height=height).explore(),
+    )
     scale = style.round_up(np.abs(model.J).max(initial=0.01))
     plot.show(recovery(model.J, truth), layout_of(truth or model), model.names, scale, larger=model)
     return plot.figure

@@ -35,7 +35,8 @@ _QUIET = ".bk-btn {background: none !important; border: 0; color: inherit; opaci
 
 def with_save_buttons(figure: Any, name: str) -> Any:
     buttons = [
-        Button(label=f"Save {kind.upper()}", stylesheets=[_QUIET], margin=0, height=20) for kind in ("svg", "png")
+        Button(label=f"Save {kind.upper()}", stylesheets=[_QUIET], margin=0, height=20)
+        for kind in ("svg", "png")
     ]
     for button, kind in zip(buttons, ("svg", "png"), strict=True):
         code = f"export default async ({{plot, name, kind}}) => {{ {_SAVE} }}"

@@ -36,10 +36,24 @@ class ScatterPlot(PairPlot):
         )
         self._points = style.empty_source("x", "y", "i", "j", "kind")
         super().__init__(figure, style.empty_source("x", "y"), points=self._points)
-        figure.add_layout(Slope(gradient=1, y_intercept=0, line_color=style.MISSED, level="underlay"))
-        colours = linear_cmap("kind", [style.MISSED + "55", style.FOUND + "cc", style.FALSE, style.MISSED], -0.5, 3.5)
-        points = figure.scatter("x", "y", source=self._points, size=6, fill_color=colours, line_color=None)
-        figure.scatter("x", "y", source=self.marks, size=14, fill_color=None, line_color=style.HIGHLIGHT, line_width=3)
+        figure.add_layout(
+            Slope(gradient=1, y_intercept=0, line_color=style.MISSED, level="underlay")
+        )
+        colours = linear_cmap(
+            "kind", [style.MISSED + "55", style.FOUND + "cc", style.FALSE, style.MISSED], -0.5, 3.5
+        )
+        points = figure.scatter(
+            "x", "y", source=self._points, size=6, fill_color=colours, line_color=None
+        )
+        figure.scatter(
+            "x",
+            "y",
+            source=self.marks,
+            size=14,
+            fill_color=None,
+            line_color=style.HIGHLIGHT,
+            line_width=3,
+        )
         self._add_tooltip([points], [("true", "@x{0.000}"), ("inferred", "@y{0.000}")], "@i", "@j")
 
     def show(self, result: Recovery, names: Names) -> None:

@@ -3,7 +3,15 @@
 from typing import Any
 
 import numpy as np
-from bokeh.models import ColumnDataSource, LinearColorMapper, PanTool, ResetTool, WheelZoomTool, ZoomInTool, ZoomOutTool
+from bokeh.models import (
+    ColumnDataSource,
+    LinearColorMapper,
+    PanTool,
+    ResetTool,
+    WheelZoomTool,
+    ZoomInTool,
+    ZoomOutTool,
+)
 from bokeh.plotting import figure
 
 from isingviz.core.names import Names
@@ -12,7 +20,18 @@ POSITIVE, NEGATIVE = "#c2571a", "#1f6fb2"
 FOUND, MISSED, FALSE = "#12897a", "#8a8f98", "#b83bb0"
 INK, FAINT, HIGHLIGHT = "#6f7782", "#8a8f9833", "#f2b705"
 HEIGHT = 250
-SERIES = [FOUND, POSITIVE, NEGATIVE, FALSE, "#b8920a", "#6b7480", "#4aa3df", "#7a4fd0", "#d1495b", "#5c8a1d"]
+SERIES = [
+    FOUND,
+    POSITIVE,
+    NEGATIVE,
+    FALSE,
+    "#b8920a",
+    "#6b7480",
+    "#4aa3df",
+    "#7a4fd0",
+    "#d1495b",
+    "#5c8a1d",
+]
 
 
 def new_figure(**options: Any) -> figure:
@@ -23,9 +42,13 @@ def new_figure(**options: Any) -> figure:
 def add_zoom(plot: figure) -> None:
     """Dragging pans. The wheel zooms only with Ctrl, so that the page still scrolls."""
     wheel = WheelZoomTool(modifiers={"ctrl": True}, visible=False)
-    plot.add_tools(PanTool(visible=False), wheel, ZoomInTool(factor=0.4), ZoomOutTool(factor=0.4), ResetTool())
+    plot.add_tools(
+        PanTool(visible=False), wheel, ZoomInTool(factor=0.4), ZoomOutTool(factor=0.4), ResetTool()
+    )
     plot.update(toolbar_location="right", toolbar_inner=True)
-    plot.toolbar.update(logo=None, active_scroll=wheel, stylesheets=[":host { background: none !important; }"])
+    plot.toolbar.update(
+        logo=None, active_scroll=wheel, stylesheets=[":host { background: none !important; }"]
+    )
 
 
 def dress(plot: figure) -> figure:
@@ -50,7 +73,10 @@ def dress(plot: figure) -> figure:
 def coupling_colours(contrast: float = 1.0) -> LinearColorMapper:
     """Transparent at zero, so that one scale serves both themes."""
     values = np.linspace(-1, 1, 101 if contrast == 1 else 1001)
-    palette = [f"{POSITIVE if value > 0 else NEGATIVE}{round(255 * abs(value) ** contrast):02x}" for value in values]
+    palette = [
+        f"{POSITIVE if value > 0 else NEGATIVE}{round(255 * abs(value) ** contrast):02x}"
+        for value in values
+    ]
     return LinearColorMapper(palette=palette, low=-1, high=1)
 
 
@@ -64,7 +90,9 @@ def replace(source: ColumnDataSource, **columns: Any) -> None:
         name: column.astype(np.float32) if isinstance(column, np.ndarray) else column
         for name, column in columns.items()
     }
-    changed = {name: column for name, column in data.items() if not _same(column, source.data[name])}
+    changed = {
+        name: column for name, column in data.items() if not _same(column, source.data[name])
+    }
     if any(len(column) != len(source.data[name]) for name, column in changed.items()):
         source.data = data
     elif changed:
@@ -72,7 +100,9 @@ def replace(source: ColumnDataSource, **columns: Any) -> None:
 
 
 def _same(new: Any, old: Any) -> bool:
-    return np.array_equal(new, old, equal_nan=isinstance(new, np.ndarray) and isinstance(old, np.ndarray))
+    return np.array_equal(
+        new, old, equal_nan=isinstance(new, np.ndarray) and isinstance(old, np.ndarray)
+    )
 
 
 def has_labels(names: Names) -> bool:

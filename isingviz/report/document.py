@@ -12,7 +12,9 @@ from isingviz.report.standalone import captioned, figure_grid, standalone
 from isingviz.studies import Analysis
 
 
-def report_html(analysis: Analysis, *, title: str = "An Ising model of the data", code: str = "") -> str:
+def report_html(
+    analysis: Analysis, *, title: str = "An Ising model of the data", code: str = ""
+) -> str:
     """`code`, if given, is shown as the way to repeat the analysis."""
     plots, samples, fit = ResultPlots(), analysis.samples, analysis.fit
     plots.show(analysis)
@@ -28,8 +30,12 @@ def report_html(analysis: Analysis, *, title: str = "An Ising model of the data"
         "Methods": _sentences([methods_paragraph(analysis)]),
         "To repeat this": code and f"<pre>{escape(code)}</pre>",
     }
-    body = "".join(f"<h2>{heading}</h2>{content}" for heading, content in sections.items() if content)
-    size = f"{samples.n_samples:,} samples of {samples.n_spins:,} variables; {len(fit.edges):,} edges"
+    body = "".join(
+        f"<h2>{heading}</h2>{content}" for heading, content in sections.items() if content
+    )
+    size = (
+        f"{samples.n_samples:,} samples of {samples.n_spins:,} variables; {len(fit.edges):,} edges"
+    )
     return standalone(title, f'<h1>{escape(title)}</h1><p class="quiet">{size}</p>{body}{script}')
 
 

@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from isingviz.core.errors import listing
+from isingviz.base.errors import listing
 from isingviz.core.resampling import N_FOLDS
 from isingviz.inference.method import method_named
 from isingviz.studies import Analysis
@@ -23,7 +23,9 @@ def methods_paragraph(analysis: Analysis) -> str:
             "stochastic EM (Nielsen, Bernoulli 6, 457 (2000)), and standard errors include that uncertainty."
         )
     elif samples.n_missing:
-        sentences.append(f"The {samples.n_samples - fit.n_samples:,} samples with a missing cell were left out.")
+        sentences.append(
+            f"The {samples.n_samples - fit.n_samples:,} samples with a missing cell were left out."
+        )
     if samples.dependence.block > 1:
         sentences.append(
             f"The rows were treated as a time series worth {samples.n_effective:,.0f} independent samples, and "

@@ -35,8 +35,14 @@ def standalone(title: str, body: str, css: str = "") -> str:
 def captioned(figures: Sequence[Figure]) -> tuple[str, list[str]]:
     """The script that draws the figures, and the HTML that holds each."""
     script, holders = components([figure.layout for figure in figures])
-    captions = (f"<figcaption><b>{title}.</b> {caption}</figcaption>" * bool(title) for title, caption, _ in figures)
-    return script, [f"<figure>{holder}{caption}</figure>" for holder, caption in zip(holders, captions, strict=True)]
+    captions = (
+        f"<figcaption><b>{title}.</b> {caption}</figcaption>" * bool(title)
+        for title, caption, _ in figures
+    )
+    return script, [
+        f"<figure>{holder}{caption}</figure>"
+        for holder, caption in zip(holders, captions, strict=True)
+    ]
 
 
 def figure_grid(figures: list[str]) -> str:

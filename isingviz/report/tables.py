@@ -28,7 +28,9 @@ _HEADINGS = {
 
 
 def html_table(table: pd.DataFrame) -> str:
-    shown = table[:_MAX_ROWS].to_html(index=False, border=0, escape=True, float_format="{:.3f}".format)
+    shown = table[:_MAX_ROWS].to_html(
+        index=False, border=0, escape=True, float_format="{:.3f}".format
+    )
     more = f"<p>The first {_MAX_ROWS} of {len(table):,} rows.</p>" * (len(table) > _MAX_ROWS)
     return f'<div class="scroll" tabindex="0">{shown}</div>{more}'
 
@@ -42,14 +44,19 @@ def edges(analysis: Analysis) -> str:
         columns=["stderr", *["boot_low", "boot_high"] * ("low" in analysis.edges)], errors="ignore"
     )
     if "reliable" in table:
-        table = table.drop(columns="reliable").assign(interval=np.where(table.reliable, "", "doubtful"))
-    return html_table(table.rename(columns=_HEADINGS)) if len(table) else "<p>No edge was found.</p>"
+        table = table.drop(columns="reliable").assign(
+            interval=np.where(table.reliable, "", "doubtful")
+        )
+    return (
+        html_table(table.rename(columns=_HEADINGS)) if len(table) else "<p>No edge was found.</p>"
+    )
 
 
 def comparison(analysis: Analysis) -> str:
     if analysis.comparison is None:
         return ""
     groups = {
-        column: f"in {label}" for column, label in zip(("first", "second"), analysis.samples.groups, strict=False)
+        column: f"in {label}"
+        for column, label in zip(("first", "second"), analysis.samples.groups, strict=False)
     }
     return html_table(analysis.comparison.table.rename(columns=_HEADINGS | groups))

@@ -2,15 +2,15 @@
 
 import threading
 
-from isingviz.core.errors import InputError, require_count
-from isingviz.core.job import Job, Progress
+from isingviz.base.errors import InputError, require_count
+from isingviz.base.job import Job, Progress
+from isingviz.base.seeds import Seed, generator
 from isingviz.core.model import Model
 from isingviz.core.samples import MAX_CELLS, Samples
-from isingviz.core.seeds import Seed, generator
+from isingviz.exact.elimination import Elimination
+from isingviz.exact.ordering import find_ordering
 from isingviz.sampling.counts import sample_counts
-from isingviz.sampling.exact import Elimination
-from isingviz.sampling.markov import sample_chains
-from isingviz.sampling.ordering import find_ordering
+from isingviz.sampling.markov.chains import sample_chains
 
 __all__ = ["sample", "sample_counts"]
 
@@ -52,7 +52,9 @@ def sample(
             "Simulated by exact, independent draws.",
         )
     elif method == "exact":
-        raise InputError('The treewidth of this model is too large for exact sampling; use method="auto".')
+        raise InputError(
+            'The treewidth of this model is too large for exact sampling; use method="auto".'
+        )
     else:
         spins, how = sample_chains(model, n_samples, rng, effort, job)
     job.finish()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from isingviz.core.job import Job
+from isingviz.base.job import Job
 from isingviz.core.model import Model
 from isingviz.kernels import chains
 from isingviz.kernels.bits import transpose
@@ -18,7 +18,9 @@ def row_sums(model: Model, spins: np.ndarray, job: Job) -> np.ndarray:
         for start in range(first, min(first + 1024, len(spins)), chains.WIDTH):
             rows = spins[start : start + chains.WIDTH]
             transpose(rows, lanes, *rows.shape)
-            chains.energies(model.members, model.values, lanes, result[start : start + chains.WIDTH])
+            chains.energies(
+                model.members, model.values, lanes, result[start : start + chains.WIDTH]
+            )
 
     job.map(fill, range(0, len(spins), 1024))
     return result[: len(spins)]

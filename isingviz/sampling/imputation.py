@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from isingviz.core.errors import InputError
+from isingviz.base.errors import InputError
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
 from isingviz.kernels.chains import redraw_cells
-from isingviz.sampling.moves import neighbours
+from isingviz.sampling.markov.moves import neighbours
 
 _MAX_CELLS = 2 * 10**8
 
@@ -18,20 +18,29 @@ class Imputation:
         # Each copy of a counted row has gaps of its own to fill.
         copies = np.where(samples.spins.all(axis=1), 1, samples.counts)
         if copies.sum() > len(copies) and copies.sum() * samples.n_spins > _MAX_CELLS:
-            raise InputError(f"Counted rows with missing cells are limited to {_MAX_CELLS:,} cells in all.")
+            raise InputError(
+                f"Counted rows with missing cells are limited to {_MAX_CELLS:,} cells in all."
+            )
         rows = np.repeat(np.arange(len(copies)), copies)
-        expanded = Samples.trusted(samples.spins[rows], (samples.counts // copies)[rows], samples.names)
+        expanded = Samples.trusted(
+            samples.spins[rows], (samples.counts // copies)[rows], samples.names
+        )
         self._samples, self._counts, self._rng = samples, expanded.counts, rng
         self._by_spin = np.ascontiguousarray(expanded.filled(rng).T)
         varies = (samples.spins.max(axis=0) > 0) & (samples.spins.min(axis=0) < 0)
-        self._gaps = [np.ascontiguousarray(axis) for axis in np.nonzero((expanded.spins == 0).T & varies[:, None])]
+        self._gaps = [
+            np.ascontiguousarray(axis)
+            for axis in np.nonzero((expanded.spins == 0).T & varies[:, None])
+        ]
 
     def draw(self, model: Model | None, n_sweeps: int = 4) -> Samples:
         """The completed samples; without a model, as they stand."""
         if model is not None:
             terms = neighbours(model)
             for _ in range(n_sweeps):
-                redraw_cells(terms, self._by_spin, *self._gaps, self._rng.random(len(self._gaps[0])))
+                redraw_cells(
+                    terms, self._by_spin, *self._gaps, self._rng.random(len(self._gaps[0]))
+                )
         completed = Samples.trusted(self._by_spin.T.copy(), self._counts, self._samples.names)
         completed.dependence = self._samples.dependence
         return completed

@@ -1,19 +1,19 @@
 """Fits measured against the truth: single comparisons, and sweeps that return tidy tables."""
 
-from isingviz.studies.analysis import Analysis, analyse
-from isingviz.studies.bootstrap import bootstrap
-from isingviz.studies.checks import ModelCheck, check_model
 from isingviz.studies.complexity import exponents, m_star
 from isingviz.studies.contest import penalty_path, race
 from isingviz.studies.examples import example_table
 from isingviz.studies.experiments import EXPERIMENTS
-from isingviz.studies.groups import Comparison, compare_groups
 from isingviz.studies.planning import Plan, plan
 from isingviz.studies.presets import PRESETS
 from isingviz.studies.recovery import Recovery, correlations, recovery
 from isingviz.studies.sweep import stream, sweep
 from isingviz.studies.theory import Theory
 from isingviz.studies.trial import Trial, run_trial
+from isingviz.validation.analysis import Analysis, analyse
+from isingviz.validation.bootstrap import bootstrap
+from isingviz.validation.checks import ModelCheck, check_model
+from isingviz.validation.groups import Comparison, compare_groups
 
 __all__ = [
     "EXPERIMENTS",

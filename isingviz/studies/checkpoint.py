@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from isingviz.core.errors import InputError
+from isingviz.base.errors import InputError
 from isingviz.studies.trial import Outcome, Trial
 
 
@@ -21,9 +21,13 @@ class Checkpoint:
         if path is None:
             return
         try:
-            self._database = sqlite3.connect(Path(path).expanduser(), timeout=60, isolation_level=None)
+            self._database = sqlite3.connect(
+                Path(path).expanduser(), timeout=60, isolation_level=None
+            )
             self._database.execute("PRAGMA synchronous = NORMAL")
-            self._database.execute("CREATE TABLE IF NOT EXISTS isingviz_trials (digest BLOB PRIMARY KEY, outcome BLOB)")
+            self._database.execute(
+                "CREATE TABLE IF NOT EXISTS isingviz_trials (digest BLOB PRIMARY KEY, outcome BLOB)"
+            )
         except sqlite3.Error as error:
             self.close()
             raise InputError(f"{path} cannot serve as a checkpoint: {error}.") from None
@@ -36,7 +40,9 @@ class Checkpoint:
     def put(self, trial: Trial, outcome: Outcome) -> Outcome:
         if self._database is not None:
             np.savez(content := io.BytesIO(), **outcome._asdict())
-            self._database.execute("REPLACE INTO isingviz_trials VALUES (?, ?)", [_digest(trial), content.getvalue()])
+            self._database.execute(
+                "REPLACE INTO isingviz_trials VALUES (?, ?)", [_digest(trial), content.getvalue()]
+            )
         return outcome
 
     def close(self) -> None:
@@ -46,7 +52,10 @@ class Checkpoint:
 
 def _digest(trial: Trial) -> bytes:
     model = trial.model
-    fields = vars(trial) | {"model": (model.n_spins, model.members.shape), "options": sorted(trial.options.items())}
+    fields = vars(trial) | {
+        "model": (model.n_spins, model.members.shape),
+        "options": sorted(trial.options.items()),
+    }
     arrays = (array.tobytes() for array in (model.members, model.values, model.ties))
     return hashlib.sha256(b"".join([_code_digest(), repr(fields).encode(), *arrays])).digest()
 
@@ -55,4 +64,6 @@ def _digest(trial: Trial) -> bytes:
 def _code_digest() -> bytes:
     """Another version of the methods, or of numpy's generators, gives other outcomes."""
     sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return hashlib.sha256(b"".join([np.__version__.encode(), *map(Path.read_bytes, sources)])).digest()
+    return hashlib.sha256(
+        b"".join([np.__version__.encode(), *map(Path.read_bytes, sources)])
+    ).digest()

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from isingviz.core.errors import ConvergenceError, InputError, MixingError
+from isingviz.base.errors import ConvergenceError, InputError, MixingError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
+from isingviz.exact.states import marginal
 from isingviz.inference.method import learn, method_named
-from isingviz.sampling.states import marginal
 from isingviz.studies.trial import simulate
 
 
@@ -38,16 +38,27 @@ def judge(samples: Samples, truth: Model, method: str, **arguments: Any) -> Resu
         return Result(method, np.nan, 0, 0, np.nan, None, str(error))
     seconds, found, true = time.perf_counter() - start, fit.model.J != 0, truth.J != 0
     relative = np.linalg.norm(fit.model.J - truth.J) / (np.linalg.norm(truth.J) or 1)
-    return Result(method, float(relative), int((true > found).sum()) // 2, int((found > true).sum()) // 2, seconds, fit)
+    return Result(
+        method,
+        float(relative),
+        int((true > found).sum()) // 2,
+        int((found > true).sum()) // 2,
+        seconds,
+        fit,
+    )
 
 
-def observe(model: Model, n_samples: int, seed: int, hidden: Iterable[int] = ()) -> tuple[Samples, Model]:
+def observe(
+    model: Model, n_samples: int, seed: int, hidden: Iterable[int] = ()
+) -> tuple[Samples, Model]:
     """Samples of the spins that are not `hidden`, and the exact model of those spins."""
     samples, hidden = simulate(model, n_samples, seed, threads=1), set(hidden)
     if not hidden:
         return samples, model
     truth = marginal(model, hidden)
-    return samples.of_spins(np.array([spin for spin in range(model.n_spins) if spin not in hidden])), truth
+    return samples.of_spins(
+        np.array([spin for spin in range(model.n_spins) if spin not in hidden])
+    ), truth
 
 
 def race(
@@ -86,4 +97,6 @@ def penalty_path(
     for penalty in sorted(penalties, reverse=True):
         fit = learn(samples, method, penalty=penalty, warm_start=fit, threads=1, cancel=cancel)
         rows[penalty] = fit.model.J[pairs]
-    return pd.DataFrame(list(rows.values()), list(rows), pd.MultiIndex.from_arrays(pairs, names=["i", "j"]))
+    return pd.DataFrame(
+        list(rows.values()), list(rows), pd.MultiIndex.from_arrays(pairs, names=["i", "j"])
+    )

@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from isingviz.core.errors import InputError
-from isingviz.core.job import Job
+from isingviz.base.errors import InputError
+from isingviz.base.job import Job
 from isingviz.studies.checkpoint import Checkpoint
 from isingviz.studies.trial import Outcome, Trial, run_trial
 
@@ -35,7 +35,9 @@ def dispatch(
     if executor is not None and not hasattr(executor, "submit"):
         raise InputError("executor must be a concurrent.futures executor or a Dask client.")
     job, finished = Job(cancel=cancel), SimpleQueue[Future]()
-    waiting = deque((number, trial) for number, line in enumerate(lines) if (trial := next(line, None)))
+    waiting = deque(
+        (number, trial) for number, line in enumerate(lines) if (trial := next(line, None))
+    )
     running: dict[Future, tuple[int, Trial]] = {}
     with closing(Checkpoint(checkpoint)) as saved:
         try:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from isingviz.core.job import Job, Progress
+from isingviz.base.job import Job, Progress
 from isingviz.core.model import Model
 from isingviz.models.recipe import Recipe
 from isingviz.studies.complexity import RULE, Search
@@ -19,7 +19,12 @@ from isingviz.studies.dispatch import dispatch
 from isingviz.studies.sweep import sweep
 
 # The exponent of beta times the degree, in bounds on the samples needed.
-BOUNDS = {"no method does better": 1, "some method does as well": 4, "proved for RISE": 6, "proved for RPLE": 8}
+BOUNDS = {
+    "no method does better": 1,
+    "some method does as well": 4,
+    "proved for RISE": 6,
+    "proved for RPLE": 8,
+}
 SCREENING = ("rple", "rise", "logrise")
 
 
@@ -34,7 +39,9 @@ class Case(NamedTuple):
     field: float = 0.0
 
     def model(self, seed: int) -> Model:
-        return Recipe(family=self.family, size=self.size, beta=self.beta, field=self.field, seed=seed).build()
+        return Recipe(
+            family=self.family, size=self.size, beta=self.beta, field=self.field, seed=seed
+        ).build()
 
 
 class Standing(NamedTuple):
@@ -54,7 +61,10 @@ class Experiment:
 
     @property
     def values(self) -> list[float]:
-        return [getattr(case, "size" if self.varies == "n_spins" else self.varies) for case in self.cases]
+        return [
+            getattr(case, "size" if self.varies == "n_spins" else self.varies)
+            for case in self.cases
+        ]
 
     def run(self, **arguments: Any) -> pd.DataFrame:
         """The finished table of `stream`."""
@@ -77,11 +87,17 @@ class Experiment:
             searches.append(Search(case.model(seed), case.method, options, seed, repeats))
         for _ in dispatch([search.line() for search in searches], cancel=cancel, **running):
             # A search takes about three times the trials of its last size.
-            spent = [sum(trials for _, trials in search.tally.values()) / (3 * repeats) for search in searches]
+            spent = [
+                sum(trials for _, trials in search.tally.values()) / (3 * repeats)
+                for search in searches
+            ]
             job.report(
                 float(
                     np.mean(
-                        [1 if each.result else min(0.9, share) for each, share in zip(searches, spent, strict=True)]
+                        [
+                            1 if each.result else min(0.9, share)
+                            for each, share in zip(searches, spent, strict=True)
+                        ]
                     )
                 )
             )
@@ -104,7 +120,18 @@ class Experiment:
             if search.result
             for degree in [round(2 * len(search.trial.model.edges) / case.size)]
         }
-        columns = ["method", "family", "n_spins", "degree", "beta", "penalty", "m_star", "low", "high", "trials"]
+        columns = [
+            "method",
+            "family",
+            "n_spins",
+            "degree",
+            "beta",
+            "penalty",
+            "m_star",
+            "low",
+            "high",
+            "trials",
+        ]
         return pd.DataFrame(list(rows.values()), list(rows), columns).astype(
             {"m_star": float, "low": float, "high": float}
         )
@@ -115,14 +142,27 @@ class ErrorExperiment(Experiment):
     """The error of all parameters against the sample count, for methods that are not told the graph."""
 
     def stream(  # type: ignore[override]
-        self, *, seed: int = 1, repeats: int = 10, interval: float = 0, progress: Progress | None = None, **running: Any
+        self,
+        *,
+        seed: int = 1,
+        repeats: int = 10,
+        interval: float = 0,
+        progress: Progress | None = None,
+        **running: Any,
     ) -> Iterator[Standing]:
         job, tables = Job(progress=progress), []
         for case in self.cases:
             sizes, part = 10 ** np.arange(3, 9), job.part(1 / len(self.cases))
-            given = {"method": case.method, "repeats": repeats, "seed": seed, "progress": part.report}
+            given = {
+                "method": case.method,
+                "repeats": repeats,
+                "seed": seed,
+                "progress": part.report,
+            }
             table = sweep(case.model(seed), n_samples=sizes, blind=True, **given, **running)
-            tables.append(table.assign(error=table.squared_error**0.5, best_possible=table.predicted**0.5))
+            tables.append(
+                table.assign(error=table.squared_error**0.5, best_possible=table.predicted**0.5)
+            )
             columns = ["method", "terms", "n_samples", "repeats", "error", "best_possible"]
             yield Standing(pd.concat(tables, ignore_index=True)[columns])
 
@@ -130,29 +170,45 @@ class ErrorExperiment(Experiment):
 def _against_beta(
     title: str, family: str, betas: Sequence[float], methods: Sequence[str] = (*SCREENING, "auto")
 ) -> Experiment:
-    return Experiment(title, "beta", [Case(family, 16, beta, method) for method, beta in product(methods, betas)])
+    return Experiment(
+        title, "beta", [Case(family, 16, beta, method) for method, beta in product(methods, betas)]
+    )
 
 
 def _against_size(title: str, family: str, beta: float, sizes: Sequence[int]) -> Experiment:
     return Experiment(
-        title, "n_spins", [Case(family, size, beta, method) for method, size in product(("rise", "auto"), sizes)]
+        title,
+        "n_spins",
+        [Case(family, size, beta, method) for method, size in product(("rise", "auto"), sizes)],
     )
 
 
 _PENALTIES = product(SCREENING, (0.05, 0.1, 0.2, 0.4, 0.8, 1.6))
 EXPERIMENTS = {
-    "first-look": _against_beta("A first look, against β", "ferro-lattice", (0.4, 0.5, 0.6), ("rise", "auto")),
+    "first-look": _against_beta(
+        "A first look, against β", "ferro-lattice", (0.4, 0.5, 0.6), ("rise", "auto")
+    ),
     "hardest-case": _against_beta("The hardest case, against β", "hardest", (0.6, 0.7, 0.8, 0.9)),
-    "ferro-lattice": _against_beta("Ferromagnetic lattice, against β", "ferro-lattice", (0.5, 0.6, 0.7, 0.8, 0.9)),
-    "glass-lattice": _against_beta("Glass lattice, against β", "glass-lattice", (1.1, 1.2, 1.3, 1.4, 1.5, 1.6)),
+    "ferro-lattice": _against_beta(
+        "Ferromagnetic lattice, against β", "ferro-lattice", (0.5, 0.6, 0.7, 0.8, 0.9)
+    ),
+    "glass-lattice": _against_beta(
+        "Glass lattice, against β", "glass-lattice", (1.1, 1.2, 1.3, 1.4, 1.5, 1.6)
+    ),
     "ferro-regular": _against_beta(
         "Ferromagnetic 3-regular, against β", "ferro-regular", (0.7, 0.8, 0.9, 1.0, 1.1, 1.2)
     ),
-    "glass-regular": _against_beta("Glass 3-regular, against β", "glass-regular", (1.0, 1.2, 1.4, 1.6)),
+    "glass-regular": _against_beta(
+        "Glass 3-regular, against β", "glass-regular", (1.0, 1.2, 1.4, 1.6)
+    ),
     "lattice-size": _against_size("Lattices, against the spins", "torus", 0.75, (16, 36, 144, 400)),
-    "regular-size": _against_size("3-regular graphs, against the spins", "regular", 1.0, (16, 32, 256, 512)),
+    "regular-size": _against_size(
+        "3-regular graphs, against the spins", "regular", 1.0, (16, 32, 256, 512)
+    ),
     "penalty": Experiment(
-        "Against the penalty constant", "penalty", [Case("ferro-lattice", 16, 0.6, *choice) for choice in _PENALTIES]
+        "Against the penalty constant",
+        "penalty",
+        [Case("ferro-lattice", 16, 0.6, *choice) for choice in _PENALTIES],
     ),
     "parameter-error": ErrorExperiment(
         "Parameter error, with fields",

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from scipy import optimize, special
 
-from isingviz.core.errors import InputError
+from isingviz.base.errors import InputError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
+from isingviz.exact.states import MAX_ENUMERATED_SPINS
+from isingviz.inference.engines.sparse.search import price
 from isingviz.inference.method import DEFAULT_METHOD, learn, method_named
-from isingviz.inference.search import price
-from isingviz.sampling.states import MAX_SPINS
 from isingviz.studies.complexity import m_star
 from isingviz.studies.trial import simulate
 
@@ -63,7 +63,11 @@ def plan(
     hardest = strengths.argmin() if error is None else variances.argmax()
     bottleneck = tuple(model.names[spin] for spin in couplings.members[hardest] if spin >= 0)
     how = "That is predicted for auto, from simulated standard errors"
-    how += "." if settled else ", and is too low, since some states were too rare to occur in the simulation."
+    how += (
+        "."
+        if settled
+        else ", and is too low, since some states were too rare to occur in the simulation."
+    )
     if error is not None:
         goal = f"give every coupling a standard error of at most {error:g}"
         return Plan(_rounded(variances.max() / error**2), bottleneck, goal, how)
@@ -73,7 +77,9 @@ def plan(
         return special.log_ndtr(np.exp(log_size / 2) * strengths - bar).sum() - np.log(0.98)
 
     predicted, goal = float(np.exp(optimize.brentq(shortfall, -5, 600))), "recover the graph"
-    if search and (model.n_spins <= MAX_SPINS or predicted * model.n_spins < _MAX_SEARCH_CELLS):
+    if search and (
+        model.n_spins <= MAX_ENUMERATED_SPINS or predicted * model.n_spins < _MAX_SEARCH_CELLS
+    ):
         found = m_star(model, method, seed=seed, start=predicted / 2, **running)
         if np.isfinite(found.m_star):
             how = f"All 45 simulated data sets did there; another search would say {found.low:,} to {found.high:,}."
@@ -82,11 +88,22 @@ def plan(
     return Plan(_rounded(predicted), bottleneck, goal, how)
 
 
-def _unit_variances(model: Model, couplings: Model, seed: int, cancel: Any) -> tuple[np.ndarray, bool]:
+def _unit_variances(
+    model: Model, couplings: Model, seed: int, cancel: Any
+) -> tuple[np.ndarray, bool]:
     """Of each coupling from one sample, and whether the pilot was large enough to tell."""
-    most = 10**11 if model.n_spins <= MAX_SPINS else max(10_000, _PILOT_CELLS // model.n_spins)
-    for n_samples in (min(10**power, most) for power in range(5 if model.n_spins <= MAX_SPINS else 4, 12)):
-        fit = learn(simulate(model, n_samples, seed, cancel=cancel), structure=couplings, cancel=cancel)
+    most = (
+        10**11
+        if model.n_spins <= MAX_ENUMERATED_SPINS
+        else max(10_000, _PILOT_CELLS // model.n_spins)
+    )
+    for n_samples in (
+        min(10**power, most)
+        for power in range(5 if model.n_spins <= MAX_ENUMERATED_SPINS else 4, 12)
+    ):
+        fit = learn(
+            simulate(model, n_samples, seed, cancel=cancel), structure=couplings, cancel=cancel
+        )
         assert fit.stderr is not None
         # A spin that stayed constant has lost its terms.
         errors = np.array([fit.stderr[term] or 1.0 for term in couplings.terms])

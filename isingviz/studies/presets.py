@@ -19,7 +19,12 @@ FAMILIES = {
     "Open lattice": "lattice",
 }
 # Each ends a little beyond where states go unobserved at 100,000 samples.
-BETA_RANGES = {"tree": (0.01, 2.5), "chain": (0.01, 1.0), "pairs": (0.01, 2.5), "lattice": (0.01, 1.5)}
+BETA_RANGES = {
+    "tree": (0.01, 2.5),
+    "chain": (0.01, 1.0),
+    "pairs": (0.01, 2.5),
+    "lattice": (0.01, 1.5),
+}
 
 
 def study_model(family: str, size: int, seed: int) -> Model:
@@ -56,7 +61,13 @@ class Preset:
         """`arguments` go to `sweep`."""
         beta = beta_grid(self.family) if self.varies == "beta" else self.beta
         n_samples = self.n_samples if self.varies == "beta" else sample_grid(10**9)
-        return sweep(study_model(self.family, 50, seed), beta=beta, n_samples=n_samples, seed=seed, **arguments)
+        return sweep(
+            study_model(self.family, 50, seed),
+            beta=beta,
+            n_samples=n_samples,
+            seed=seed,
+            **arguments,
+        )
 
 
 PRESETS = {

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from isingviz.core.errors import InputError
-from isingviz.core.job import Job
+from isingviz.base.errors import InputError
+from isingviz.base.job import Job
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
-from isingviz.inference.design import Design
+from isingviz.inference.engines.design import Design
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,14 @@ class Recovery:
 def recovery(estimates: np.ndarray, truth: Model | None, threshold: float = 0.0) -> Recovery:
     """Compare a symmetric matrix of estimates, cut at `threshold`, with the true couplings."""
     if truth is not None and truth.n_spins != len(estimates):
-        raise InputError(f"The truth has {truth.n_spins} spins and the estimates have {len(estimates)}.")
+        raise InputError(
+            f"The truth has {truth.n_spins} spins and the estimates have {len(estimates)}."
+        )
     i, j = np.nonzero(np.triu((estimates != 0) | (False if truth is None else truth.J != 0), 1))
     true = None if truth is None else truth.J[i, j]
-    return Recovery(np.column_stack([i, j]), estimates[i, j], np.abs(estimates[i, j]) > threshold, true)
+    return Recovery(
+        np.column_stack([i, j]), estimates[i, j], np.abs(estimates[i, j]) > threshold, true
+    )
 
 
 def correlations(samples: Samples) -> np.ndarray:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import networkx as nx
 import numpy as np
 
-from isingviz.core.errors import InputError
-from isingviz.core.job import Job
+from isingviz.base.errors import InputError
+from isingviz.base.job import Job
 from isingviz.core.model import Model
-from isingviz.sampling.exact import Elimination
+from isingviz.exact.elimination import Elimination
 
 _ROUNDING = 1e-14
 
@@ -31,12 +31,18 @@ def response(model: Model, job: Job | None = None) -> Response:
     rank = np.append(np.argsort(spins), -1)[model.members]
     order = np.lexsort([-model.orders, rank.max(axis=1)])
     model = Model.from_members(
-        model.members[order], model.values[order], model.n_spins, names=model.names, layout=model.layout
+        model.members[order],
+        model.values[order],
+        model.n_spins,
+        names=model.names,
+        layout=model.layout,
     )
     fisher = Elimination(model).fisher(job or Job())
     condition = np.linalg.cond(fisher)
     if not condition < 1e8:
-        raise InputError("The model is so cold that rounding would swamp its inverse Fisher matrix; lower beta.")
+        raise InputError(
+            "The model is so cold that rounding would swamp its inverse Fisher matrix; lower beta."
+        )
     inverse = np.linalg.inv(fisher)
     fisher[np.abs(fisher) < _ROUNDING] = 0
     inverse[np.abs(inverse) < _ROUNDING * condition * np.abs(inverse).max()] = 0

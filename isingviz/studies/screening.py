@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from isingviz.core.job import Job
+from isingviz.base.job import Job
 from isingviz.core.samples import Samples
-from isingviz.inference.design import SCREENING, Design
+from isingviz.inference.engines.design import SCREENING, Design
 
 
 def screen(samples: Samples, spin: int, couplings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -14,6 +14,9 @@ def screen(samples: Samples, spin: int, couplings: np.ndarray) -> tuple[np.ndarr
     """
     samples = samples.compacted()
     design = Design.of(samples.spins, samples.counts.astype(float), Job(1))
-    targets, theta = design.select(np.full(len(couplings), spin)), np.pad(couplings, ((0, 0), (1, 0)))
+    targets, theta = (
+        design.select(np.full(len(couplings), spin)),
+        np.pad(couplings, ((0, 0), (1, 0))),
+    )
     gradient, total = design.gradients(targets, SCREENING.shape, theta)
     return total / samples.n_samples, -gradient[:, 1:] / total[:, None]

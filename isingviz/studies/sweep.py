@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from isingviz.core.errors import InputError, require_count
-from isingviz.core.job import Job, Progress
+from isingviz.base.errors import InputError, require_count
+from isingviz.base.job import Job, Progress
 from isingviz.core.model import Model
 from isingviz.inference.method import method_named
-from isingviz.sampling.counts import MAX_SAMPLES
+from isingviz.sampling.counts import MAX_COUNTED_SAMPLES
 from isingviz.studies.dispatch import dispatch
 from isingviz.studies.theory import Theory
 from isingviz.studies.trial import Outcome, Trial, uses_counts
@@ -64,12 +64,18 @@ def stream(
     method = method_named(method)(**options).key
     points = list(dict.fromkeys(_points(beta, n_samples)))
     theory = theory or Theory(model)
-    predicted = theory.table(np.array([point[0] for point in points]), np.array([point[1] for point in points]), cancel)
+    predicted = theory.table(
+        np.array([point[0] for point in points]), np.array([point[1] for point in points]), cancel
+    )
     counted = uses_counts(model, method) and not blind
 
     trials = []
     for one_beta, size in points:
-        most, cells = (_COUNTED_BATCH, len(model.values)) if counted else (_SAMPLED_BATCH, size * model.n_spins)
+        most, cells = (
+            (_COUNTED_BATCH, len(model.values))
+            if counted
+            else (_SAMPLED_BATCH, size * model.n_spins)
+        )
         step = max(1, min(most, _BATCH_CELLS // cells))
         for batch, done in enumerate(range(0, repeats, step)):
             trials.append(
@@ -94,8 +100,16 @@ def stream(
         outcomes[trial.beta, trial.n_samples][trial.batch] = outcome
         job.advance(1 / len(trials))
         if done == len(trials) or time.monotonic() - last > interval:
-            ordered = {point: [batches[k] for k in sorted(batches)] for point, batches in outcomes.items() if batches}
-            rows = [row for point, batches in ordered.items() for row in _summaries(theory, *point, batches)]
+            ordered = {
+                point: [batches[k] for k in sorted(batches)]
+                for point, batches in outcomes.items()
+                if batches
+            }
+            rows = [
+                row
+                for point, batches in ordered.items()
+                for row in _summaries(theory, *point, batches)
+            ]
             if rows:
                 yield pd.DataFrame([{"method": method, **row} for row in rows]).merge(predicted)
             last = time.monotonic()
@@ -105,13 +119,22 @@ def _points(beta: ArrayLike, n_samples: ArrayLike) -> list[tuple[float, int]]:
     try:
         pairs = [(float(one_beta), float(size)) for one_beta, size in np.broadcast(beta, n_samples)]
     except (TypeError, ValueError):
-        raise InputError("beta and n_samples must be numbers, or arrays that broadcast against each other.") from None
+        raise InputError(
+            "beta and n_samples must be numbers, or arrays that broadcast against each other."
+        ) from None
     if not pairs or not all(0 <= one_beta < np.inf for one_beta, _ in pairs):
-        raise InputError("A sweep needs at least one point, and each beta must be finite and at least 0.")
-    return [(one_beta, require_count("n_samples", size, most=MAX_SAMPLES)) for one_beta, size in pairs]
+        raise InputError(
+            "A sweep needs at least one point, and each beta must be finite and at least 0."
+        )
+    return [
+        (one_beta, require_count("n_samples", size, most=MAX_COUNTED_SAMPLES))
+        for one_beta, size in pairs
+    ]
 
 
-def _summaries(theory: Theory, beta: float, n_samples: int, batches: list[Outcome]) -> Iterator[dict[str, Any]]:
+def _summaries(
+    theory: Theory, beta: float, n_samples: int, batches: list[Outcome]
+) -> Iterator[dict[str, Any]]:
     outcome = Outcome.joined(batches)
     true, repeats = beta * theory.parameters.true, len(outcome.estimates)
     if repeats < 2:

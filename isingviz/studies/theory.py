@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from isingviz.core.errors import InputError
-from isingviz.core.job import Job
+from isingviz.base.errors import InputError
+from isingviz.base.job import Job
 from isingviz.core.model import Model, pairwise_members
 from isingviz.core.subsets import find, padded, term_keys
-from isingviz.inference.clusters import Clusters
-from isingviz.sampling.exact import Elimination
-from isingviz.sampling.ring import Ring
+from isingviz.exact.elimination import Elimination
+from isingviz.exact.ring import Ring
+from isingviz.inference.engines.regions.clusters import Clusters
 
 MAX_DENSE_TERMS = 2000
 _LEAST_PROBABILITY = 1e-13  # smaller ones drown in rounding
@@ -29,20 +29,30 @@ class Parameters:
             bare = np.setdiff1d(np.arange(model.n_spins), model.members[model.orders == 1, 0])
             model = with_terms_added(model, pairwise_members(bare, np.empty(0, np.int64)))
         self.model = model
-        _, self.first_terms, self.ties = np.unique(model.ties, return_index=True, return_inverse=True)
+        _, self.first_terms, self.ties = np.unique(
+            model.ties, return_index=True, return_inverse=True
+        )
         self.true = model.values[self.first_terms]
         is_field = model.orders[self.first_terms] == 1
-        kinds = {"all": np.ones_like(is_field)} if self.ring else {"fields": is_field, "couplings": ~is_field}
+        kinds = (
+            {"all": np.ones_like(is_field)}
+            if self.ring
+            else {"fields": is_field, "couplings": ~is_field}
+        )
         self.kinds = {kind: marked for kind, marked in kinds.items() if marked.any()}
 
     def of(self, fitted: Model) -> np.ndarray:
         """Each parameter as a fit has it: zero where it lacks the term, and the mean where it did not tie them."""
-        values = np.append(fitted.values, 0)[find(term_keys(self.model.members), term_keys(fitted.members))]
+        values = np.append(fitted.values, 0)[
+            find(term_keys(self.model.members), term_keys(fitted.members))
+        ]
         return np.bincount(self.ties, values) / np.bincount(self.ties)
 
 
 class Prediction(NamedTuple):
-    unit_variances: np.ndarray  # of each parameter, from one sample; infinite where the model is all but frozen
+    unit_variances: (
+        np.ndarray
+    )  # of each parameter, from one sample; infinite where the model is all but frozen
     cells: np.ndarray  # the probability of each state of each largest cluster
 
 
@@ -55,24 +65,34 @@ class Theory:
         with suppress(InputError):
             self._clusters = Clusters(model)
         clusters = self._clusters
-        self._closed = clusters is not None and clusters.exact and clusters.size == len(model.values)
+        self._closed = (
+            clusters is not None and clusters.exact and clusters.size == len(model.values)
+        )
         if self.parameters.ring is None:
             if not self._closed:
                 if len(model.values) > MAX_DENSE_TERMS:
-                    raise InputError(f"Without a closed form, predictions are limited to {MAX_DENSE_TERMS:,} terms.")
+                    raise InputError(
+                        f"Without a closed form, predictions are limited to {MAX_DENSE_TERMS:,} terms."
+                    )
                 self._own = Elimination(model)
             if clusters is not None:
                 completed = with_terms_added(model, clusters.members)
                 self._positions = find(term_keys(clusters.members), term_keys(completed.members))
                 self._completed, self._completed_values = Elimination(completed), completed.values
 
-    def table(self, beta: ArrayLike, n_samples: ArrayLike, cancel: threading.Event | None = None) -> pd.DataFrame:
+    def table(
+        self, beta: ArrayLike, n_samples: ArrayLike, cancel: threading.Event | None = None
+    ) -> pd.DataFrame:
         """For each pair of `beta` and `n_samples`, the mean variance and the expected number of unobserved states."""
         rows = []
         copies = self._clusters.copies if self._clusters else 1
         for one_beta, size in np.broadcast(beta, n_samples):
             variances, cells = self.at(float(one_beta), cancel)
-            unobserved = np.exp(size * copies * np.log1p(-np.clip(cells, 0, 1 - 1e-16))).sum() if len(cells) else np.nan
+            unobserved = (
+                np.exp(size * copies * np.log1p(-np.clip(cells, 0, 1 - 1e-16))).sum()
+                if len(cells)
+                else np.nan
+            )
             rows += [
                 (one_beta, size, kind, variances[marked].mean() / size, unobserved)
                 for kind, marked in self.parameters.kinds.items()
@@ -93,7 +113,10 @@ class Theory:
             self._completed.solve(beta * self._completed_values)
             tables = clusters.frequencies(np.append(self._completed.means()[self._positions], 1))
             cells = np.concatenate(
-                [table[region.counting > 0].ravel() for table, region in zip(tables, clusters.regions, strict=True)]
+                [
+                    table[region.counting > 0].ravel()
+                    for table, region in zip(tables, clusters.regions, strict=True)
+                ]
             )
             if self._closed:
                 variances = np.full(len(true), np.inf)

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from isingviz.core.errors import ConvergenceError
+from isingviz.base.errors import ConvergenceError
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
 from isingviz.core.subsets import find, term_keys
-from isingviz.inference.closed_form import ClosedForm
-from isingviz.inference.clusters import Clusters
+from isingviz.exact.states import MAX_ENUMERATED_SPINS, histogram
+from isingviz.inference.engines.regions.clusters import Clusters
 from isingviz.inference.method import learn, method_named
+from isingviz.inference.methods.closed_form import ClosedForm
 from isingviz.sampling import sample
 from isingviz.sampling.counts import can_draw_tables, draw_tables
-from isingviz.sampling.states import MAX_SPINS, histogram
 from isingviz.studies.theory import Parameters
 
 
@@ -44,7 +44,9 @@ class Outcome(NamedTuple):
 
     estimates: np.ndarray
     stderr: np.ndarray  # NaN if the method gives none
-    exact: np.ndarray  # for each repeat of a blind trial, whether it found the true couplings and no others
+    exact: (
+        np.ndarray
+    )  # for each repeat of a blind trial, whether it found the true couplings and no others
 
     @classmethod
     def joined(cls, outcomes: list["Outcome"]) -> "Outcome":
@@ -52,13 +54,15 @@ class Outcome(NamedTuple):
 
     def covers(self, true: np.ndarray) -> np.ndarray:
         """Whether each 95% interval holds the truth; NaN without one."""
-        return np.where(np.isnan(self.stderr), np.nan, np.abs(self.estimates - true) <= 1.96 * self.stderr)
+        return np.where(
+            np.isnan(self.stderr), np.nan, np.abs(self.estimates - true) <= 1.96 * self.stderr
+        )
 
 
 def simulate(model: Model, n_samples: int, seed: int, draw: int = 0, **job: Any) -> Samples:
     """Data set number `draw`, counted where that is the cheaper way to make it. `job` is as for `sample`."""
     rng = np.random.default_rng([seed, draw, n_samples] if draw else seed)
-    if model.n_spins <= MAX_SPINS and n_samples > 2**model.n_spins / 4:
+    if model.n_spins <= MAX_ENUMERATED_SPINS and n_samples > 2**model.n_spins / 4:
         return histogram(model, n_samples, rng)
     return sample(model, n_samples, seed=rng, **job)
 
@@ -70,7 +74,9 @@ def uses_counts(model: Model, method: str) -> bool:
 
 def run_trial(trial: Trial) -> Outcome:
     """The outcome depends on the trial alone, not on where or in what order it runs."""
-    rng = np.random.default_rng([trial.seed, trial.batch, trial.n_samples, int(np.float64(trial.beta).view(np.uint64))])
+    rng = np.random.default_rng(
+        [trial.seed, trial.batch, trial.n_samples, int(np.float64(trial.beta).view(np.uint64))]
+    )
     parameters = Parameters(trial.model)
     model = parameters.model.with_values(trial.beta * parameters.model.values)
     method = method_named(trial.method)(**trial.options)
@@ -82,13 +88,22 @@ def run_trial(trial: Trial) -> Outcome:
         clusters = Clusters(model)
         estimate = method.estimate(clusters, clusters.sums_of_tables([tables], trial.n_samples))
         terms = clusters.terms
-        columns = terms.ties[find(term_keys(model.members[parameters.first_terms]), term_keys(terms.members))]
+        columns = terms.ties[
+            find(term_keys(model.members[parameters.first_terms]), term_keys(terms.members))
+        ]
         values, is_field = estimate.values[:, columns], model.orders[parameters.first_terms] == 1
         kept = is_field | (np.abs(values) > method.threshold) | (not method.threshold)
-        return Outcome(values * kept, np.sqrt(estimate.variances[:, columns]) * kept, np.zeros(len(values), bool))
+        return Outcome(
+            values * kept,
+            np.sqrt(estimate.variances[:, columns]) * kept,
+            np.zeros(len(values), bool),
+        )
 
     estimates, stderr = np.full((2, trial.repeats, len(parameters.true)), np.nan)
-    exact, structure = np.zeros(trial.repeats, bool), None if method.finds_structure or trial.blind else model
+    exact, structure = (
+        np.zeros(trial.repeats, bool),
+        None if method.finds_structure or trial.blind else model,
+    )
     for repeat, samples in enumerate(_data_sets(trial, rng)):
         try:
             fit = learn(samples, trial.method, structure=structure, threads=1, **trial.options)
@@ -101,7 +116,9 @@ def run_trial(trial: Trial) -> Outcome:
                 trial.blind and _couplings(fit.model) == _couplings(model),
             )
             # The errors of separate terms do not give the error of their mean.
-            if fit.stderr is not None and (parameters.ring is None or isinstance(method, ClosedForm)):
+            if fit.stderr is not None and (
+                parameters.ring is None or isinstance(method, ClosedForm)
+            ):
                 stderr[repeat] = parameters.of(fit.stderr)
         if trial.until_failure and not exact[repeat]:
             break

@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from isingviz.core.errors import Cancelled, IsingError
+from isingviz.base.errors import Cancelled, IsingError
+from isingviz.base.job import Job, Progress
 from isingviz.core.fit import Fit
-from isingviz.core.job import Job, Progress
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
-from isingviz.io.exports import edge_table
+from isingviz.io.write.tables import edge_table
 from isingviz.models.layouts import layout_of
-from isingviz.studies.bootstrap import bootstrap
-from isingviz.studies.checks import ModelCheck, check_model
-from isingviz.studies.groups import Comparison, compare_groups
 from isingviz.studies.recovery import strongest
+from isingviz.validation.bootstrap import bootstrap
+from isingviz.validation.checks import ModelCheck, check_model
+from isingviz.validation.groups import Comparison, compare_groups
 
 STABLE = 0.8
 
@@ -43,7 +43,9 @@ class Analysis:
         sentences = [str(part) for part in (self.check, self.comparison) if part]
         if self.repeats and len(self.edges):
             stable = f"{(self.edges.stability >= STABLE).sum():,} of the {len(self.edges):,} edges"
-            sentences.append(f"{stable} come back in at least {STABLE:.0%} of {self.repeats:,} resamples.")
+            sentences.append(
+                f"{stable} come back in at least {STABLE:.0%} of {self.repeats:,} resamples."
+            )
         return [*sentences, *self.problems]
 
 
@@ -63,16 +65,22 @@ def analysis_steps(
     cancel: threading.Event | None = None,
 ) -> Iterator[Analysis]:
     """The fit, then its model `check`, the comparison of the samples' groups, and `repeats` bootstrap fits."""
-    samples, job = samples if isinstance(samples, Samples) else Samples(samples), Job(progress=progress)
+    samples, job = (
+        samples if isinstance(samples, Samples) else Samples(samples),
+        Job(progress=progress),
+    )
     layout = layout_of(Model.from_arrays(strongest(fit.model.J, 3 * samples.n_spins)))
     analysis = Analysis(fit, samples, layout, edge_table(fit))
     yield analysis
     steps: dict[str, Callable[..., dict[str, Any]]] = {}
     if check:
-        steps["model check"] = lambda **run: {"check": check_model(fit, samples, structure=structure, **run)}
+        steps["model check"] = lambda **run: {
+            "check": check_model(fit, samples, structure=structure, **run)
+        }
     if len(samples.groups) > 2:
         analysis = replace(
-            analysis, problems=(f"Only two groups can be compared, and there are {len(samples.groups)}.",)
+            analysis,
+            problems=(f"Only two groups can be compared, and there are {len(samples.groups)}.",),
         )
         yield analysis
     elif samples.groups:
@@ -85,9 +93,13 @@ def analysis_steps(
         }
     for name, step in steps.items():
         try:
-            analysis = replace(analysis, **step(progress=job.part(1 / len(steps)).report, cancel=cancel))
+            analysis = replace(
+                analysis, **step(progress=job.part(1 / len(steps)).report, cancel=cancel)
+            )
         except Cancelled:
             raise
         except IsingError as error:
-            analysis = replace(analysis, problems=(*analysis.problems, f"The {name} could not be done. {error}"))
+            analysis = replace(
+                analysis, problems=(*analysis.problems, f"The {name} could not be done. {error}")
+            )
         yield analysis

@@ -10,18 +10,18 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from isingviz.core.blas import serial_blas
-from isingviz.core.errors import InputError, listing
+from isingviz.base.blas import serial_blas
+from isingviz.base.errors import InputError, listing
+from isingviz.base.job import Job, Progress
+from isingviz.base.seeds import generator
 from isingviz.core.fit import Fit
-from isingviz.core.job import Job, Progress
 from isingviz.core.model import Model
 from isingviz.core.resampling import N_FOLDS, block_of_row, folds
 from isingviz.core.samples import Samples
-from isingviz.core.seeds import generator
-from isingviz.inference.predictive import held_out_loss
+from isingviz.inference.methods.predictive import held_out_loss
 from isingviz.sampling import sample
 from isingviz.sampling.imputation import completed
-from isingviz.studies.bootstrap import fitted_samples, refit
+from isingviz.validation.bootstrap import fitted_samples, refit
 
 KINDS = {"means": 1, "pairs": 2, "triples": 3}
 ACTIVE = "active"
@@ -53,9 +53,14 @@ class ModelCheck:
 
     def __str__(self) -> str:
         off = self.table[self.table.off].kind.value_counts(sort=False)
-        verdict = f"The model gives back the data's {listing(_TITLES.values())} within sampling error."
+        verdict = (
+            f"The model gives back the data's {listing(_TITLES.values())} within sampling error."
+        )
         if len(off):
-            counts = (f"{_TITLES[kind]} ({count} of {(self.table.kind == kind).sum()})" for kind, count in off.items())
+            counts = (
+                f"{_TITLES[kind]} ({count} of {(self.table.kind == kind).sum()})"
+                for kind, count in off.items()
+            )
             verdict = f"The model misses some of the data's {listing(counts)} by more than sampling error."
         losses = f"{self.loss:.4f}, against {self.independent_loss:.4f} for independent variables"
         return f"{verdict} Its held-out loss is {losses}."
@@ -77,22 +82,31 @@ def check_model(
     if samples.n_samples < 2 * N_FOLDS:
         raise InputError(f"A model check needs at least {2 * N_FOLDS} samples.")
     n_simulated = int(np.clip(4 * samples.n_samples, *_SIMULATED))
-    simulated = sample(fit.model, n_simulated, seed=rng, progress=job.part(0.2).report, cancel=cancel)
+    simulated = sample(
+        fit.model, n_simulated, seed=rng, progress=job.part(0.2).report, cancel=cancel
+    )
     groups = {kind: _some(samples.n_spins, size, rng) for kind, size in KINDS.items()}
     (data, variances, error), (model, expected, model_error) = (
         _moments(each, list(groups.values()), job.part(0.2)) for each in (samples, simulated)
     )
     # A rare event's variance shows in the data if it is too common there, and in the model if it is too rare.
     inflation = np.maximum(error * samples.n_samples / (variances + 1e-12), 1)
-    inflation = np.maximum(inflation, samples.dependence.field_inflation * (variances < expected / 2))
+    inflation = np.maximum(
+        inflation, samples.dependence.field_inflation * (variances < expected / 2)
+    )
     stderr = np.sqrt(
-        (np.maximum(variances, expected) + 1 / samples.n_samples) * inflation / samples.n_samples + model_error
+        (np.maximum(variances, expected) + 1 / samples.n_samples) * inflation / samples.n_samples
+        + model_error
     )
     labels = [
-        (kind, ", ".join(str(samples.names[i]) for i in term)) for kind, terms in groups.items() for term in terms
+        (kind, ", ".join(str(samples.names[i]) for i in term))
+        for kind, terms in groups.items()
+        for term in terms
     ]
     labels += [(ACTIVE, str(count)) for count in range(samples.n_spins + 1)]
-    table = pd.DataFrame(labels, columns=["kind", "label"]).assign(data=data, model=model, stderr=stderr)
+    table = pd.DataFrame(labels, columns=["kind", "label"]).assign(
+        data=data, model=model, stderr=stderr
+    )
     table = table[(table.kind != ACTIVE) | (table.data + table.model > 0)].reset_index(drop=True)
     n_units = block_of_row(samples)[-1] + 1 if samples.dependence.block > 1 else samples.n_samples
     bar = -special.stdtrit(max(n_units - 1, 1), 0.025 / len(table))
@@ -102,28 +116,43 @@ def check_model(
         fields = np.arctanh(train.counts @ train.spins / (train.n_samples + 1))
         independent = Model({(spin,): field for spin, field in enumerate(fields)})
         losses.append(
-            [held_out_loss(each, test) for each in (refit(fit, train, structure, cancel=cancel).model, independent)]
+            [
+                held_out_loss(each, test)
+                for each in (refit(fit, train, structure, cancel=cancel).model, independent)
+            ]
         )
         sizes.append(test.n_samples)
         job.advance(0.4 / N_FOLDS)
     loss, independent_loss = np.average(losses, axis=0, weights=sizes).tolist()
-    return ModelCheck(table.assign(off=(table.data - table.model).abs() > bar * table.stderr), loss, independent_loss)
+    return ModelCheck(
+        table.assign(off=(table.data - table.model).abs() > bar * table.stderr),
+        loss,
+        independent_loss,
+    )
 
 
 def _some(n_spins: int, size: int, rng: np.random.Generator) -> np.ndarray:
     if comb(n_spins, size) <= _MOST:
         return np.array(list(combinations(range(n_spins), size)), np.int64).reshape(-1, size)
-    return np.unique(np.sort([rng.choice(n_spins, size, replace=False) for _ in range(_MOST)]), axis=0)
+    return np.unique(
+        np.sort([rng.choice(n_spins, size, replace=False) for _ in range(_MOST)]), axis=0
+    )
 
 
-def _moments(samples: Samples, groups: list[np.ndarray], job: Job) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _moments(
+    samples: Samples, groups: list[np.ndarray], job: Job
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each statistic's mean, its variance over rows, and the variance of that mean, by blocks in a time series."""
     samples = samples.compacted() if samples.dependence.block == 1 else samples
     blocks = block_of_row(samples) * (samples.dependence.block > 1)
-    means = (np.einsum("r,ri->i", samples.counts, samples.spins) / samples.n_samples).astype(np.float32)
+    means = (np.einsum("r,ri->i", samples.counts, samples.spins) / samples.n_samples).astype(
+        np.float32
+    )
     size = sum(map(len, groups)) + samples.n_spins + 1
     sums, squares = np.zeros((blocks[-1] + 1, size)), np.zeros(size)
-    starts = np.union1d(np.arange(0, len(blocks), max(64, _CELLS // size)), np.flatnonzero(np.diff(blocks)) + 1)
+    starts = np.union1d(
+        np.arange(0, len(blocks), max(64, _CELLS // size)), np.flatnonzero(np.diff(blocks)) + 1
+    )
     for start, end in zip(starts, [*starts[1:], len(blocks)], strict=True):
         spins, weights = (
             samples.spins[start:end].T.astype(np.float32, order="C"),
@@ -135,7 +164,8 @@ def _moments(samples: Samples, groups: list[np.ndarray], job: Job) -> tuple[np.n
             *(np.prod([centred[column] for column in terms.T], axis=0) for terms in groups[1:]),
         ]
         values = np.concatenate(
-            [*products, np.arange(len(spins) + 1)[:, None] == (spins > 0).sum(axis=0)], dtype=np.float32
+            [*products, np.arange(len(spins) + 1)[:, None] == (spins > 0).sum(axis=0)],
+            dtype=np.float32,
         )
         sums[blocks[start]] += values @ weights
         squares += np.square(values, out=values) @ weights

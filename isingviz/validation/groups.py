@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from isingviz.core.blas import serial_blas
-from isingviz.core.errors import InputError, listing, require_count
-from isingviz.core.job import Job, Progress
+from isingviz.base.blas import serial_blas
+from isingviz.base.errors import InputError, listing, require_count
+from isingviz.base.job import Job, Progress
+from isingviz.base.seeds import generator
 from isingviz.core.model import Model
 from isingviz.core.resampling import joined
 from isingviz.core.samples import Samples
-from isingviz.core.seeds import generator
-from isingviz.inference.features import Features
-from isingviz.inference.joint import Joint
+from isingviz.inference.engines.features import Features
+from isingviz.inference.engines.sparse.joint import Joint
 from isingviz.inference.method import learn
 from isingviz.kernels.stars import RIDGE
 from isingviz.sampling.imputation import completed
 
-MAX_SPINS = 2000
+MAX_COMPARED_SPINS = 2000
 _FEWEST_UNITS = 4
 
 
@@ -37,10 +37,15 @@ class Comparison:
     def __str__(self) -> str:
         differing = self.table[self.table.p_value <= 0.05]
         pairs = listing(
-            f"{row.spin_1} \N{EN DASH} {row.spin_2} (p = {row.p_value:.2g})" for row in differing.itertuples()
+            f"{row.spin_1} \N{EN DASH} {row.spin_2} (p = {row.p_value:.2g})"
+            for row in differing.itertuples()
         )
         verdict = "differ" if self.p_value <= 0.05 else "cannot be told apart"
-        single = f"These pairs differ: {pairs}." if pairs else "No single pair differs, after correction."
+        single = (
+            f"These pairs differ: {pairs}."
+            if pairs
+            else "No single pair differs, after correction."
+        )
         return f"The groups' couplings {verdict} (p = {self.p_value:.2g}, {self.permutations:,} permutations). {single}"
 
 
@@ -59,15 +64,23 @@ def compare_groups(
     Each group has fields of its own, so a difference in how common the variables are is not a difference here.
     """
     groups = [each if isinstance(each, Samples) else Samples(each) for each in (first, second)]
-    if groups[0].names != groups[1].names or not 2 <= groups[0].n_spins <= MAX_SPINS:
-        raise InputError(f"Both groups need the same variables in the same order, from 2 to {MAX_SPINS:,} of them.")
-    permutations, rng = require_count("permutations", permutations, least=19, most=10**6), generator(seed)
+    if groups[0].names != groups[1].names or not 2 <= groups[0].n_spins <= MAX_COMPARED_SPINS:
+        raise InputError(
+            f"Both groups need the same variables in the same order, from 2 to {MAX_COMPARED_SPINS:,} of them."
+        )
+    permutations, rng = (
+        require_count("permutations", permutations, least=19, most=10**6),
+        generator(seed),
+    )
     job, dependence = Job(progress=progress, cancel=cancel), max(each.dependence for each in groups)
     if dependence.block == 1:  # each sample is dealt on its own, however the rows were counted
         groups = [each.merged() for each in groups]
     pooled = joined(groups)
     pooled.dependence = dependence
-    fit, in_first = learn(pooled, cancel=cancel), np.arange(len(pooled.spins)) < len(groups[0].spins)
+    fit, in_first = (
+        learn(pooled, cancel=cancel),
+        np.arange(len(pooled.spins)) < len(groups[0].spins),
+    )
     if pooled.n_missing:
         parts = [completed(pooled.of_rows(rows), fit.model, rng) for rows in (in_first, ~in_first)]
         in_first = np.repeat([True, False], [len(part.spins) for part in parts])
@@ -77,11 +90,15 @@ def compare_groups(
     lengths = [len(part) for part in (in_first[in_first], in_first[~in_first])]
     if dependence.block > 1:
         n_blocks = [max(1, length // dependence.block) for length in lengths]
-        units = np.concatenate([k * n_blocks[0] + np.arange(n) * n_blocks[k] // n for k, n in enumerate(lengths)])
+        units = np.concatenate(
+            [k * n_blocks[0] + np.arange(n) * n_blocks[k] // n for k, n in enumerate(lengths)]
+        )
     else:
         n_blocks = [int(pooled.counts[rows].sum()) for rows in (in_first, ~in_first)]
     if min(n_blocks) < _FEWEST_UNITS:
-        raise InputError(f"Each group needs at least {_FEWEST_UNITS} samples, or blocks of a time series.")
+        raise InputError(
+            f"Each group needs at least {_FEWEST_UNITS} samples, or blocks of a time series."
+        )
     if dependence.block == 1 and pooled.n_samples >= 10**9:
         raise InputError("A comparison is limited to 1,000,000,000 samples.")
 
@@ -96,14 +113,33 @@ def compare_groups(
     ours, theirs, scores = fitter.compare(pooled.counts * in_first)
     extremes = np.array([_extremes(scores), *job.map(dealt, rng.spawn(permutations))])
     # The better of two ranks, itself ranked: one pair that differs much, or many that differ a little.
-    ranks = np.min([np.searchsorted(np.sort(-column), -column, "right") for column in extremes.T], axis=0)
-    p_values = (1 + permutations - np.searchsorted(np.sort(extremes[1:, 0]), scores - 1e-9)) / (1 + permutations)
+    ranks = np.min(
+        [np.searchsorted(np.sort(-column), -column, "right") for column in extremes.T], axis=0
+    )
+    p_values = (1 + permutations - np.searchsorted(np.sort(extremes[1:, 0]), scores - 1e-9)) / (
+        1 + permutations
+    )
     (i, j), names = fitter.pairs, pd.Series(pooled.names, dtype=object).to_numpy()
-    table = pd.DataFrame({"spin_1": names[i], "spin_2": names[j], "first": ours, "second": theirs, "p_value": p_values})
-    table = table.iloc[np.argsort(-scores)][lambda rows: (fit.model.J[i, j] != 0)[rows.index] | (rows.p_value <= 0.05)]
-    if len(table) and any(each.n_missing for each in groups):  # gaps filled from the pool pull the groups together
+    table = pd.DataFrame(
+        {
+            "spin_1": names[i],
+            "spin_2": names[j],
+            "first": ours,
+            "second": theirs,
+            "p_value": p_values,
+        }
+    )
+    table = table.iloc[np.argsort(-scores)][
+        lambda rows: (fit.model.J[i, j] != 0)[rows.index] | (rows.p_value <= 0.05)
+    ]
+    if len(table) and any(
+        each.n_missing for each in groups
+    ):  # gaps filled from the pool pull the groups together
         listed = Model.from_members(
-            np.column_stack([i, j])[table.index], np.ones(len(table)), len(names), names=pooled.names
+            np.column_stack([i, j])[table.index],
+            np.ones(len(table)),
+            len(names),
+            names=pooled.names,
         )
         for column, each in zip(("first", "second"), groups, strict=True):
             table[column] = learn(each, structure=listed, cancel=cancel).model.J[i, j][table.index]
@@ -124,11 +160,17 @@ class _Fitter:
 
     def compare(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each pair's coupling in the rows with these counts and in the rest, and how many errors they are apart."""
-        (ours, variance), (theirs, other) = self._fit(counts), self._fit(self._pooled.counts - counts)
+        (ours, variance), (theirs, other) = (
+            self._fit(counts),
+            self._fit(self._pooled.counts - counts),
+        )
         return ours, theirs, np.abs(ours - theirs) / np.sqrt(variance + other)
 
     def _fit(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        samples, job = Samples.trusted(self._pooled.spins[counts > 0], counts[counts > 0], self._pooled.names), Job(1)
+        samples, job = (
+            Samples.trusted(self._pooled.spins[counts > 0], counts[counts > 0], self._pooled.names),
+            Job(1),
+        )
         joint, n_spins, (i, j) = (
             Joint(Features.of_terms(self.edges, samples, job), self.edges, 1.0, job),
             samples.n_spins,
@@ -137,7 +179,10 @@ class _Fitter:
         theta, hessian = joint.minimise(self.start, 0.01)
         J = np.zeros((n_spins, n_spins), np.float32)
         J[i, j] = J[j, i] = theta[n_spins:]
-        spins, weights = samples.spins.astype(np.float32), samples.counts[:, None].astype(np.float32)
+        spins, weights = (
+            samples.spins.astype(np.float32),
+            samples.counts[:, None].astype(np.float32),
+        )
         expected = np.tanh(spins @ J + theta[:n_spins].astype(np.float32))
         residuals, widths = spins - expected, 1 - expected**2
         # The rarer two spins are, the more one coincidence would count; a full unit of prior tames that.

@@ -8,13 +8,13 @@ import panel as pn
 import panel_material_ui as pmui
 from panel.util import edit_readonly
 
-from isingviz.views import markup
-from isingviz.views.front import home
-from isingviz.views.lesson_texts import LESSONS
-from isingviz.views.lessons import lesson
-from isingviz.views.page import Page
+from isingviz.views.framework import markup
+from isingviz.views.framework.page import Page
+from isingviz.views.home_page import home
+from isingviz.views.lessons.lesson import lesson
+from isingviz.views.lessons.texts import LESSONS
 from isingviz.views.pages import PAGES
-from isingviz.views.reconstruct import Reconstruct
+from isingviz.views.pages.reconstruct import Reconstruct
 
 ROUTES: dict[str, Callable[[], Page]] = {
     "": home,

@@ -4,11 +4,11 @@ from html import escape
 from typing import Any
 
 from isingviz.plots import style
-from isingviz.views import markup
-from isingviz.views.lesson_texts import LESSONS
-from isingviz.views.page import Page
+from isingviz.views.framework import markup
+from isingviz.views.framework.page import Page
+from isingviz.views.lessons.texts import LESSONS
 from isingviz.views.pages import PAGES
-from isingviz.views.reconstruct import Reconstruct
+from isingviz.views.pages.reconstruct import Reconstruct
 
 _CSS = f"""
 .doors {{ display: grid; gap: 10px; grid-template-columns: repeat(auto-fit, minmax(145px, 1fr)); margin: 4px 0 10px; }}
@@ -31,7 +31,10 @@ def home(**settings: Any) -> Page:
         f"<b>{number}. {escape(text.claim)}</b></a>"
         for number, (name, text) in enumerate(LESSONS.items(), 1)
     )
-    pages = "".join(f'<a href="./{slug}"><b>{each.title}</b>{escape(each.summary)}</a>' for slug, each in PAGES.items())
+    pages = "".join(
+        f'<a href="./{slug}"><b>{each.title}</b>{escape(each.summary)}</a>'
+        for slug, each in PAGES.items()
+    )
     doors = f'<h3>Lessons</h3><div class="doors">{lessons}</div><h3>The workbench</h3><div class="doors">{pages}</div>'
     explanation = (
         "This model is simulated, and learned back from its samples as you move the sliders. "
@@ -40,7 +43,9 @@ def home(**settings: Any) -> Page:
     page.arrange(
         markup.introduction("From binary samples to who interacts with whom", explanation),
         page.score,
-        markup.grid((page.cards[title] for title in LESSONS["correlation"].cards), 3, narrowest=220),
+        markup.grid(
+            (page.cards[title] for title in LESSONS["correlation"].cards), 3, narrowest=220
+        ),
         markup.text(doors, stylesheets=[markup.CSS, _CSS]),
     )
     return page

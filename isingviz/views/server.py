@@ -12,9 +12,9 @@ import panel as pn
 import psutil
 from tornado.websocket import WebSocketClosedError
 
-from isingviz.core.errors import InputError
+from isingviz.base.errors import InputError
 from isingviz.views.frame import ROUTES, app
-from isingviz.views.page import Page
+from isingviz.views.framework.page import Page
 
 DEFAULT_PORT = 5006
 _EVERY_INTERFACE = "0.0.0.0"
@@ -29,7 +29,11 @@ def serve(
 ) -> None:
     """Serve until interrupted. Only this machine can connect, unless `host` says otherwise."""
     port = _free_port(host, port)
-    shared = _own_addresses() if host == _EVERY_INTERFACE else [host] * (host not in ("127.0.0.1", "localhost"))
+    shared = (
+        _own_addresses()
+        if host == _EVERY_INTERFACE
+        else [host] * (host not in ("127.0.0.1", "localhost"))
+    )
     name = socket.gethostname().lower()
     origins = ["localhost", "127.0.0.1", *shared, *[name, f"{name}.local"] * bool(shared)]
     server = pn.serve(
@@ -49,9 +53,15 @@ def serve(
     sys.setswitchinterval(0.001)  # a busy thread must not keep the others waiting
     address = f"http://{'127.0.0.1' if host == _EVERY_INTERFACE else host}:{port}/"
     server.start()
-    print(f"isingviz is at {address} (Ctrl+C stops it). The first start compiles its numerical code.", flush=True)
+    print(
+        f"isingviz is at {address} (Ctrl+C stops it). The first start compiles its numerical code.",
+        flush=True,
+    )
     for other in shared:
-        print(f"Share http://{other}:{port}/ with anyone on this network; there is no login.", flush=True)
+        print(
+            f"Share http://{other}:{port}/ with anyone on this network; there is no login.",
+            flush=True,
+        )
     threading.Thread(target=pages[""], daemon=True).start()
     if browser:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()

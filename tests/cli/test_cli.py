@@ -18,7 +18,9 @@ def in_scratch_folder(tmp_path, inputs, monkeypatch):
 @pytest.mark.parametrize(("file", "format"), [("s.csv", "table"), ("s.zip", "lanl")])
 def test_sample_then_fit_recovers_the_model(file, format, capsys):
     assert (
-        main(f"sample --family torus --size 16 --glass -n 2e4 -o {file} --format {format} --truth true.csv".split())
+        main(
+            f"sample --family torus --size 16 --glass -n 2e4 -o {file} --format {format} --truth true.csv".split()
+        )
         == 0
     )
     assert main(f"fit {file} --method rise --threshold 0.2 -o fit.csv --format lanl".split()) == 0
@@ -29,17 +31,43 @@ def test_sample_then_fit_recovers_the_model(file, format, capsys):
 
 
 def test_a_written_model_serves_as_the_structure():
-    assert main(["sample", "--family", "triples", "--size", "12", "-o", "s.csv", "--truth", "true.csv"]) == 0
-    assert main(["fit", "s.csv", "--method", "closed-form", "--structure", "true.csv", "-o", "fit.csv"]) == 0
+    assert (
+        main(
+            ["sample", "--family", "triples", "--size", "12", "-o", "s.csv", "--truth", "true.csv"]
+        )
+        == 0
+    )
+    assert (
+        main(
+            ["fit", "s.csv", "--method", "closed-form", "--structure", "true.csv", "-o", "fit.csv"]
+        )
+        == 0
+    )
     both = pd.read_csv("true.csv").merge(pd.read_csv("fit.csv"), on=["spin_1", "spin_2", "spin_3"])
     assert len(both) == 48 and both.value_y.nunique() == 4
     assert (abs(both.value_x - both.value_y) < 4 * both.stderr).all()
 
 
-@pytest.mark.parametrize("text", ["mood,worry\nsleep,energy\n", "from;to\r\n\r\nworry; mood\r\nenergy;sleep\r\n"])
+@pytest.mark.parametrize(
+    "text", ["mood,worry\nsleep,energy\n", "from;to\r\n\r\nworry; mood\r\nenergy;sleep\r\n"]
+)
 def test_a_list_of_pairs_serves_as_the_structure(text, tmp_path):
     (tmp_path / "pairs.csv").write_text(text)
-    assert main(["fit", "clean.csv", "--method", "closed-form", "--structure", "pairs.csv", "-o", "fit.csv"]) == 0
+    assert (
+        main(
+            [
+                "fit",
+                "clean.csv",
+                "--method",
+                "closed-form",
+                "--structure",
+                "pairs.csv",
+                "-o",
+                "fit.csv",
+            ]
+        )
+        == 0
+    )
     assert pd.read_csv("fit.csv").dropna()[["spin_1", "spin_2"]].values.tolist() == [
         ["sleep", "energy"],
         ["mood", "worry"],
@@ -48,12 +76,16 @@ def test_a_list_of_pairs_serves_as_the_structure(text, tmp_path):
 
 def test_a_study_writes_its_table():
     assert main(["study", "figure-2", "--repeats", "10", "-o", "table.csv"]) == 0
-    pd.testing.assert_frame_equal(pd.read_csv("table.csv"), iv.studies.PRESETS["figure-2"].run(repeats=10))
+    pd.testing.assert_frame_equal(
+        pd.read_csv("table.csv"), iv.studies.PRESETS["figure-2"].run(repeats=10)
+    )
 
 
 def test_the_table_names_each_term():
     assert main(["fit", "clean.csv", "--method", "RISE", "--penalty", "0.1", "-o", "fit.csv"]) == 0
-    table = pd.read_csv("fit.csv", keep_default_na=False).set_index(["term", "spin_1", "spin_2"]).value
+    table = (
+        pd.read_csv("fit.csv", keep_default_na=False).set_index(["term", "spin_1", "spin_2"]).value
+    )
     model = iv.learn(pd.read_csv("clean.csv"), "rise", penalty=0.1).model
     assert table["coupling", "mood", "worry"] == pytest.approx(model[1, 4])
     assert table["field", "sleep", ""] == pytest.approx(model[0])

@@ -11,13 +11,19 @@ from hypothesis import strategies as st
 from oracle import random_model
 
 import isingviz as iv
-from isingviz.core.job import Job
+from isingviz.base.job import Job
 
 
 def test_a_model_holds_terms_of_any_order():
     model = iv.Model({(0,): 0.1, (1, 0): 0.4, (0, 1, 2): -0.2})
     assert dict(model.terms) == {(0,): 0.1, (0, 1): 0.4, (0, 1, 2): -0.2}
-    assert (model[0, 1], model[1, 0], model[2, 0, 1], model[0], model[1, 2]) == (0.4, 0.4, -0.2, 0.1, 0)
+    assert (model[0, 1], model[1, 0], model[2, 0, 1], model[0], model[1, 2]) == (
+        0.4,
+        0.4,
+        -0.2,
+        0.1,
+        0,
+    )
     assert model.J.tolist() == [[0, 0.4, 0], [0.4, 0, 0], [0, 0, 0]]
     assert model.h.tolist() == [0.1, 0, 0]
     assert model.names == (0, 1, 2)
@@ -48,7 +54,10 @@ def test_arrays_and_terms_describe_the_same_model(seed, n_spins):
         (lambda: iv.Samples([[1, -1]], [0]), "every count is zero"),
         (lambda: iv.Samples([[1, -1]], names="aa"), "repeated: a"),
         (lambda: iv.Samples("votes.csv"), "read_samples"),
-        (lambda: iv.Samples(np.random.default_rng(0).normal(size=(99, 3))), "No column has two values"),
+        (
+            lambda: iv.Samples(np.random.default_rng(0).normal(size=(99, 3))),
+            "No column has two values",
+        ),
     ],
 )
 def test_bad_input_is_explained(build, message):
@@ -58,7 +67,16 @@ def test_bad_input_is_explained(build, message):
 
 @pytest.mark.parametrize(
     ("low", "high"),
-    [(-1, 1), (0, 1), (False, True), (1, 2), (0.0, 1.0), ("no", "yes"), ("low", "high"), ("cat", "dog")],
+    [
+        (-1, 1),
+        (0, 1),
+        (False, True),
+        (1, 2),
+        (0.0, 1.0),
+        ("no", "yes"),
+        ("low", "high"),
+        ("cat", "dog"),
+    ],
 )
 @pytest.mark.parametrize("wrap", [np.array, pd.DataFrame, np.ndarray.tolist])
 def test_any_coding_gives_the_same_spins(low, high, wrap):
@@ -82,7 +100,9 @@ def test_rows_with_gaps_are_counted_in_the_fit():
 
 def test_a_sample_set_is_aligned_by_label_and_weighted():
     rows = ([[1, 0, 0], [0, 1, 1]], [7, 2, 4])
-    reads = dimod.SampleSet.from_samples(rows, "BINARY", [0, 0], num_occurrences=[3, 5], sort_labels=False)
+    reads = dimod.SampleSet.from_samples(
+        rows, "BINARY", [0, 0], num_occurrences=[3, 5], sort_labels=False
+    )
     samples = iv.Samples(reads)
     assert samples.names == (2, 4, 7)
     assert samples.spins.tolist() == [[-1, -1, 1], [1, 1, -1]]
@@ -103,7 +123,9 @@ def test_merging_keeps_every_row_and_count(n_spins):
 
 def test_a_job_may_nest_and_passes_on_the_first_error():
     job = Job(threads=4)
-    assert job.map(lambda a: sum(job.map(lambda b: a * b, range(50))), range(50)) == [a * 1225 for a in range(50)]
+    assert job.map(lambda a: sum(job.map(lambda b: a * b, range(50))), range(50)) == [
+        a * 1225 for a in range(50)
+    ]
     with pytest.raises(ZeroDivisionError):
         job.map(lambda a: 1 / (a - 20), range(50))
     cancel = threading.Event()

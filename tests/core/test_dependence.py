@@ -27,7 +27,9 @@ def test_the_time_of_a_two_state_chain_is_its_formula():
 @pytest.mark.parametrize("method", ["auto", "chow-liu", "max-likelihood"])
 def test_repeating_rows_does_not_narrow_any_error(method):
     structure = iv.models.tree(12, seed=1)
-    once, repeated = (iv.learn(rows, method, structure=structure).stderr.values for rows in (SPINS, HELD))
+    once, repeated = (
+        iv.learn(rows, method, structure=structure).stderr.values for rows in (SPINS, HELD)
+    )
     assert 0.95 < np.mean(repeated / once) < 1.15
 
 
@@ -43,8 +45,15 @@ def test_a_magnets_slow_direction_does_not_hide_its_couplings():
 def test_tables_that_are_only_sorted_or_counted_are_independent():
     energy = np.einsum("ri,ij,rj->r", SPINS, MODEL.J / 2, SPINS) + SPINS @ MODEL.h
     merged, score = iv.Samples(SPINS).merged(), SPINS @ np.random.default_rng(1).normal(size=12)
-    orders = [np.argsort(key, kind="stable") for key in (energy, SPINS.sum(axis=1), SPINS[:, 3], score)]
-    tables = [SPINS, *(SPINS[order] for order in orders), SPINS[np.lexsort(SPINS.T)], SPINS[np.lexsort(SPINS.T[:4])]]
+    orders = [
+        np.argsort(key, kind="stable") for key in (energy, SPINS.sum(axis=1), SPINS[:, 3], score)
+    ]
+    tables = [
+        SPINS,
+        *(SPINS[order] for order in orders),
+        SPINS[np.lexsort(SPINS.T)],
+        SPINS[np.lexsort(SPINS.T[:4])],
+    ]
     shuffled = np.random.default_rng(1).permutation(len(merged.counts))
     tables += [np.repeat(merged.spins[shuffled], merged.counts[shuffled], axis=0), merged]
     assert [iv.Samples(table).n_effective for table in tables] == [3000] * len(tables)
@@ -67,7 +76,9 @@ def test_counted_rows_cannot_be_a_time_series():
         iv.Samples(SPINS, np.full(3000, 2), independent=False)
 
 
-@pytest.mark.parametrize(("n_rows", "n_spins", "rate"), [(200, 5, 0.01), (100, 10, 0.05), (1000, 2, 0.005)])
+@pytest.mark.parametrize(
+    ("n_rows", "n_spins", "rate"), [(200, 5, 0.01), (100, 10, 0.05), (1000, 2, 0.005)]
+)
 def test_short_slow_series_of_independent_spins_seldom_show_an_edge(n_rows, n_spins, rate):
     flips = np.random.default_rng(2).random((200, n_rows, n_spins)) < rate
     assert sum(bool(iv.learn(series).edges) for series in np.cumsum(flips, axis=1) % 2) <= 4

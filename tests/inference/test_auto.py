@@ -7,14 +7,17 @@ from oracle import features, histogram, markov_chains, pseudo_loss, random_model
 from scipy import io, optimize
 
 import isingviz as iv
-from isingviz.inference import sandwich
+from isingviz.inference.engines.sparse import sandwich
 
 GLASS = iv.models.lattice(4, glass=True, fields=(-0.3, 0.3), seed=1)
 
 
 def covered(fit, model):
     """Whether each true term's interval holds it; a missed term does not."""
-    return [abs(fit.model[term] - value) <= 1.96 * fit.stderr[term] for term, value in model.terms.items()]
+    return [
+        abs(fit.model[term] - value) <= 1.96 * fit.stderr[term]
+        for term, value in model.terms.items()
+    ]
 
 
 def assert_coverage(fits, model):
@@ -34,10 +37,19 @@ def assert_coverage(fits, model):
 )
 def test_it_recovers_graphs_that_the_others_miss_with_twice_the_samples(model, n_samples):
     def successes(method, size, **options):
-        return sum(iv.learn(histogram(model, size, seed), method, **options).edges == model.edges for seed in range(40))
+        return sum(
+            iv.learn(histogram(model, size, seed), method, **options).edges == model.edges
+            for seed in range(40)
+        )
 
     assert successes("auto", n_samples) >= 38
-    assert max(successes(method, 2 * n_samples, threshold=0.2) for method in ("rise", "logrise", "rple")) < 38
+    assert (
+        max(
+            successes(method, 2 * n_samples, threshold=0.2)
+            for method in ("rise", "logrise", "rple")
+        )
+        < 38
+    )
 
 
 def test_a_given_structure_gets_the_optimum_and_the_sandwich_written_out():
@@ -45,7 +57,10 @@ def test_a_given_structure_gets_the_optimum_and_the_sandwich_written_out():
     samples = iv.sample(model, 3000, seed=1)
     fit = iv.learn(samples, structure=model)
     terms = list(fit.model.terms)
-    phi, holds = features(samples.spins, terms), np.array([[i in term for term in terms] for i in range(6)])
+    phi, holds = (
+        features(samples.spins, terms),
+        np.array([[i in term for term in terms] for i in range(6)]),
+    )
 
     def objective(theta):
         return np.logaddexp(0, -2 * (phi * theta) @ holds.T).sum() / 2 + theta @ theta / 8
@@ -56,9 +71,15 @@ def test_a_given_structure_gets_the_optimum_and_the_sandwich_written_out():
     q = 1 / (1 + np.exp(2 * (phi * theta) @ holds.T))
     prior, u = np.eye(len(terms)) / 4, phi * (q @ holds)
     bread = np.linalg.inv(
-        prior + sum((phi * row).T * (2 * p * (1 - p)) @ (phi * row) for row, p in zip(holds, q.T, strict=True))
+        prior
+        + sum(
+            (phi * row).T * (2 * p * (1 - p)) @ (phi * row)
+            for row, p in zip(holds, q.T, strict=True)
+        )
     )
-    assert np.allclose(fit.stderr.values, np.sqrt(np.diag(bread @ (u.T @ u + prior) @ bread)), rtol=1e-3)
+    assert np.allclose(
+        fit.stderr.values, np.sqrt(np.diag(bread @ (u.T @ u + prior) @ bread)), rtol=1e-3
+    )
 
 
 @pytest.mark.parametrize("dense_terms", [600, 0])
@@ -76,7 +97,10 @@ def test_intervals_cover_on_an_unthinned_markov_chain(n_rows, updates):
 
 @pytest.mark.parametrize("method", ["rise", "logrise", "rple"])
 def test_the_screening_refit_has_intervals_that_cover(method):
-    fits = [iv.learn(histogram(GLASS, 5000, seed), method, threshold=0.2, refit=True) for seed in range(100)]
+    fits = [
+        iv.learn(histogram(GLASS, 5000, seed), method, threshold=0.2, refit=True)
+        for seed in range(100)
+    ]
     assert_coverage(fits, GLASS)
 
 
@@ -100,18 +124,27 @@ NULLS = {
     "rare": lambda rng: rng.random((2000, 16)) < 0.01,
     "held for 5": lambda rng: np.repeat(rng.integers(2, size=(2000, 16)), 5, axis=0),
     "held for 20": lambda rng: np.repeat(rng.integers(2, size=(300, 16)), 20, axis=0),
-    "held at random": lambda rng: np.repeat(rng.integers(2, size=(500, 16)), rng.geometric(0.2, 500), axis=0),
-    "sometimes repeated": lambda rng: np.repeat(rng.integers(2, size=(500, 16)), rng.geometric(0.8, 500), axis=0),
+    "held at random": lambda rng: np.repeat(
+        rng.integers(2, size=(500, 16)), rng.geometric(0.2, 500), axis=0
+    ),
+    "sometimes repeated": lambda rng: np.repeat(
+        rng.integers(2, size=(500, 16)), rng.geometric(0.8, 500), axis=0
+    ),
     "slow": lambda rng: flips(rng, (4000, 16), 0.02),
     "very slow": lambda rng: flips(rng, (2000, 16), 0.003),
-    "three slow among fast": lambda rng: flips(rng, (3000, 16), np.where(np.arange(16) < 3, 0.01, 0.5)),
+    "three slow among fast": lambda rng: flips(
+        rng, (3000, 16), np.where(np.arange(16) < 3, 0.01, 0.5)
+    ),
     "slow under noise": lambda rng: flips(rng, (4000, 16), 0.01) ^ (rng.random((4000, 16)) < 0.2),
 }
 
 
 @pytest.mark.parametrize("kind", NULLS)
 def test_independent_spins_get_no_edge(kind):
-    assert sum(bool(iv.learn(NULLS[kind](np.random.default_rng(seed))).edges) for seed in range(200)) <= 4
+    assert (
+        sum(bool(iv.learn(NULLS[kind](np.random.default_rng(seed))).edges) for seed in range(200))
+        <= 4
+    )
 
 
 @pytest.fixture(scope="module")
@@ -124,7 +157,13 @@ def test_sorting_a_survey_changes_nothing(adhd):
     adhd = adhd.assign(total=adhd[symptoms].sum(axis=1))
     shipped = iv.learn(adhd[symptoms])
     assert len(shipped.edges) > 15 and "predictive" in shipped.caveats[-1]
-    for keys in (["group"], ["total"], ["group", "total"], ["group", "fidget", "talks"], symptoms[::-1]):
+    for keys in (
+        ["group"],
+        ["total"],
+        ["group", "total"],
+        ["group", "fidget", "talks"],
+        symptoms[::-1],
+    ):
         fit = iv.learn(adhd.sort_values(keys)[symptoms])
         assert (fit.edges, fit.caveats) == (shipped.edges, shipped.caveats)
 
@@ -132,10 +171,18 @@ def test_sorting_a_survey_changes_nothing(adhd):
 def test_predictive_beats_rple_on_real_data(data, adhd):
     raster = io.loadmat(data / "spikes_sample16/sample_data.mat")["spk"].T
     shuffled = np.random.default_rng(0).permutation(355) % 5
-    for table, folds in ((adhd.to_numpy()[:, 1:], shuffled), (raster, np.arange(104_000) // 20_800)):
+    for table, folds in (
+        (adhd.to_numpy()[:, 1:], shuffled),
+        (raster, np.arange(104_000) // 20_800),
+    ):
         spins = 2 * table.astype(np.int8) - 1
         ours, rple = (
-            np.mean([pseudo_loss(iv.learn(spins[folds != k], method).model, spins[folds == k]) for k in range(5)])
+            np.mean(
+                [
+                    pseudo_loss(iv.learn(spins[folds != k], method).model, spins[folds == k])
+                    for k in range(5)
+                ]
+            )
             for method in ("predictive", "rple")
         )
         assert ours <= rple
@@ -149,11 +196,16 @@ def test_it_points_to_predictive_only_for_many_weak_couplings():
 
 @pytest.mark.parametrize("method", ["auto", "rise", "logrise", "rple"])
 def test_planted_three_body_terms_are_recovered(method):
-    model = iv.Model({**iv.models.tree(14, couplings=0.4, seed=1).terms, (0, 4, 9): 0.4, (2, 3, 13): -0.4})
+    model = iv.Model(
+        {**iv.models.tree(14, couplings=0.4, seed=1).terms, (0, 4, 9): 0.4, (2, 3, 13): -0.4}
+    )
     options = {} if method == "auto" else {"threshold": 0.2, "refit": True}
     fit = iv.learn(iv.sample(model, 20_000, seed=1), method, order=3, **options)
     assert {term for term in fit.model.terms if len(term) > 1} == set(model.terms)
-    assert all(abs(fit.model[term] - value) < 4 * fit.stderr[term] < 0.06 for term, value in model.terms.items())
+    assert all(
+        abs(fit.model[term] - value) < 4 * fit.stderr[term] < 0.06
+        for term, value in model.terms.items()
+    )
 
 
 def test_a_hub_and_strong_fields_are_no_obstacle():
@@ -171,7 +223,9 @@ def test_a_hub_and_strong_fields_are_no_obstacle():
     field=st.sampled_from([0, 2]),
 )
 def test_flipping_spins_flips_the_signs_and_nothing_else(seed, n_spins, n_samples, coupling, field):
-    model = iv.models.erdos_renyi(n_spins, 1, coupling=(-coupling, coupling), fields=(-field, 0), seed=seed)
+    model = iv.models.erdos_renyi(
+        n_spins, 1, coupling=(-coupling, coupling), fields=(-field, 0), seed=seed
+    )
     spins = iv.sample(model, n_samples, seed=seed).spins
     fit, flipped = (iv.learn(iv.Samples(rows, independent=True)) for rows in (spins, -spins))
     assert fit.edges == flipped.edges
@@ -181,4 +235,6 @@ def test_flipping_spins_flips_the_signs_and_nothing_else(seed, n_spins, n_sample
 
 
 def test_a_state_that_never_occurs_is_flagged():
-    assert iv.learn(iv.Samples([[1, 1], [-1, 1], [-1, -1]], [500, 500, 1000])).unreliable == [(0, 1)]
+    assert iv.learn(iv.Samples([[1, 1], [-1, 1], [-1, -1]], [500, 500, 1000])).unreliable == [
+        (0, 1)
+    ]

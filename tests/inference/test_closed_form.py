@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from oracle import exact_samples, features
 
 import isingviz as iv
-from isingviz.core.job import Job
-from isingviz.sampling.exact import Elimination
+from isingviz.base.job import Job
+from isingviz.exact.elimination import Elimination
 
 seeds = st.integers(0, 9999)
 SIGNS = list(itertools.product((1, -1), repeat=2))
@@ -29,15 +29,22 @@ def random_chordal(seed):
 
 
 def assert_agrees_with_enumeration(model):
-    fit = iv.learn(exact_samples(model), "closed-form", structure=model.with_values(np.ones(len(model.values))))
+    fit = iv.learn(
+        exact_samples(model), "closed-form", structure=model.with_values(np.ones(len(model.values)))
+    )
     assert fit.caveats == []
     assert fit.model.terms.keys() == model.terms.keys()
     assert max(abs(fit.model[term] - value) for term, value in model.terms.items()) < 1e-9
     assert abs(fit.entropy - oracle.entropy(model)) < 1e-9
     expected = np.linalg.inv(oracle.fisher(model, fit.model))
-    assert np.abs(fit.inverse_fisher.toarray() - expected).max() < 1e-9 * max(1, np.abs(expected).max())
+    assert np.abs(fit.inverse_fisher.toarray() - expected).max() < 1e-9 * max(
+        1, np.abs(expected).max()
+    )
     assert np.allclose(
-        fit.stderr.values, np.sqrt(expected.diagonal()[fit.model.ties] / fit.n_samples), rtol=1e-8, atol=0
+        fit.stderr.values,
+        np.sqrt(expected.diagonal()[fit.model.ties] / fit.n_samples),
+        rtol=1e-8,
+        atol=0,
     )
 
 
@@ -53,11 +60,15 @@ def test_chordal_graphs_agree_with_enumeration(seed):
 
 @given(
     seeds,
-    st.sampled_from([(5, 1, 1), (3, 2, 1), (9, 3, 1), (8, 4, 2), (12, 4, 2), (9, 3, 3), (10, 5, 2), (12, 4, 3)]),
+    st.sampled_from(
+        [(5, 1, 1), (3, 2, 1), (9, 3, 1), (8, 4, 2), (12, 4, 2), (9, 3, 3), (10, 5, 2), (12, 4, 3)]
+    ),
     st.sampled_from([None, 2]),
 )
 def test_rings_agree_with_enumeration(seed, shape, order):
-    assert_agrees_with_enumeration(iv.models.chain(*shape, couplings=(-0.25, 0.25), order=order, seed=seed))
+    assert_agrees_with_enumeration(
+        iv.models.chain(*shape, couplings=(-0.25, 0.25), order=order, seed=seed)
+    )
 
 
 @given(seeds)
@@ -98,10 +109,16 @@ def test_equations_26_and_27(reach, period):
     samples = iv.sample(model, 5000, seed=1)
     fit = iv.learn(samples, "closed-form", structure=model, newton=False)
     tie = dict(zip(model.terms, model.ties, strict=True))
-    means = np.bincount(model.ties, features(samples.spins, model.terms).mean(axis=0)) / (n_spins / period)
+    means = np.bincount(model.ties, features(samples.spins, model.terms).mean(axis=0)) / (
+        n_spins / period
+    )
     g, inverse = 0, 0
     for sign, size in [(1, reach), (-1, reach - period)]:
-        subsets = [subset for order in range(1, size + 1) for subset in itertools.combinations(range(size), order)]
+        subsets = [
+            subset
+            for order in range(1, size + 1)
+            for subset in itertools.combinations(range(size), order)
+        ]
         membership = np.eye(len(means))[[tie[subset] for subset in subsets]]
         slopes = features(oracle.all_states(size), subsets) @ membership / 2**size
         p = 2.0**-size + slopes @ means
@@ -117,7 +134,8 @@ def test_equations_26_and_27(reach, period):
 def test_the_plain_formula_shows_its_bias():
     ring = iv.models.chain(10, couplings=1, fields=0)
     plain, exact = (
-        iv.learn(exact_samples(ring), "closed-form", structure=ring, newton=newton) for newton in (False, True)
+        iv.learn(exact_samples(ring), "closed-form", structure=ring, newton=newton)
+        for newton in (False, True)
     )
     assert plain.model[0, 1] - 1 == pytest.approx(0.086, abs=0.001)
     assert "biased" in plain.caveats[0]
@@ -126,23 +144,38 @@ def test_the_plain_formula_shows_its_bias():
 
 def test_intervals_cover_on_a_short_ring():
     ring = iv.models.chain(12, 4, 2, couplings=(0, 0.3), seed=1)
-    fits = [iv.learn(iv.sample(ring, 20_000, seed=seed), "closed-form", structure=ring) for seed in range(300)]
-    assert 0.93 < np.mean([np.abs(fit.model.values - ring.values) < 1.96 * fit.stderr.values for fit in fits]) < 0.97
+    fits = [
+        iv.learn(iv.sample(ring, 20_000, seed=seed), "closed-form", structure=ring)
+        for seed in range(300)
+    ]
+    assert (
+        0.93
+        < np.mean(
+            [np.abs(fit.model.values - ring.values) < 1.96 * fit.stderr.values for fit in fits]
+        )
+        < 0.97
+    )
 
 
 @pytest.mark.parametrize(("shape", "periodic"), [((3, 4), False), ((2, 5), False), ((4, 4), True)])
 def test_a_lattice_is_approximate_and_says_so(shape, periodic):
-    model = iv.models.lattice(*shape, coupling=(-0.3, 0.3), fields=(-0.2, 0.2), periodic=periodic, seed=1)
+    model = iv.models.lattice(
+        *shape, coupling=(-0.3, 0.3), fields=(-0.2, 0.2), periodic=periodic, seed=1
+    )
     fit = iv.learn(exact_samples(model), "closed-form", structure=model)
     assert fit.model.terms.keys() == model.terms.keys()
     assert "Approximate" in fit.caveats[0] and "Kikuchi" in fit.caveats[0]
     # A ladder of plaquettes is a junction tree, so there the approximation is exact. Elsewhere it misses
     # longer loops, such as the three edges that lead around a 4x4 torus.
-    assert np.abs(fit.model.J - model.J).max() < (1e-9 if shape[0] == 2 else np.tanh(0.3) ** 3 if periodic else 0.01)
+    assert np.abs(fit.model.J - model.J).max() < (
+        1e-9 if shape[0] == 2 else np.tanh(0.3) ** 3 if periodic else 0.01
+    )
     assert fit.entropy == pytest.approx(oracle.entropy(model), abs=0.01)
 
 
-@pytest.mark.parametrize("graph", [nx.cycle_graph(5), nx.complete_graph(3), nx.petersen_graph(), nx.complete_graph(60)])
+@pytest.mark.parametrize(
+    "graph", [nx.cycle_graph(5), nx.complete_graph(3), nx.petersen_graph(), nx.complete_graph(60)]
+)
 def test_loops_are_never_triangulated(graph):
     with pytest.raises(iv.InputError, match=r"has loops.*auto or max-likelihood"):
         iv.learn(np.eye(len(graph)), "closed-form", structure=graph)
@@ -174,7 +207,10 @@ def test_a_wide_structure_is_refused(structure):
         (iv.models.tree(8, couplings=(1, 3), fields=(0, 1), seed=1), 60),
         (iv.models.from_cliques([range(11)], couplings=(-0.02, 0.02), seed=1), 1000),
         (iv.models.chain(12, 4, 2, couplings=(0, 1), seed=1), 200),
-        (iv.models.chain(5, couplings=-9, fields=0), 200),  # every window state occurs, yet no optimum is finite
+        (
+            iv.models.chain(5, couplings=-9, fields=0),
+            200,
+        ),  # every window state occurs, yet no optimum is finite
         (iv.models.chain(12, 4, 1, couplings=5, order=2), 50),
     ],
 )
@@ -185,7 +221,9 @@ def test_unobserved_states_are_smoothed_lightly_and_consistently(model, n_sample
     assert np.isfinite(fit.stderr.values).all()
     terms, ties = fit.model.terms, fit.model.ties
     seen = np.bincount(ties, features(samples.spins, terms).mean(axis=0))
-    fitted = np.bincount(ties, oracle.probabilities(fit.model) @ features(oracle.all_states(model.n_spins), terms))
+    fitted = np.bincount(
+        ties, oracle.probabilities(fit.model) @ features(oracle.all_states(model.n_spins), terms)
+    )
     shrinkage = fitted @ seen / (seen @ seen)
     assert 0.99 < shrinkage < 1
     assert np.abs(fitted - shrinkage * seen).max() < 1e-7
@@ -193,7 +231,9 @@ def test_unobserved_states_are_smoothed_lightly_and_consistently(model, n_sample
 
 def test_only_the_affected_terms_are_named():
     spins = [[1, 1, 1], [1, 1, -1], [-1, 1, 1], [-1, -1, 1], [-1, -1, -1]]
-    fit = iv.learn(iv.Samples(spins, names="abc"), "closed-form", structure=[("a", "b"), ("b", "c")])
+    fit = iv.learn(
+        iv.Samples(spins, names="abc"), "closed-form", structure=[("a", "b"), ("b", "c")]
+    )
     assert fit.caveats[0].endswith("the terms (a, b), (b) and (a).")
 
 
@@ -220,7 +260,10 @@ def test_chow_liu_finds_the_tree_and_fits_it_in_closed_form():
 
 
 def test_chow_liu_doubts_edges_between_independent_spins():
-    assert "within noise" in iv.learn(iv.sample(iv.Model({}, n_spins=6), 999, seed=1), "chow-liu").caveats[0]
+    assert (
+        "within noise"
+        in iv.learn(iv.sample(iv.Model({}, n_spins=6), 999, seed=1), "chow-liu").caveats[0]
+    )
 
 
 def test_the_closed_form_asks_for_a_structure():

@@ -8,7 +8,7 @@ from oracle import all_states, exact_samples, features, fisher, probabilities, r
 
 import isingviz as iv
 from isingviz.cli import main
-from isingviz.inference import likelihood
+from isingviz.inference.methods import likelihood
 
 TREE = iv.models.tree(8, couplings=(0.25, 0.4), fields=(-0.2, 0.2), glass=True, seed=3)
 SAMPLES = iv.Samples(iv.sample(TREE, 20_000, seed=1), names="abcdefgh")
@@ -16,7 +16,9 @@ every_method = pytest.mark.parametrize("key", iv.METHODS)
 
 
 def learn(samples, key, **options):
-    return iv.learn(samples, key, structure=TREE if iv.METHODS[key].needs_structure else None, **options)
+    return iv.learn(
+        samples, key, structure=TREE if iv.METHODS[key].needs_structure else None, **options
+    )
 
 
 def error(fit, model):
@@ -30,7 +32,9 @@ def test_the_contract(key):
     fit = learn(SAMPLES, key, progress=seen.append, threads=3)
     assert (fit.method, fit.n_samples, fit.model.names) == (key, 20_000, SAMPLES.names)
     assert error(fit, TREE) < (0.3 if key == "independent-pair" else 0.07)
-    assert fit.stderr is None or (list(fit.stderr.terms) == list(fit.model.terms) and fit.stderr.values.min() > 0)
+    assert fit.stderr is None or (
+        list(fit.stderr.terms) == list(fit.model.terms) and fit.stderr.values.min() > 0
+    )
     assert seen == sorted(seen) and seen[-1] == 1
     assert learn(SAMPLES, key, threads=1).model == fit.model
     assert learn(SAMPLES, key, threshold=0.2).edges == TREE.edges
@@ -58,7 +62,20 @@ def test_awkward_samples_give_a_finite_fit_that_says_why(key):
 def test_the_command_runs_it(key, inputs, tmp_path):
     (tmp_path / "pairs.csv").write_text("mood,worry\nsleep,energy\n")
     structure = ["--structure", str(tmp_path / "pairs.csv")] * iv.METHODS[key].needs_structure
-    assert main(["fit", str(inputs / "clean.csv"), "--method", key, "-o", str(tmp_path / "fit.csv"), *structure]) == 0
+    assert (
+        main(
+            [
+                "fit",
+                str(inputs / "clean.csv"),
+                "--method",
+                key,
+                "-o",
+                str(tmp_path / "fit.csv"),
+                *structure,
+            ]
+        )
+        == 0
+    )
     assert "mood,worry" in (tmp_path / "fit.csv").read_text()
 
 
@@ -69,13 +86,17 @@ def test_bethe_is_exact_on_trees(seed):
 
 
 @pytest.mark.parametrize(
-    ("key", "order"), [("mean-field", 2), ("independent-pair", 2), ("tap", 3), ("bethe", 3), ("sessak-monasson", 4)]
+    ("key", "order"),
+    [("mean-field", 2), ("independent-pair", 2), ("tap", 3), ("bethe", 3), ("sessak-monasson", 4)],
 )
 def test_each_expansion_errs_at_its_order_in_the_couplings(key, order):
     base = random_model(1, 6, density=1)
     models = [iv.Model.from_arrays(scale * base.J, base.h) for scale in (0.02, 0.01)]
     fits = [iv.learn(exact_samples(model), key).model for model in models]
-    coarse, fine = (np.abs([*(fit.J - model.J), fit.h - model.h]) for fit, model in zip(fits, models, strict=True))
+    coarse, fine = (
+        np.abs([*(fit.J - model.J), fit.h - model.h])
+        for fit, model in zip(fits, models, strict=True)
+    )
     assert np.log2(coarse[:-1].max() / fine[:-1].max()) == pytest.approx(order, abs=0.2)
     assert np.log2(coarse[-1].max() / fine[-1].max()) > order - 0.2
 
@@ -91,7 +112,9 @@ def test_exact_maximum_likelihood_matches_moments_even_of_the_wrong_model():
     samples = iv.sample(random_model(1, 7, order=3), 50_000, seed=1)
     fit = iv.learn(samples, "max-likelihood")
     terms = list(fit.model.terms)
-    mismatch = probabilities(fit.model) @ features(all_states(7), terms) - features(samples.spins, terms).mean(axis=0)
+    mismatch = probabilities(fit.model) @ features(all_states(7), terms) - features(
+        samples.spins, terms
+    ).mean(axis=0)
     assert np.abs(mismatch).max() < 2e-5
     expected = np.sqrt(np.linalg.inv(fisher(fit.model, fit.model)).diagonal() / 50_000)
     assert np.allclose(fit.stderr.values, expected, rtol=1e-2)
@@ -101,7 +124,11 @@ def test_boltzmann_learning_reaches_the_exact_fit(monkeypatch):
     samples = iv.sample(random_model(1, 7, order=3), 20_000, seed=1)
     exact = iv.learn(samples, "max-likelihood")
     assert (
-        np.abs((iv.learn(samples, structure=exact).model.values - exact.model.values) / exact.stderr.values).max() > 3
+        np.abs(
+            (iv.learn(samples, structure=exact).model.values - exact.model.values)
+            / exact.stderr.values
+        ).max()
+        > 3
     )
     monkeypatch.setattr(likelihood, "_MAX_ENTRIES", 1)
     sampled = iv.learn(samples, "max-likelihood")
@@ -112,7 +139,9 @@ def test_boltzmann_learning_reaches_the_exact_fit(monkeypatch):
 def test_the_full_cluster_expansion_is_exact_and_a_short_one_says_so():
     model = random_model(2, 6, density=1)
     assert error(iv.learn(exact_samples(model), "cluster-expansion"), model) < 1e-6
-    assert "not converged" in iv.learn(exact_samples(model), "cluster-expansion", largest=3).caveats[0]
+    assert (
+        "not converged" in iv.learn(exact_samples(model), "cluster-expansion", largest=3).caveats[0]
+    )
 
 
 @pytest.mark.parametrize("key", ["greedy", "neighbourhood-search"])
@@ -140,7 +169,9 @@ def test_a_size_that_cannot_finish_is_refused(key, n_spins, options):
 
 
 def test_a_cluster_expansion_that_finds_nothing_says_that_it_has_not_converged():
-    fit = iv.learn(iv.sample(iv.models.lattice(4, coupling=0.5), 10_000, seed=1), "cluster-expansion")
+    fit = iv.learn(
+        iv.sample(iv.models.lattice(4, coupling=0.5), 10_000, seed=1), "cluster-expansion"
+    )
     assert "has not converged" in fit.caveats[0]
 
 

@@ -10,7 +10,7 @@ from oracle import all_states, probabilities, random_model
 from scipy import special
 
 import isingviz as iv
-from isingviz.inference import newton, solver
+from isingviz.inference.engines.nodewise import newton, solver
 
 PENALTIES = {"rise": 0.4, "logrise": 0.8, "rple": 0.2}
 every_method = pytest.mark.parametrize("method", PENALTIES)
@@ -27,7 +27,10 @@ def optimality_violation(samples, fit, penalty, allowed=True):
         slope /= np.maximum(slope.sum(axis=0), 1 / samples.n_samples)
     gradient = -(slope * spins).T @ spins
     level = penalty * np.sqrt(np.log(samples.n_spins**2 / 0.05) / samples.n_samples)
-    violation = np.where(couplings, np.abs(gradient + level * np.sign(couplings)), np.abs(gradient) - level) * allowed
+    violation = (
+        np.where(couplings, np.abs(gradient + level * np.sign(couplings)), np.abs(gradient) - level)
+        * allowed
+    )
     np.fill_diagonal(violation, np.abs((slope * spins).sum(axis=0)))
     return violation.max()
 
@@ -61,7 +64,9 @@ def test_real_annealer_reads_are_fitted_to_optimality(data):
 @every_method
 def test_infinite_data_give_back_the_model(method):
     model = random_model(3, 7)
-    fit = iv.learn(iv.Samples(all_states(7), np.round(probabilities(model) * 1e15)), method, penalty=0)
+    fit = iv.learn(
+        iv.Samples(all_states(7), np.round(probabilities(model) * 1e15)), method, penalty=0
+    )
     assert np.abs(fit.model.J - model.J).max() < 1e-7
     assert np.abs(fit.model.h - model.h).max() < 1e-7
 
@@ -75,9 +80,15 @@ def test_infinite_data_give_back_the_model(method):
     field=st.sampled_from([0, 1.5]),
     penalty=st.sampled_from([0, 0.05, 0.4, 3]),
 )
-def test_every_fit_is_finite_and_optimal(method, seed, n_spins, n_samples, coupling, field, penalty):
+def test_every_fit_is_finite_and_optimal(
+    method, seed, n_spins, n_samples, coupling, field, penalty
+):
     model = iv.models.erdos_renyi(
-        n_spins, min(2.5, n_spins - 1), coupling=(-coupling, coupling), fields=(-field, 0), seed=seed
+        n_spins,
+        min(2.5, n_spins - 1),
+        coupling=(-coupling, coupling),
+        fields=(-field, 0),
+        seed=seed,
     )
     samples = iv.sample(model, n_samples, seed=seed)
     assert np.isfinite(iv.learn(samples, method, penalty=penalty).nodewise).all()
@@ -85,7 +96,10 @@ def test_every_fit_is_finite_and_optimal(method, seed, n_spins, n_samples, coupl
     varied = samples.spins[:, np.ptp(samples.spins, axis=0) > 0]
     if varied.size:
         samples = iv.Samples(np.unique(varied * varied[0], axis=1), independent=True)
-        assert optimality_violation(samples, iv.learn(samples, method, penalty=penalty), penalty) < 2e-4
+        assert (
+            optimality_violation(samples, iv.learn(samples, method, penalty=penalty), penalty)
+            < 2e-4
+        )
 
 
 @every_method
@@ -109,7 +123,12 @@ def test_a_threshold_recovers_the_graph(glass, method):
 
 def test_counts_stand_for_repeated_rows():
     samples = iv.sample(random_model(1, 6), 5000, seed=1)
-    assert np.abs(iv.learn(samples, "rple").nodewise - iv.learn(samples.merged(), "rple").nodewise).max() < 1e-4
+    assert (
+        np.abs(
+            iv.learn(samples, "rple").nodewise - iv.learn(samples.merged(), "rple").nodewise
+        ).max()
+        < 1e-4
+    )
 
 
 @every_method
@@ -125,7 +144,12 @@ def test_a_known_structure_is_a_mask(method, side):
 def test_a_structure_is_aligned_by_name():
     samples = iv.Samples(iv.sample(random_model(1, 4, density=1), 999, seed=1), names="abcd")
     graph = nx.Graph([("d", "b"), ("c", "d")])
-    for structure in (graph, iv.models.from_graph(graph), [("d", "b"), ("c", "d")], [(1, 3), (3, 2)]):
+    for structure in (
+        graph,
+        iv.models.from_graph(graph),
+        [("d", "b"), ("c", "d")],
+        [(1, 3), (3, 2)],
+    ):
         assert iv.learn(samples, "rple", structure=structure, penalty=0).edges == [(1, 3), (2, 3)]
 
 
@@ -134,7 +158,11 @@ def test_numeric_labels_are_never_taken_for_positions():
     for qubits in ([0, 1, 3, 4, 5], ["0", "1", "3", "4", "5"]):
         samples = iv.Samples(spins, names=qubits)
         fit = iv.learn(samples, "rple", structure=[(0, 1), (4, 3)], penalty=0)
-        assert fit.edges == iv.learn(samples, "rple", structure=fit, penalty=0).edges == [(0, 1), (2, 3)]
+        assert (
+            fit.edges
+            == iv.learn(samples, "rple", structure=fit, penalty=0).edges
+            == [(0, 1), (2, 3)]
+        )
         with pytest.raises(iv.InputError, match="lack: 2"):
             iv.learn(samples, "rple", structure=[(0, 1), (1, 2)])
 
@@ -168,7 +196,10 @@ def test_a_warm_start_saves_passes(glass, monkeypatch):
 def test_constant_and_identical_spins_are_named_and_leave_the_rest_alone(glass, method):
     spins = glass[1].spins[:, :6]
     names = [*"abcdef", "never", "copy"]
-    fit = iv.learn(iv.Samples(np.column_stack([spins, -np.ones(len(spins)), -spins[:, 1]]), names=names), method)
+    fit = iv.learn(
+        iv.Samples(np.column_stack([spins, -np.ones(len(spins)), -spins[:, 1]]), names=names),
+        method,
+    )
     assert np.allclose(fit.model.J[:6, :6], iv.learn(spins, method).model.J, atol=1e-4)
     assert -6 < fit.model.h[6] < -4 and -6 < fit.model[1, 7] < -4
     assert [edge for edge in fit.edges if edge[1] > 5] == [(1, 7)]
@@ -178,7 +209,11 @@ def test_constant_and_identical_spins_are_named_and_leave_the_rest_alone(glass, 
 
 @every_method
 def test_a_combination_that_never_occurs_is_named(method):
-    fit = iv.learn(iv.Samples([[1, 1], [-1, 1], [-1, -1]], [300, 200, 400], names=["rain", "wet"]), method, penalty=0)
+    fit = iv.learn(
+        iv.Samples([[1, 1], [-1, 1], [-1, -1]], [300, 200, 400], names=["rain", "wet"]),
+        method,
+        penalty=0,
+    )
     assert 2 < fit.model[0, 1] < 20
     assert "rain and wet" in fit.caveats[0]
 

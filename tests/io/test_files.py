@@ -59,7 +59,9 @@ def test_a_dimod_table_has_counts_and_no_energy_variable(inputs, clean):
 def test_orientation_is_asked_for(inputs, clean):
     with pytest.raises(iv.InputError, match=r"ambiguous.*`variables`"):
         iv.read_samples(inputs / "variables-as-rows.tsv")
-    assert np.array_equal(iv.read_samples(inputs / "variables-as-rows.tsv", variables="rows").spins, clean)
+    assert np.array_equal(
+        iv.read_samples(inputs / "variables-as-rows.tsv", variables="rows").spins, clean
+    )
 
 
 def test_a_typo_is_located(inputs):
@@ -99,9 +101,13 @@ def test_real_tables(data):
 @given(
     separator=st.sampled_from([",", ";", "\t", " ", "|", ", ", "  "]),
     newline=st.sampled_from(["\n", "\r\n", "\r"]),
-    title=st.sampled_from([[], ["Diary"], ["Sleep study, wave 2; final", ""], ["", "# exported 2020"]]),
+    title=st.sampled_from(
+        [[], ["Diary"], ["Sleep study, wave 2; final", ""], ["", "# exported 2020"]]
+    ),
     header=st.booleans(),
-    coding=st.sampled_from([("0", "1"), ("-1", "+1"), ("No", "YES"), ("FALSE", "true"), ("0.0", "1.0"), ("1", "2")]),
+    coding=st.sampled_from(
+        [("0", "1"), ("-1", "+1"), ("No", "YES"), ("FALSE", "true"), ("0.0", "1.0"), ("1", "2")]
+    ),
     gap=st.booleans(),
     trailing=st.booleans(),
 )
@@ -125,7 +131,9 @@ def test_numbered_and_commented_headers(tmp_path, clean):
 
 @pytest.mark.parametrize("header", ["", "sex,smoker,group\n"])
 @pytest.mark.parametrize("n_first", [1, 30])
-@pytest.mark.parametrize(("a", "b"), [("female,current,case", "male,never,control"), ("2,2,1", "1,1,2")])
+@pytest.mark.parametrize(
+    ("a", "b"), [("female,current,case", "male,never,control"), ("2,2,1", "1,1,2")]
+)
 def test_a_sorted_table_loses_no_row(tmp_path, header, n_first, a, b):
     samples = read_text(tmp_path, header + f"{a}\n" * n_first + f"{b}\n" * 250 + f"{a}\n" * 9)
     assert samples.n_samples == n_first + 259
@@ -157,8 +165,13 @@ def test_ids_times_and_variables_are_not_counts(tmp_path):
     for first in (10 * np.arange(1, 301), rng.permutation(300) + 1):
         np.savetxt(tmp_path / "table.txt", np.column_stack([first, spins]), "%d")
         assert iv.read_samples(tmp_path / "table.txt").n_samples == 300
-    assert iv.Samples(pd.DataFrame({"count": spins[:, 0] > 0, "b": spins[:, 1]})).spins.shape == (300, 2)
-    pd.DataFrame({"freq": rng.integers(1, 3, 300), "a": spins[:, 0]}).to_csv(tmp_path / "freq.csv", index=False)
+    assert iv.Samples(pd.DataFrame({"count": spins[:, 0] > 0, "b": spins[:, 1]})).spins.shape == (
+        300,
+        2,
+    )
+    pd.DataFrame({"freq": rng.integers(1, 3, 300), "a": spins[:, 0]}).to_csv(
+        tmp_path / "freq.csv", index=False
+    )
     with pytest.raises(iv.InputError, match="Column freq may count"):
         iv.read_samples(tmp_path / "freq.csv")
 

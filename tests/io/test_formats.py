@@ -52,10 +52,18 @@ SAVERS = {
     "typed.XLSX": save_sheet_as_typed,
     "a.parquet": lambda path, table: table.to_parquet(path),
     "a.npy": lambda path, table: np.save(path, table.to_numpy(float)),
-    "a.npz": lambda path, table: np.savez_compressed(path, spins=table.to_numpy(bool), times=np.arange(400)),
-    "v5.mat": lambda path, table: io.savemat(path, {"spikes": table.to_numpy(), "dt": 0.02, "note": "text"}),
-    "sparse.mat": lambda path, table: io.savemat(path, {"spikes": sparse.csc_array(table.to_numpy(float))}),
-    "struct.mat": lambda path, table: io.savemat(path, {"data": {"spikes": table.to_numpy(), "dt": 0.02}}),
+    "a.npz": lambda path, table: np.savez_compressed(
+        path, spins=table.to_numpy(bool), times=np.arange(400)
+    ),
+    "v5.mat": lambda path, table: io.savemat(
+        path, {"spikes": table.to_numpy(), "dt": 0.02, "note": "text"}
+    ),
+    "sparse.mat": lambda path, table: io.savemat(
+        path, {"spikes": sparse.csc_array(table.to_numpy(float))}
+    ),
+    "struct.mat": lambda path, table: io.savemat(
+        path, {"data": {"spikes": table.to_numpy(), "dt": 0.02}}
+    ),
     "v73.mat": save_hdf5,
     "sparse73.mat": save_sparse_hdf5,
 }
@@ -66,14 +74,19 @@ def test_every_format_gives_the_same_spins_and_a_damaged_one_says_so(name, table
     SAVERS[name](path := tmp_path / name, table)
     samples = iv.read_samples(path)
     assert np.array_equal(samples.spins, 2 * table - 1)
-    assert samples.names == (tuple(table) if name.lower().endswith(("xlsx", "parquet")) else tuple(range(6)))
+    assert samples.names == (
+        tuple(table) if name.lower().endswith(("xlsx", "parquet")) else tuple(range(6))
+    )
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(iv.InputError, match="damaged"):
         iv.read_samples(path)
 
 
 def test_dimod_json_holds_the_same_samples_as_its_table(inputs):
-    saved, frame = (iv.read_samples(inputs / name).merged() for name in ("dimod-sampleset.json", "dimod-frame.csv"))
+    saved, frame = (
+        iv.read_samples(inputs / name).merged()
+        for name in ("dimod-sampleset.json", "dimod-frame.csv")
+    )
     assert saved.names == (0, 1, 4, 5, 12, 13)
     assert np.array_equal(saved.spins, frame.spins) and np.array_equal(saved.counts, frame.counts)
 
@@ -105,31 +118,48 @@ def test_pickled_arrays_are_not_loaded(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
 def test_another_encoding_is_asked_for(encoding, table, tmp_path):
-    table.rename(columns={"energy": "énergie"}).to_csv(tmp_path / "a.csv", index=False, encoding=encoding)
+    table.rename(columns={"energy": "énergie"}).to_csv(
+        tmp_path / "a.csv", index=False, encoding=encoding
+    )
     with pytest.raises(iv.Question, match="`encoding`"):
         iv.read_samples(tmp_path / "a.csv")
     assert iv.read_samples(tmp_path / "a.csv", encoding=encoding).names[2] == "énergie"
 
 
 def test_numbers_are_cut_on_request(tmp_path):
-    rows = ["id;score;likert;sex", *(f"{k + 1};{k},5;{min(k, 3) if k != 1 else -99};{'mf'[k % 2]}" for k in range(12))]
+    rows = [
+        "id;score;likert;sex",
+        *(f"{k + 1};{k},5;{min(k, 3) if k != 1 else -99};{'mf'[k % 2]}" for k in range(12)),
+    ]
     (tmp_path / "a.csv").write_text("\n".join(rows))
     samples = iv.read_samples(tmp_path / "a.csv", binarise="median", missing=-99)
-    assert samples.names == ("score", "likert", "sex") and "score (6) and likert (2)" in samples.notes[0]
+    assert (
+        samples.names == ("score", "likert", "sex")
+        and "score (6) and likert (2)" in samples.notes[0]
+    )
     assert samples.spins[:, :2].T.tolist() == [[-1] * 6 + [1] * 6, [-1, 0, -1] + [1] * 9]
     np.savetxt(tmp_path / "b.txt", values := np.random.default_rng(1).normal(size=(50, 3)))
     with pytest.raises(iv.Question, match="`header`"):
         iv.read_samples(tmp_path / "b.txt", binarise=0)
-    assert np.array_equal(iv.read_samples(tmp_path / "b.txt", binarise=0, header=False).spins, np.sign(values))
+    assert np.array_equal(
+        iv.read_samples(tmp_path / "b.txt", binarise=0, header=False).spins, np.sign(values)
+    )
 
 
 @pytest.mark.parametrize(
-    "text", ["Time (s),unit\n0.3,a\n0.05,b\n0.07,b\n0.1,a\n0.31,b\n", "a\tb\n0.1\t0.05\n0.3\t0.07\n\t0.31\n"]
+    "text",
+    [
+        "Time (s),unit\n0.3,a\n0.05,b\n0.07,b\n0.1,a\n0.31,b\n",
+        "a\tb\n0.1\t0.05\n0.3\t0.07\n\t0.31\n",
+    ],
 )
 def test_spike_times_are_binned(text, tmp_path):
     (tmp_path / "a.csv").write_text(text)
     samples = iv.read_samples(tmp_path / "a.csv", bin_width=0.1)
-    assert samples.names == ("a", "b") and samples.spins.T.tolist() == [[-1, 1, -1, 1], [1, -1, -1, 1]]
+    assert samples.names == ("a", "b") and samples.spins.T.tolist() == [
+        [-1, 1, -1, 1],
+        [1, -1, -1, 1],
+    ]
     with pytest.raises(iv.InputError, match="limited"):
         iv.read_samples(tmp_path / "a.csv", bin_width=1e-12)
 
@@ -149,8 +179,13 @@ def test_files_past_the_limits_are_refused_under_a_memory_cap(tmp_path):
     (tmp_path / "rows.csv.gz").write_bytes(gzip.compress(b"0,1\n" * 2**20) * 60)
     (tmp_path / "bytes.csv.gz").write_bytes(gzip.compress((b"0," * 511 + b"1\n") * 2**14) * 140)
     (tmp_path / "wide.csv").write_text(("0,1," * 150_000 + "0\n") * 3)
-    with zipfile.ZipFile(tmp_path / "huge.npz", "w") as archive, archive.open("a.npy", "w") as member:
-        np.lib.format.write_array_header_1_0(member, {"descr": "<f8", "fortran_order": False, "shape": (10**6, 10**4)})
+    with (
+        zipfile.ZipFile(tmp_path / "huge.npz", "w") as archive,
+        archive.open("a.npy", "w") as member,
+    ):
+        np.lib.format.write_array_header_1_0(
+            member, {"descr": "<f8", "fortran_order": False, "shape": (10**6, 10**4)}
+        )
     with h5py.File(tmp_path / "huge.mat", "w") as file:
         file.create_dataset("a", (100, 10**8), "u1", chunks=True)
     book = openpyxl.Workbook()
@@ -165,7 +200,9 @@ for path in sys.argv[1:]:
     except iv.InputError as error:
         print(error)
 """
-    lines = subprocess.check_output([sys.executable, "-c", program, *tmp_path.iterdir()], text=True).splitlines()
+    lines = subprocess.check_output(
+        [sys.executable, "-c", program, *tmp_path.iterdir()], text=True
+    ).splitlines()
     assert len(lines) == 6 and all("Files are limited to" in line for line in lines)
 
 
@@ -177,7 +214,10 @@ def test_a_saved_fit_loads_back_whole(method, options, table, tmp_path):
     iv.io.save_fit(fit, tmp_path / "fit.json")
     loaded = iv.io.load_fit(tmp_path / "fit.json")
     for name, value in vars(fit).items():
-        dense = [each.toarray() if sparse.issparse(each) else each for each in (value, getattr(loaded, name))]
+        dense = [
+            each.toarray() if sparse.issparse(each) else each
+            for each in (value, getattr(loaded, name))
+        ]
         assert np.array_equal(*dense) if isinstance(dense[0], np.ndarray) else dense[0] == dense[1]
 
 
@@ -203,13 +243,25 @@ def test_the_command_writes_every_format(inputs, tmp_path, monkeypatch, capsys):
     ):
         assert main(["fit", source, *options.split()]) == 0
     fit = iv.learn(iv.read_samples(source))
-    assert iv.io.load_fit("f.json").model == fit.model == iv.models.from_graph(nx.read_graphml("g.graphml"))
-    bqm, (i, j) = dimod.BQM.from_serializable(json.loads((tmp_path / "b.json").read_text())), fit.edges[0]
+    assert (
+        iv.io.load_fit("f.json").model
+        == fit.model
+        == iv.models.from_graph(nx.read_graphml("g.graphml"))
+    )
+    bqm, (i, j) = (
+        dimod.BQM.from_serializable(json.loads((tmp_path / "b.json").read_text())),
+        fit.edges[0],
+    )
     assert bqm.quadratic[fit.model.names[i], fit.model.names[j]] == -fit.model[i, j]
     edges = pd.read_csv("e.csv")
     assert len(edges) == len(fit.edges) and edges.stability[0] == 1 and "'=1+1" in set(edges.spin_1)
     report = (tmp_path / "r.html").read_text()
-    assert "&lt;b&gt;mood" in report and "<b>mood" not in report and "Westfall" in report and "Besag" in report
+    assert (
+        "&lt;b&gt;mood" in report
+        and "<b>mood" not in report
+        and "Westfall" in report
+        and "Besag" in report
+    )
     assert "permutations" in capsys.readouterr().out
 
 
@@ -217,16 +269,23 @@ def test_copy_as_python_repeats_the_page(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page, namespace = iv.views.YourData(example="votes", resamples=4, check=False), {}
     exec(page.python(), namespace)
-    assert namespace["analysis"].edges.equals(page.analysis.edges) and (tmp_path / "report.html").exists()
+    assert (
+        namespace["analysis"].edges.equals(page.analysis.edges)
+        and (tmp_path / "report.html").exists()
+    )
 
 
 def test_a_saved_index_is_no_neuron_and_an_id_is_not_cut(tmp_path):
     rng = np.random.default_rng(1)
-    pd.DataFrame({unit: pd.Series(np.sort(rng.uniform(0, 10, 50 + k))) for k, unit in enumerate("ab")}).to_csv(
-        tmp_path / "a.csv"
-    )
+    pd.DataFrame(
+        {unit: pd.Series(np.sort(rng.uniform(0, 10, 50 + k))) for k, unit in enumerate("ab")}
+    ).to_csv(tmp_path / "a.csv")
     assert iv.read_samples(tmp_path / "a.csv", bin_width=0.1).names == ("a", "b")
-    items = {"who": 1001 + 3 * np.arange(40), "wide": rng.integers(1, 6, 40), "high": rng.integers(4, 6, 40)}
+    items = {
+        "who": 1001 + 3 * np.arange(40),
+        "wide": rng.integers(1, 6, 40),
+        "high": rng.integers(4, 6, 40),
+    }
     pd.DataFrame(items).to_csv(tmp_path / "b.csv", index=False)
     samples = iv.read_samples(tmp_path / "b.csv", binarise=3)
     assert samples.names == ("wide", "high") and (samples.spins[:, 1] == 1).all()
@@ -242,7 +301,8 @@ def test_ticked_boxes_are_asked_about_and_keep_their_empty_rows(table, tmp_path)
 
 
 @pytest.mark.parametrize(
-    "words", [("Unchecked", "Checked"), ("incorrect", "correct"), ("Nein", "Ja"), ("not met", "met")]
+    "words",
+    [("Unchecked", "Checked"), ("incorrect", "correct"), ("Nein", "Ja"), ("not met", "met")],
 )
 def test_a_negated_word_is_minus_one(words, table):
     assert np.array_equal(iv.Samples(table.map(words.__getitem__)).spins, 2 * table - 1)
@@ -251,13 +311,20 @@ def test_a_negated_word_is_minus_one(words, table):
 def test_counts_under_other_names_and_beside_bit_strings(tmp_path):
     merged = iv.sample(iv.models.lattice(4, 5, coupling=0.6), 5000, seed=1).merged()
     table, path = pd.DataFrame(merged.spins).add_prefix("q"), tmp_path / "a.csv"
-    for column, message in (({"times": merged.counts}, "may count"), ({"p": merged.counts / 5000}, "shares")):
+    for column, message in (
+        ({"times": merged.counts}, "may count"),
+        ({"p": merged.counts / 5000}, "shares"),
+    ):
         table.assign(**column).to_csv(path, index=False)
         with pytest.raises(iv.InputError, match=message):
             iv.read_samples(path)
     path.write_text("state,count\n011,37\n000,5\n101,1\n")
     samples = iv.read_samples(path)
-    assert samples.spins.tolist() == [[-1, 1, 1], [-1, -1, -1], [1, -1, 1]] and samples.counts.tolist() == [37, 5, 1]
+    assert samples.spins.tolist() == [
+        [-1, 1, 1],
+        [-1, -1, -1],
+        [1, -1, 1],
+    ] and samples.counts.tolist() == [37, 5, 1]
 
 
 def test_nothing_shifts_between_columns(tmp_path):

@@ -20,8 +20,12 @@ def test_graph_families_have_their_graphs():
 @pytest.mark.parametrize("periodic", [False, True])
 @pytest.mark.parametrize("shape", [(1, 4), (2, 2), (2, 5), (4, 3)])
 def test_a_lattice_is_the_grid_graph(shape, periodic):
-    grid = nx.convert_node_labels_to_integers(nx.grid_2d_graph(*shape, periodic=periodic), ordering="sorted")
-    assert iv.models.lattice(*shape, periodic=periodic).edges == sorted(tuple(sorted(edge)) for edge in grid.edges)
+    grid = nx.convert_node_labels_to_integers(
+        nx.grid_2d_graph(*shape, periodic=periodic), ordering="sorted"
+    )
+    assert iv.models.lattice(*shape, periodic=periodic).edges == sorted(
+        tuple(sorted(edge)) for edge in grid.edges
+    )
 
 
 def test_weak_edges_keep_their_size_in_a_cold_glass():
@@ -30,7 +34,9 @@ def test_weak_edges_keep_their_size_in_a_cold_glass():
     assert set(model.values) == {-1.5, -0.4, 0.4, 1.5}
 
 
-@pytest.mark.parametrize(("reach", "period", "n_parameters"), [(2, 1, 2), (3, 1, 4), (4, 2, 12), (3, 3, 7), (5, 2, 24)])
+@pytest.mark.parametrize(
+    ("reach", "period", "n_parameters"), [(2, 1, 2), (3, 1, 4), (4, 2, 12), (3, 3, 7), (5, 2, 24)]
+)
 def test_a_chain_repeats_its_cell(reach, period, n_parameters):
     model = iv.models.chain(12, reach, period, seed=1)
     assert len(set(model.ties)) == len(set(model.values)) == n_parameters
@@ -41,7 +47,9 @@ def test_a_chain_repeats_its_cell(reach, period, n_parameters):
 
 @pytest.mark.parametrize("family", FAMILIES.values())
 def test_beta_scales_a_seeded_model_that_has_a_layout(family):
-    warm, cold = (Recipe(family=family, size=20, field=0.3, glass=True, beta=beta).build() for beta in (1, 2))
+    warm, cold = (
+        Recipe(family=family, size=20, field=0.3, glass=True, beta=beta).build() for beta in (1, 2)
+    )
     weak = (np.abs(warm.values) == 0.4) & (np.abs(warm.values).max() == 1)  # these stay as they are
     assert cold == warm.with_values(np.where(weak, 1, 2) * warm.values)
     assert warm.h.all()

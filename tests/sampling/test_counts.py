@@ -6,8 +6,8 @@ import oracle
 import pytest
 
 import isingviz as iv
+from isingviz.exact.ring import Ring
 from isingviz.sampling.counts import draw_tables
-from isingviz.sampling.ring import Ring
 
 FOREST = iv.Model({(0,): 0.3, (2,): -0.2, (3,): 0.4, (0, 1): 0.5, (1, 2): -0.6})
 
@@ -30,11 +30,18 @@ def test_tables_follow_the_enumerated_joint_law(model):
     single = np.eye(tables.shape[-1], dtype=np.int64)[states]
     single = single.sum(axis=1) if ring else single
     law = Counter()
-    for (a, p), (b, q) in itertools.product(zip(single, oracle.probabilities(model), strict=True), repeat=2):
+    for (a, p), (b, q) in itertools.product(
+        zip(single, oracle.probabilities(model), strict=True), repeat=2
+    ):
         law[(a + b).tobytes()] += p * q
     seen = Counter(table.tobytes() for table in tables)
     assert seen.keys() <= law.keys()
-    assert oracle.chi_square_p(np.array([seen[key] for key in law]), 40_000 * np.array(list(law.values()))) > 1e-3
+    assert (
+        oracle.chi_square_p(
+            np.array([seen[key] for key in law]), 40_000 * np.array(list(law.values()))
+        )
+        > 1e-3
+    )
 
 
 @pytest.mark.parametrize(

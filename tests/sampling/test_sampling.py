@@ -9,14 +9,14 @@ from oracle import goodness_of_fit, log_weights, random_model
 from scipy import special
 
 import isingviz as iv
-from isingviz.core.job import Job
+from isingviz.base.job import Job
+from isingviz.exact.elimination import Elimination
+from isingviz.exact.ordering import find_ordering
 from isingviz.kernels import chains
 from isingviz.kernels.lanes import load_shorts, store
-from isingviz.sampling.exact import Elimination
-from isingviz.sampling.markov import sweep_chains
-from isingviz.sampling.moves import ClusterFlips, SingleFlips, Tempering
-from isingviz.sampling.ordering import find_ordering
-from isingviz.sampling.starts import satisfying_state
+from isingviz.sampling.markov.chains import sweep_chains
+from isingviz.sampling.markov.moves import ClusterFlips, SingleFlips, Tempering
+from isingviz.sampling.markov.starts import satisfying_state
 
 SMALL = {
     "tree": iv.models.tree(9, fields=(-0.5, 0.5), glass=True, seed=1),
@@ -30,30 +30,47 @@ SMALL = {
 @given(st.integers(0, 999), st.integers(1, 9), st.integers(1, 4), st.sampled_from([0.5, 500]))
 def test_elimination_gives_the_partition_function(seed, n_spins, order, scale):
     model = random_model(seed, n_spins, order, scale=scale)
-    assert Elimination(model, find_ordering(model)).log_z == pytest.approx(special.logsumexp(log_weights(model)))
+    assert Elimination(model, find_ordering(model)).log_z == pytest.approx(
+        special.logsumexp(log_weights(model))
+    )
 
 
 @pytest.mark.parametrize("method", ["exact", "markov"])
 @pytest.mark.parametrize("name", SMALL)
 def test_samples_follow_the_enumerated_law(name, method):
-    assert goodness_of_fit(iv.sample(SMALL[name], 200_000, seed=2, method=method), SMALL[name]) > 1e-3
+    assert (
+        goodness_of_fit(iv.sample(SMALL[name], 200_000, seed=2, method=method), SMALL[name]) > 1e-3
+    )
 
 
 def test_the_test_notices_a_three_percent_error():
     model = SMALL["lattice"]
-    assert goodness_of_fit(iv.sample(model.with_values(1.03 * model.values), 200_000, seed=2), model) < 1e-6
+    assert (
+        goodness_of_fit(iv.sample(model.with_values(1.03 * model.values), 200_000, seed=2), model)
+        < 1e-6
+    )
 
 
 @pytest.mark.parametrize(
     ("kind", "name"),
-    [(SingleFlips, "lattice"), (ClusterFlips, "lattice"), (Tempering, "lattice"), (Tempering, "dense")],
+    [
+        (SingleFlips, "lattice"),
+        (ClusterFlips, "lattice"),
+        (Tempering, "lattice"),
+        (Tempering, "dense"),
+    ],
 )
 def test_each_move_keeps_the_law(kind, name):
     model = SMALL[name]
     move = kind(model, np.random.default_rng(3))
     snapshots = np.empty((60_000 // move.width, model.n_spins, move.width), np.int8)
     move.snapshots(move.batches[0], 100 if kind is SingleFlips else 20, snapshots, Job())
-    assert goodness_of_fit(iv.Samples(snapshots[2:].transpose(0, 2, 1).reshape(-1, model.n_spins)), model) > 1e-3
+    assert (
+        goodness_of_fit(
+            iv.Samples(snapshots[2:].transpose(0, 2, 1).reshape(-1, model.n_spins)), model
+        )
+        > 1e-3
+    )
 
 
 def test_cluster_moves_alone_keep_the_law(monkeypatch):
@@ -80,28 +97,40 @@ def test_a_cold_ferromagnet_has_onsagers_energy_and_both_phases():
     spins = iv.sample(model, 4000, seed=1).spins
     modulus = 2 * np.sinh(2 * coupling) / np.cosh(2 * coupling) ** 2
     bond = (
-        (1 + 2 / np.pi * (2 * np.tanh(2 * coupling) ** 2 - 1) * special.ellipk(modulus**2)) / np.tanh(2 * coupling) / 2
+        (1 + 2 / np.pi * (2 * np.tanh(2 * coupling) ** 2 - 1) * special.ellipk(modulus**2))
+        / np.tanh(2 * coupling)
+        / 2
     )
     i, j = np.array(model.edges).T
     assert (spins[:, i] * spins[:, j]).mean() == pytest.approx(bond, abs=6e-4)
     magnetisation = spins.mean(axis=1)
     assert (magnetisation > 0).mean() == pytest.approx(0.5, abs=0.03)
-    assert np.abs(magnetisation).mean() == pytest.approx((1 - np.sinh(2 * coupling) ** -4) ** (1 / 8), abs=5e-4)
+    assert np.abs(magnetisation).mean() == pytest.approx(
+        (1 - np.sinh(2 * coupling) ** -4) ** (1 / 8), abs=5e-4
+    )
 
 
 @pytest.mark.parametrize(
     ("model", "move"),
     [
         (iv.models.lattice(8, coupling=1.2, fields=(-0.02, 0.04), seed=1), ""),
-        (iv.models.tree(150, couplings=(1.5, 3), glass=True, fields=(-0.1, 0.1), seed=1), "cluster"),
+        (
+            iv.models.tree(150, couplings=(1.5, 3), glass=True, fields=(-0.1, 0.1), seed=1),
+            "cluster",
+        ),
         (iv.models.lattice(6, coupling=2.5, glass=True, fields=(-0.2, 0.2), seed=3), "tempering"),
     ],
 )
 def test_cold_chains_agree_with_exact_samples(model, move):
     n_samples = 6000
-    chains, exact = (iv.sample(model, n_samples, seed=4, method=method) for method in ("markov", "exact"))
+    chains, exact = (
+        iv.sample(model, n_samples, seed=4, method=method) for method in ("markov", "exact")
+    )
     assert move in chains.notes[0]
-    moments = [np.column_stack([np.ones(n_samples), s.spins]).T @ s.spins / n_samples for s in (chains, exact)]
+    moments = [
+        np.column_stack([np.ones(n_samples), s.spins]).T @ s.spins / n_samples
+        for s in (chains, exact)
+    ]
     noise = np.sqrt((2 - moments[0] ** 2 - moments[1] ** 2 + 0.01) / n_samples)
     assert np.abs((moments[0] - moments[1]) / noise).max() < 4.8
 
@@ -132,7 +161,8 @@ def test_chains_that_cannot_mix_say_so():
 def test_a_seed_fixes_the_samples_on_any_number_of_threads(method):
     model = iv.models.lattice(6, glass=True, seed=1)
     one, three, other = (
-        iv.sample(model, 20_001, seed=s, threads=t, method=method) for s, t in [(5, 1), (5, 3), (6, 1)]
+        iv.sample(model, 20_001, seed=s, threads=t, method=method)
+        for s, t in [(5, 1), (5, 3), (6, 1)]
     )
     assert one.spins.shape == (20_001, 36)
     assert np.array_equal(one.spins, three.spins)
@@ -144,7 +174,11 @@ def test_sampling_reports_progress_and_can_be_cancelled(method):
     cancel, seen = threading.Event(), []
     with pytest.raises(iv.Cancelled):
         iv.sample(
-            SMALL["tree"], 10**6, method=method, cancel=cancel, progress=lambda done: (seen.append(done), cancel.set())
+            SMALL["tree"],
+            10**6,
+            method=method,
+            cancel=cancel,
+            progress=lambda done: (seen.append(done), cancel.set()),
         )
     assert 0 < max(seen) < 0.5
 
@@ -164,7 +198,10 @@ def test_the_rough_tanh_keeps_within_its_stated_error_for_every_input():
 
     sizes = np.arange(2**15)
     rough = apply(sizes.astype(np.int16))
-    assert np.abs(rough - np.tanh(sizes * chains.FIELD_UNIT) / chains.TANH_UNIT).max() < chains.ROUGH_TANH_ERROR
+    assert (
+        np.abs(rough - np.tanh(sizes * chains.FIELD_UNIT) / chains.TANH_UNIT).max()
+        < chains.ROUGH_TANH_ERROR
+    )
     assert 1 / chains.TANH_UNIT - rough[-1] < chains.ROUGH_TANH_ERROR
 
 
@@ -174,7 +211,12 @@ def test_sweeps_are_exact_far_below_their_sixteen_bit_rounding(pull):
     fields = np.repeat([4.5, -5.5, 0.00004, 1.0], 500)
     terms = {(0,): 50 + 3000 * pull} | {(k,): h + pull for k, h in enumerate(fields, 1)}
     model = iv.Model(terms | {(0, k): -pull for k in range(1, 2001)})
-    spins = sweep_chains(model, 20_000 if pull < 1e3 else 2000, 1, np.random.default_rng(1), Job())[:, 1:]
-    up, chance = (spins > 0).reshape(len(spins), 4, 500).sum(axis=(0, 2)), 1 / (1 + np.exp(-2 * fields[::500]))
+    spins = sweep_chains(model, 20_000 if pull < 1e3 else 2000, 1, np.random.default_rng(1), Job())[
+        :, 1:
+    ]
+    up, chance = (
+        (spins > 0).reshape(len(spins), 4, 500).sum(axis=(0, 2)),
+        1 / (1 + np.exp(-2 * fields[::500])),
+    )
     n_draws = 500 * len(spins)
     assert (np.abs(up - n_draws * chance) < 3.5 * np.sqrt(n_draws * chance * (1 - chance))).all()

@@ -18,7 +18,7 @@ from isingviz.cli import main
 from isingviz.studies import EXPERIMENTS, dispatch, exponents, m_star, plan
 from isingviz.studies.complexity import Search
 from isingviz.studies.trial import Outcome, simulate
-from isingviz.views.sample_size import charts_of
+from isingviz.views.pages.sample_size import charts_of
 
 STUDY = EXPERIMENTS["first-look"]
 MODEL = iv.models.lattice(3, coupling=0.5, weak_edges=[0.2], seed=1)
@@ -34,7 +34,9 @@ def test_m_star_keeps_its_rule():
     found = m_star(MODEL, "rise", seed=3)
 
     def all_succeed(size):
-        fits = (iv.learn(simulate(MODEL, size, 3, draw), "rise", threshold=0.1) for draw in range(1, 46))
+        fits = (
+            iv.learn(simulate(MODEL, size, 3, draw), "rise", threshold=0.1) for draw in range(1, 46)
+        )
         return all(fit.edges == MODEL.edges for fit in fits)
 
     below = round(20 * 1.2 ** (round(np.log(found.m_star / 20) / np.log(1.2)) - 1))
@@ -90,7 +92,9 @@ def test_a_plan_finds_the_weak_edge_and_enough_samples():
     # On a tree without fields, a coupling's variance is cosh(J)^2 / M.
     fit = iv.learn(iv.sample(iv.Model({(0, 1): 0.3, (1, 2): 1.0}, names="abc"), 100_000, seed=1))
     precise = plan(fit, error=0.01)
-    assert precise.bottleneck == ("b", "c") and precise.n_samples == pytest.approx(np.cosh(1) ** 2 / 1e-4, rel=0.06)
+    assert precise.bottleneck == ("b", "c") and precise.n_samples == pytest.approx(
+        np.cosh(1) ** 2 / 1e-4, rel=0.06
+    )
 
 
 def test_a_checkpoint_spares_only_the_same_trials(tmp_path, monkeypatch):
@@ -106,7 +110,12 @@ def test_a_checkpoint_spares_only_the_same_trials(tmp_path, monkeypatch):
 
     assert [search(), search()] == [1, 0]
     other = MODEL.with_values(MODEL.values * 1.0001)
-    assert [search(seed=2), search(method="rple"), search(options={"penalty": 0.5}), search(other)] == [1] * 4
+    assert [
+        search(seed=2),
+        search(method="rple"),
+        search(options={"penalty": 0.5}),
+        search(other),
+    ] == [1] * 4
     (tmp_path / "notes").write_text("my notes, which are no database")
     with pytest.raises(iv.InputError, match="checkpoint"):
         m_star(MODEL, checkpoint=tmp_path / "notes")
@@ -118,7 +127,11 @@ def test_a_killed_study_resumes_to_the_same_table(expected, tmp_path):
 
     def n_saved():
         try:
-            return sqlite3.connect(checkpoint).execute("SELECT count(*) FROM isingviz_trials").fetchone()[0]
+            return (
+                sqlite3.connect(checkpoint)
+                .execute("SELECT count(*) FROM isingviz_trials")
+                .fetchone()[0]
+            )
         except sqlite3.Error:
             return 0
 
@@ -132,9 +145,17 @@ def test_a_killed_study_resumes_to_the_same_table(expected, tmp_path):
 
 
 def test_a_dask_cluster_gives_the_same_table_though_a_worker_is_killed(expected, tmp_path):
-    local = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None, "silence_logs": 50}
+    local = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "worker_dashboard_address": None,
+        "silence_logs": 50,
+    }
     local["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster, Client(cluster) as client:
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
+        Client(cluster) as client,
+    ):
         victims = list(client.run(os.getpid).values())[:1]
 
         def kill_midway(done):
@@ -144,7 +165,17 @@ def test_a_dask_cluster_gives_the_same_table_though_a_worker_is_killed(expected,
         pd.testing.assert_frame_equal(STUDY.run(executor=client, progress=kill_midway), expected)
         assert not victims
         assert (
-            main(["study", "first-look", "-o", str(tmp_path / "t.csv"), "--scheduler", cluster.scheduler_address]) == 0
+            main(
+                [
+                    "study",
+                    "first-look",
+                    "-o",
+                    str(tmp_path / "t.csv"),
+                    "--scheduler",
+                    cluster.scheduler_address,
+                ]
+            )
+            == 0
         )
         pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "t.csv"), expected, check_dtype=False)
 

@@ -33,7 +33,9 @@ def test_simulation_meets_prediction_where_all_states_are_observed(number):
 def test_figure_2_falls_as_one_over_the_samples():
     for terms, (low, high) in {"couplings": (9, 36), "fields": (12, 48)}.items():
         rows = figure(2).query(f"unobserved < 1e-6 and terms == {terms!r}")
-        assert np.polyfit(np.log(rows.n_samples), np.log(rows.variance), 1)[0] == pytest.approx(-1, abs=0.01)
+        assert np.polyfit(np.log(rows.n_samples), np.log(rows.variance), 1)[0] == pytest.approx(
+            -1, abs=0.01
+        )
         assert low < (rows.n_samples * rows.variance).mean() < high
 
 
@@ -43,7 +45,10 @@ def test_figure_4_counts_every_cell():
 
 @pytest.mark.parametrize(
     ("number", "terms", "best", "least", "frozen"),
-    [(3, "couplings", (0.5, 0.8), (4.5e-5, 7.5e-5), (1.2, 1.9)), (5, "all", (0.15, 0.3), (0.8e-5, 2.8e-5), (0.5, 1.0))],
+    [
+        (3, "couplings", (0.5, 0.8), (4.5e-5, 7.5e-5), (1.2, 1.9)),
+        (5, "all", (0.15, 0.3), (0.8e-5, 2.8e-5), (0.5, 1.0)),
+    ],
 )
 def test_figures_3_and_5_have_a_best_temperature(number, terms, best, least, frozen):
     rows = figure(number).query("terms == @terms")
@@ -68,7 +73,9 @@ def test_the_prediction_is_the_inverse_fisher_matrix(model):
     theory = Theory(model)
     cooled = theory.parameters.model.with_values(0.4 * theory.parameters.model.values)
     assert np.allclose(
-        theory.at(0.4).unit_variances, np.linalg.inv(oracle.fisher(cooled, cooled)).diagonal(), rtol=1e-9
+        theory.at(0.4).unit_variances,
+        np.linalg.inv(oracle.fisher(cooled, cooled)).diagonal(),
+        rtol=1e-9,
     )
 
 
@@ -90,15 +97,24 @@ def test_the_table_does_not_depend_on_the_executor(method):
     tree = study_model("tree", 8, 1)
     alone = sweep(tree, **arguments)
     assert len(alone) == 8
-    for executor in (ThreadPoolExecutor(3), ProcessPoolExecutor(2, multiprocessing.get_context("spawn"))):
+    for executor in (
+        ThreadPoolExecutor(3),
+        ProcessPoolExecutor(2, multiprocessing.get_context("spawn")),
+    ):
         with executor:
-            pd.testing.assert_frame_equal(sweep(tree, executor=executor, **arguments), alone, check_exact=True)
+            pd.testing.assert_frame_equal(
+                sweep(tree, executor=executor, **arguments), alone, check_exact=True
+            )
     assert not sweep(tree, seed=1, **arguments).equals(alone)
 
 
 @pytest.mark.parametrize(
     ("family", "method", "options"),
-    [("lattice", "rise", {"penalty": 0}), ("pairs", "rple", {"penalty": 0}), ("tree", "chow-liu", {})],
+    [
+        ("lattice", "rise", {"penalty": 0}),
+        ("pairs", "rple", {"penalty": 0}),
+        ("tree", "chow-liu", {}),
+    ],
 )
 def test_methods_that_need_samples_come_near_the_bound(family, method, options):
     model = iv.models.tree(9, seed=1) if family == "tree" else study_model(family, 9, 1)
@@ -114,14 +130,19 @@ def test_plaquettes_pay_for_their_extra_terms_and_their_errors_say_so():
 
 def test_the_plain_formula_loses_its_coverage():
     ring = iv.models.chain(12, 4, 2, couplings=(0, 0.3), seed=1)
-    plain, exact = (sweep(ring, n_samples=10**5, repeats=1000, newton=newton).coverage[0] for newton in (False, True))
+    plain, exact = (
+        sweep(ring, n_samples=10**5, repeats=1000, newton=newton).coverage[0]
+        for newton in (False, True)
+    )
     assert plain < 0.6
     assert 0.93 < exact < 0.97
 
 
 def test_a_stream_grows_and_can_be_cancelled():
     cancel = threading.Event()
-    tables = stream(study_model("chain", 10, 1), n_samples=1000, repeats=900, interval=0, cancel=cancel)
+    tables = stream(
+        study_model("chain", 10, 1), n_samples=1000, repeats=900, interval=0, cancel=cancel
+    )
     assert [next(tables).repeats[0] for _ in range(3)] == [100, 200, 300]
     cancel.set()
     with pytest.raises(iv.Cancelled):

@@ -26,18 +26,28 @@ def held(model, n_rows, seed):
 
 def test_a_tenth_of_the_cells_missing_costs_neither_edges_nor_size():
     model = iv.models.lattice(5, 6, glass=True, seed=1)
-    fits = [iv.learn(with_gaps(iv.sample(model, 5000, seed=seed).spins, 0.1, seed)) for seed in range(20)]
+    fits = [
+        iv.learn(with_gaps(iv.sample(model, 5000, seed=seed).spins, 0.1, seed))
+        for seed in range(20)
+    ]
     assert sum(fit.edges == model.edges for fit in fits) >= 19
-    assert np.mean([(fit.model.J * model.J).sum() / (model.J**2).sum() for fit in fits]) == pytest.approx(1, abs=0.03)
+    assert np.mean(
+        [(fit.model.J * model.J).sum() / (model.J**2).sum() for fit in fits]
+    ) == pytest.approx(1, abs=0.03)
 
 
 def test_errors_include_the_missing_cells_even_when_others_decide_which():
     covered, widening = [], []
     for seed in range(60):
         spins = iv.sample(SMALL, 2000, seed=seed).spins
-        gappy = np.column_stack([spins[:, 0], with_gaps(spins[:, 1:], np.where(spins[:, :1] > 0, 0.5, 0.1), seed)])
+        gappy = np.column_stack(
+            [spins[:, 0], with_gaps(spins[:, 1:], np.where(spins[:, :1] > 0, 0.5, 0.1), seed)]
+        )
         fit, whole = (iv.learn(rows, structure=SMALL) for rows in (gappy, spins))
-        covered += [abs(fit.model[term] - value) < 1.96 * fit.stderr[term] for term, value in SMALL.terms.items()]
+        covered += [
+            abs(fit.model[term] - value) < 1.96 * fit.stderr[term]
+            for term, value in SMALL.terms.items()
+        ]
         widening.append(fit.stderr[1, 2] / whole.stderr[1, 2])
     assert 0.93 < np.mean(covered) < 0.975 and np.mean(widening) > 1.25
 
@@ -47,14 +57,20 @@ def test_gaps_in_counted_constant_and_independent_columns():
     rows = with_gaps(np.column_stack([rng.choice([-1, 1], (3000, 5)), np.ones(3000)]), 0.2, 1)
     for samples in (iv.Samples(rows), iv.Samples(rows).merged()):
         fit = iv.learn(samples)
-        assert not fit.edges and fit.n_samples == 3000 and any("Constant" in caveat for caveat in fit.caveats)
+        assert (
+            not fit.edges
+            and fit.n_samples == 3000
+            and any("Constant" in caveat for caveat in fit.caveats)
+        )
 
 
 def test_the_bootstrap_agrees_with_the_standard_errors_on_any_executor():
     samples = iv.sample(SMALL, 2000, seed=1)
     table = bootstrap(fit := iv.learn(samples), samples, 300)
     assert (table.stability == 1).all()
-    assert ((table.boot_high - table.boot_low) / (table.high - table.low)).mean() == pytest.approx(1, abs=0.1)
+    assert ((table.boot_high - table.boot_low) / (table.high - table.low)).mean() == pytest.approx(
+        1, abs=0.1
+    )
     with ThreadPoolExecutor(2) as threads:
         assert bootstrap(fit, samples, 25, executor=threads).equals(bootstrap(fit, samples, 25))
 
@@ -71,16 +87,32 @@ def test_the_bootstrap_of_a_slow_series_keeps_its_rows_in_blocks():
 def test_a_rare_item_may_be_constant_in_a_resample_or_a_fold(inputs):
     samples = iv.read_samples(inputs / "rare-item.csv")
     analysis = iv.studies.analyse(iv.learn(samples), samples, repeats=40)
-    assert not analysis.problems and np.isfinite(analysis.check.loss) and np.isfinite(analysis.edges.stability).all()
+    assert (
+        not analysis.problems
+        and np.isfinite(analysis.check.loss)
+        and np.isfinite(analysis.edges.stability).all()
+    )
 
 
 def test_the_model_check_passes_true_models_and_slow_series_and_sees_a_triple():
-    series = [held(SMALL, 4000, seed) for seed in range(30)] + list(markov_chains(SMALL, 10, 3000, 1, seed=1))
-    assert sum(not check_model(iv.learn(rows, structure=SMALL), rows).passed for rows in series) <= 3
-    assert sum(not check_model(iv.learn(rows), rows).passed for rows in (slow(3000, 5, k) for k in range(40))) <= 4
+    series = [held(SMALL, 4000, seed) for seed in range(30)] + list(
+        markov_chains(SMALL, 10, 3000, 1, seed=1)
+    )
+    assert (
+        sum(not check_model(iv.learn(rows, structure=SMALL), rows).passed for rows in series) <= 3
+    )
+    assert (
+        sum(
+            not check_model(iv.learn(rows), rows).passed
+            for rows in (slow(3000, 5, k) for k in range(40))
+        )
+        <= 4
+    )
     samples = iv.sample(iv.Model({**SMALL.terms, (0, 2, 4): 0.15}), 3000, seed=1)
     check = check_model(iv.learn(samples), samples)
-    assert "0, 2, 4" in set(check.table.label[check.table.off]) and "triple correlations" in str(check)
+    assert "0, 2, 4" in set(check.table.label[check.table.off]) and "triple correlations" in str(
+        check
+    )
     assert check_model(iv.learn(samples, order=3), samples).passed
 
 
@@ -94,18 +126,30 @@ def test_the_held_out_loss_of_a_pair_is_its_conditional_entropy():
 @pytest.mark.parametrize("kind", ["independent", "slow", "other fields"])
 def test_groups_with_the_same_couplings_seldom_differ(kind):
     other = SMALL.with_values(SMALL.values - 0.4 * (SMALL.orders == 1) * (kind == "other fields"))
-    draw = held if kind == "slow" else lambda model, n_rows, seed: iv.sample(model, n_rows // 5, seed=seed)
-    results = [compare_groups(draw(SMALL, 3000, 2 * k), draw(other, 2000, 2 * k + 1), 39) for k in range(60)]
+    draw = (
+        held
+        if kind == "slow"
+        else lambda model, n_rows, seed: iv.sample(model, n_rows // 5, seed=seed)
+    )
+    results = [
+        compare_groups(draw(SMALL, 3000, 2 * k), draw(other, 2000, 2 * k + 1), 39)
+        for k in range(60)
+    ]
     assert sum(result.p_value <= 0.05 for result in results) <= 7
     assert sum((result.table.p_value <= 0.05).any() for result in results) <= 7
     assert 0.38 < np.mean([result.p_value for result in results]) < 0.62
 
 
 def test_a_pair_that_differs_is_found_even_if_it_cancels_in_the_pool():
-    first, second = (iv.sample(iv.Model({**SMALL.terms, (0, 4): sign * 0.2}), 1000, seed=2 + sign) for sign in (1, -1))
+    first, second = (
+        iv.sample(iv.Model({**SMALL.terms, (0, 4): sign * 0.2}), 1000, seed=2 + sign)
+        for sign in (1, -1)
+    )
     result = compare_groups(with_gaps(first.spins, 0.05, 1), second, 199)
     differing = result.table[result.table.p_value <= 0.05]
-    assert result.p_value <= 0.01 and list(zip(differing.spin_1, differing.spin_2, strict=True)) == [(0, 4)]
+    assert result.p_value <= 0.01 and list(
+        zip(differing.spin_1, differing.spin_2, strict=True)
+    ) == [(0, 4)]
 
 
 def test_each_groups_own_couplings_are_reported_despite_gaps():

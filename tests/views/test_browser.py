@@ -35,7 +35,9 @@ def test_hovering_marks_every_plot(tab, address, plot, source):
     before = wait_for_plots(tab, 6)
     hover(tab, plot, source)
     wait_for_change(tab, before, range(6))
-    expect(tab.locator(".bk-Tooltip").first).to_contain_text("spin" if source == "nodes" else "inferred")
+    expect(tab.locator(".bk-Tooltip").first).to_contain_text(
+        "spin" if source == "nodes" else "inferred"
+    )
 
 
 def test_a_bad_link_is_explained_as_text(tab, address):
@@ -97,14 +99,16 @@ def test_locality_nudges_the_clicked_term(tab, address):
     hover(tab, 1, "nodes")
     tab.mouse.down()
     tab.mouse.up()
-    expect(tab.get_by_role("status")).to_contain_text("7of 59 couplings movenudging the term on spins 15")
+    expect(tab.get_by_role("status")).to_contain_text(
+        "7of 59 couplings movenudging the term on spins 15"
+    )
     wait_for_change(tab, before, range(4))
 
 
 def test_own_names_stay_text_and_errors_appear_inline(tab, inputs):
     program = f"""
 import isingviz as iv
-from isingviz.inference.screening import RISE
+from isingviz.inference.methods.screening import RISE
 def fail(*_): raise iv.InputError("<b>no</b> luck")
 RISE.fit = fail
 samples = iv.Samples(iv.read_samples({str(inputs / "clean.csv")!r}), names=[*"abcde", "<b>mood</b>"])

@@ -12,7 +12,7 @@ from visitor import Visitor
 from isingviz.cli import main
 from isingviz.views import LESSONS
 
-APPS = Path(__file__).parents[1] / "apps"
+APPS = Path(__file__).parents[2] / "apps"
 # For each page: its plots, a slider, and the plots that it must change.
 DRIVES = {
     "Reconstruct": (6, "beta", range(6)),
@@ -32,7 +32,16 @@ OVERFLOW = """() => {
 
 @pytest.fixture(scope="module")
 def panel_serve(browser):
-    command = ["-m", "panel", "serve", *APPS.glob("*.py"), "--address", "127.0.0.1", "--port", "{port}"]
+    command = [
+        "-m",
+        "panel",
+        "serve",
+        *APPS.glob("*.py"),
+        "--address",
+        "127.0.0.1",
+        "--port",
+        "{port}",
+    ]
     with running(*command, "--allow-websocket-origin", "127.0.0.1:{port}") as served:
         yield served
 
@@ -77,7 +86,9 @@ def test_a_lesson_asks_unveils_follows_its_slider_and_links_on(tab, panel_serve,
     expect(reply).to_be_hidden()
     tab.get_by_role("radio").first.press("Space")
     expect(reply).to_be_visible()
-    assert tab.evaluate(f"document.documentElement.style.getPropertyValue('--veil-{name}')") == "none"
+    assert (
+        tab.evaluate(f"document.documentElement.style.getPropertyValue('--veil-{name}')") == "none"
+    )
     assert tab.locator("[class*=option-]").count() == len(lesson.controls)
     idle(tab)
     before = tab.evaluate("fingerprints()")
@@ -121,7 +132,9 @@ def test_a_link_hides_controls_and_the_theme_follows_the_visitor(tab, address):
 
 
 def test_another_origin_is_refused():
-    with running("-m", "isingviz", "serve", "--host", "127.0.0.1", "--port", "{port}", "--no-browser") as address:
+    with running(
+        "-m", "isingviz", "serve", "--host", "127.0.0.1", "--port", "{port}", "--no-browser"
+    ) as address:
 
         async def visit(origin):
             visitor = await Visitor.open(address, "screening", origin=origin)
@@ -141,7 +154,11 @@ def in_thread(coroutine):
 def test_a_closed_tab_stops_its_work(tab, address):
     tab.goto(f"{address}/sample_size?study=glass-lattice")
     expect(tab.get_by_role("status")).to_contain_text("of 24 points")
-    server = next(child for child in psutil.Process().children() if address.rpartition(":")[2] in child.cmdline())
+    server = next(
+        child
+        for child in psutil.Process().children()
+        if address.rpartition(":")[2] in child.cmdline()
+    )
     assert server.cpu_percent(1) > 10
     tab.goto("about:blank")
     assert any(server.cpu_percent(1) < 5 for _ in range(8))

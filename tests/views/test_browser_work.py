@@ -23,9 +23,13 @@ def test_the_annealer_page_steps_reveals_and_takes_real_runs(tab, address, tmp_p
     hover(tab, 0, "qubits")
     expect(tab.locator(".bk-Tooltip").first).to_contain_text("71")
     assert iv.annealer.Calibration.load(downloaded(tab, "Save the calibration")).n_reads == 80_000
-    tab.locator("input[type=file]").set_input_files(save_runs(iv.annealer.virtual_chip("chimera", 1, beta=5), tmp_path))
+    tab.locator("input[type=file]").set_input_files(
+        save_runs(iv.annealer.virtual_chip("chimera", 1, beta=5), tmp_path)
+    )
     expect(tab.get_by_role("status")).to_contain_text("8 qubits, 20,000 reads")
-    assert float(tab.get_by_role("status").locator("b").first.inner_text()) == pytest.approx(5, abs=0.3)
+    assert float(tab.get_by_role("status").locator("b").first.inner_text()) == pytest.approx(
+        5, abs=0.3
+    )
 
 
 def test_the_diagnosis_page_draws_every_experiment(tab, address):
@@ -45,7 +49,9 @@ def test_a_study_streams_in_and_a_point_opens_its_trial(tab, address):
     with tab.expect_popup() as popup:
         tab.mouse.down()
         tab.mouse.up()
-    expect(popup.value.get_by_role("status")).to_contain_text(f"exactly.16 spins, {last.m_star:,.0f} simulated")
+    expect(popup.value.get_by_role("status")).to_contain_text(
+        f"exactly.16 spins, {last.m_star:,.0f} simulated"
+    )
     popup.value.close()
     choose(tab, "study", "Glass lattice, against β")
     expect(tab.get_by_role("progressbar", name="Working")).to_be_attached()
@@ -54,7 +60,10 @@ def test_a_study_streams_in_and_a_point_opens_its_trial(tab, address):
 
 
 def test_a_large_upload_becomes_a_report_and_figures(tab, address, tmp_path):
-    model, names = iv.models.tree(20, seed=1), [f"<img src=x onerror=alert({k})>" for k in range(20)]
+    model, names = (
+        iv.models.tree(20, seed=1),
+        [f"<img src=x onerror=alert({k})>" for k in range(20)],
+    )
     pd.DataFrame((iv.sample(model, 1_050_000, seed=1).spins > 0) * 1, columns=names).to_csv(
         tmp_path / "big.csv", index=False
     )
@@ -62,7 +71,9 @@ def test_a_large_upload_becomes_a_report_and_figures(tab, address, tmp_path):
     tab.goto(f"{address}/your_data?resamples=0&check=false")
     expect(tab.get_by_role("status")).to_contain_text("13edges")
     tab.locator("input[type=file]").set_input_files(tmp_path / "big.csv")
-    expect(tab.get_by_role("status")).to_contain_text("1,050,000samples20variables19edges", timeout=90_000)
+    expect(tab.get_by_role("status")).to_contain_text(
+        "1,050,000samples20variables19edges", timeout=90_000
+    )
     assert len(pd.read_csv(downloaded(tab, "Edge table"))) == 19
     assert iv.io.load_fit(downloaded(tab, "Whole fit")).edges == model.edges
     drawing = downloaded(tab, "Save SVG").read_text()
@@ -84,10 +95,14 @@ def test_an_ambiguous_upload_asks_and_a_control_answers(tab, address, tmp_path):
     tab.goto(f"{address}/your_data?resamples=0")
     expect(tab.get_by_role("status")).to_contain_text("13edges")
     tab.locator("input[type=file]").set_input_files(tmp_path / "cells.npz")
-    expect(tab.get_by_role("alert")).to_contain_text("raster and stimulus. Choose one with the option “Array or sheet”")
+    expect(tab.get_by_role("alert")).to_contain_text(
+        "raster and stimulus. Choose one with the option “Array or sheet”"
+    )
     choose(tab, "array", "“raster”")
     expect(tab.get_by_role("alert")).to_contain_text("“Variables are the”")
     choose(tab, "variables", "rows")
     expect(tab.get_by_role("status")).to_contain_text("900samples6variables5edges")
     tab.get_by_text("Copy as Python").click()
-    expect(tab.locator("pre")).to_contain_text("iv.read_samples('cells.npz', array='raster', variables='rows')")
+    expect(tab.locator("pre")).to_contain_text(
+        "iv.read_samples('cells.npz', array='raster', variables='rows')"
+    )

@@ -7,13 +7,19 @@ import pytest
 import isingviz as iv
 from isingviz.models.recipe import FAMILIES
 from isingviz.studies import correlations, recovery
-from isingviz.views.runner import Runner
+from isingviz.views.framework.runner import Runner
 
 
 @pytest.mark.parametrize("family", FAMILIES.values())
 def test_each_family_opens_on_a_recovered_graph(family):
     is_hard = family.startswith(("ferro", "hardest", "glass"))  # made to need many samples
-    settings = {"method": "closed-form"} if family == "triples" else {"size": 16, "n_samples": 10**7} if is_hard else {}
+    settings = (
+        {"method": "closed-form"}
+        if family == "triples"
+        else {"size": 16, "n_samples": 10**7}
+        if is_hard
+        else {}
+    )
     page = iv.explore(family=family, **settings)
     assert page.error is None
     assert page.fit.edges == page.model.edges
@@ -21,15 +27,25 @@ def test_each_family_opens_on_a_recovered_graph(family):
 
 def test_a_method_that_does_not_suit_is_explained():
     assert "has loops" in iv.explore(family="regular", method="closed-form").error
-    assert "Closed form and Maximum likelihood would" in iv.views.Precision(family="chain", method="tap").error
+    assert (
+        "Closed form and Maximum likelihood would"
+        in iv.views.Precision(family="chain", method="tap").error
+    )
 
 
 @pytest.mark.parametrize(
     ("family", "method"),
-    [("tree", "closed-form"), ("chain", "closed-form"), ("lattice", "closed-form"), ("pairs", "rise")],
+    [
+        ("tree", "closed-form"),
+        ("chain", "closed-form"),
+        ("lattice", "closed-form"),
+        ("pairs", "rise"),
+    ],
 )
 def test_precision_simulates_both_sweeps_and_tallies(family, method):
-    page = iv.views.Precision(family=family, method=method, size=9, repeats=10, n_samples=500, beta=0.2)
+    page = iv.views.Precision(
+        family=family, method=method, size=9, repeats=10, n_samples=500, beta=0.2
+    )
     assert page.error is None
     assert page.table.beta.nunique() == page.table.n_samples.nunique() == 21
     assert page.table.n_samples.max() == (10**9 if family in ("tree", "chain") else 20_000)
@@ -50,7 +66,14 @@ def test_on_a_junction_tree_only_terms_of_one_clique_answer(family, beta):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"beta": 0}, {"beta": 100}, {"n_samples": 2}, {"size": 4}, {"threshold": 50}, {"method": "rple", "penalty": 99}],
+    [
+        {"beta": 0},
+        {"beta": 100},
+        {"n_samples": 2},
+        {"size": 4},
+        {"threshold": 50},
+        {"method": "rple", "penalty": 99},
+    ],
 )
 def test_extreme_settings_still_draw(settings):
     page = iv.explore(**settings)
@@ -82,7 +105,10 @@ def test_each_stage_reruns_only_for_its_own_inputs():
 
 
 def test_the_query_restores_the_whole_state():
-    page, other = (iv.explore(family="torus", glass=True, method="logrise", penalty=0.3, n_samples=777), iv.explore())
+    page, other = (
+        iv.explore(family="torus", glass=True, method="logrise", penalty=0.3, n_samples=777),
+        iv.explore(),
+    )
     assert other.state.load(page.state.query()) == []
     assert other.state.values() == page.state.values()
 
@@ -109,7 +135,9 @@ def test_the_latest_input_wins():
 
     async def drive():
         done = asyncio.Event()
-        runner = Runner(lambda result: (shown.append(result), done.set()), shown.append, lambda _: None)
+        runner = Runner(
+            lambda result: (shown.append(result), done.set()), shown.append, lambda _: None
+        )
         runner.submit(slow)
         await asyncio.to_thread(started.wait)
         runner.submit(lambda *_: iter(["skipped"]))
@@ -131,4 +159,6 @@ def test_recovery_sorts_pairs_and_finds_the_gap():
 
 def test_correlations_are_pearsons():
     samples = iv.sample(iv.models.tree(40, fields=0.3, seed=1), 3000, seed=1)
-    assert np.allclose(correlations(samples.merged()) + np.eye(40), np.corrcoef(samples.spins.T), atol=1e-6)
+    assert np.allclose(
+        correlations(samples.merged()) + np.eye(40), np.corrcoef(samples.spins.T), atol=1e-6
+    )

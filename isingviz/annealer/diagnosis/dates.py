@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import special
 
 from isingviz.annealer.calibration import Calibration
-from isingviz.core.errors import InputError
+from isingviz.base.errors import InputError
 
 
 class Dates(NamedTuple):
@@ -27,11 +27,19 @@ def compare_dates(first: Calibration, second: Calibration) -> Dates:
     terms = _table(first, "first").merge(_table(second, "second"), on=["kind", "term"]).dropna()
     if terms.empty:
         raise InputError("These calibrations have no measured bias in common.")
-    terms["change"], terms["stderr"] = terms.second - terms["first"], np.hypot(terms.first_stderr, terms.second_stderr)
-    terms["drifted"] = stats.false_discovery_control(2 * special.ndtr(-terms.change.abs() / terms.stderr)) < 0.05
+    terms["change"], terms["stderr"] = (
+        terms.second - terms["first"],
+        np.hypot(terms.first_stderr, terms.second_stderr),
+    )
+    terms["drifted"] = (
+        stats.false_discovery_control(2 * special.ndtr(-terms.change.abs() / terms.stderr)) < 0.05
+    )
     scores = np.array([terms["first"] / terms.first_stderr, terms.second / terms.second_stderr])
     terms["persists"] = (scores > 1.96).all(axis=0) | (scores < -1.96).all(axis=0)
-    variances = {"persistent": terms["first"] * terms.second, "drifts": (terms.change**2 - terms.stderr**2) / 2}
+    variances = {
+        "persistent": terms["first"] * terms.second,
+        "drifts": (terms.change**2 - terms.stderr**2) / 2,
+    }
     groups = pd.DataFrame(variances).groupby(terms.kind)
     sizes = groups.mean().clip(lower=0) ** 0.5
     errors = (sizes**2 + groups.sem()) ** 0.5 - sizes
@@ -43,5 +51,10 @@ def _table(calibration: Calibration, name: str) -> pd.DataFrame:
     kinds = np.where(np.arange(wiring.size) < wiring.n_qubits, "field", "coupler")
     terms = pd.Series(wiring.terms, dtype=object)
     return pd.DataFrame(
-        {"kind": kinds, "term": terms, name: calibration.biases, f"{name}_stderr": calibration.bias_stderr}
+        {
+            "kind": kinds,
+            "term": terms,
+            name: calibration.biases,
+            f"{name}_stderr": calibration.bias_stderr,
+        }
     )

@@ -14,8 +14,8 @@ from scipy import special
 from isingviz.annealer.calibration import Calibration
 from isingviz.annealer.runs import Device, measure
 from isingviz.annealer.wiring import Wiring, as_bqm
-from isingviz.core.errors import InputError
-from isingviz.core.job import Job
+from isingviz.base.errors import InputError
+from isingviz.base.job import Job
 from isingviz.io.bqm import SIGN, from_bqm
 from isingviz.sampling.energies import row_sums
 
@@ -46,10 +46,20 @@ def checkerboard(sampler: Any, *, fields: bool = False, n_qubits: int = 32) -> d
     graph = whole.graph()
     patch = nx.bfs_layers(graph, min(max(nx.connected_components(graph), key=len)))
     sides = dict(
-        [(whole.qubits[qubit], (-1) ** depth) for depth, layer in enumerate(patch) for qubit in layer][:n_qubits]
+        [
+            (whole.qubits[qubit], (-1) ** depth)
+            for depth, layer in enumerate(patch)
+            for qubit in layer
+        ][:n_qubits]
     )
-    couplings = {(one, other): 1.0 for one, other in whole.within(sides).couplers if sides[one] != sides[other]}
-    return dimod.BQM.from_ising({qubit: -2.0 * side * fields for qubit, side in sides.items()}, couplings)
+    couplings = {
+        (one, other): 1.0
+        for one, other in whole.within(sides).couplers
+        if sides[one] != sides[other]
+    }
+    return dimod.BQM.from_ising(
+        {qubit: -2.0 * side * fields for qubit, side in sides.items()}, couplings
+    )
 
 
 def fluctuation_test(
@@ -67,7 +77,10 @@ def fluctuation_test(
     `beta` is by default that of the couplers, learned from the same reads.
     """
     problem = checkerboard(sampler) if problem is None else as_bqm(problem)
-    wiring, grid = Wiring.of(sampler).within(problem.variables), np.unique(np.asarray(scales, float))
+    wiring, grid = (
+        Wiring.of(sampler).within(problem.variables),
+        np.unique(np.asarray(scales, float)),
+    )
     if len(grid) < 2:
         raise InputError("The test needs at least two scales.")
     device, vector = Device(sampler, wiring, parameters, cancel), wiring.vector(problem)
@@ -79,23 +92,34 @@ def fluctuation_test(
             runs.append(measure(wiring, scale * vector, samples))
             energy = SIGN * row_sums(model, samples.spins, Job())
             mean = np.average(energy, weights=samples.counts)
-            cumulants[:, call, step] = mean, *(np.average((energy - mean) ** k, weights=samples.counts) for k in (2, 3))
+            cumulants[:, call, step] = (
+                mean,
+                *(np.average((energy - mean) ** k, weights=samples.counts) for k in (2, 3)),
+            )
     learned = Calibration(wiring, vector, runs)
     if not (used := beta or learned.beta):
-        raise InputError("Beta is not identifiable from these reads: change the scales, or give `beta`.")
+        raise InputError(
+            "Beta is not identifiable from these reads: change the scales, or give `beta`."
+        )
 
     # The variance integrated over each step, with the end correction that its slope, -beta * skew, allows.
     means, variances, skews = cumulants
     steps = np.diff(grid)
-    predicted = used * (variances[:, 1:] + variances[:, :-1]) / 2 + used**2 * steps / 12 * np.diff(skews)
+    predicted = used * (variances[:, 1:] + variances[:, :-1]) / 2 + used**2 * steps / 12 * np.diff(
+        skews
+    )
     if not predicted.mean(axis=0).all():
         raise InputError("The energy does not vary at some of these scales; use smaller ones.")
-    by_call = -np.diff(means) / steps / predicted.mean(axis=0) - predicted / predicted.mean(axis=0) + 1
+    by_call = (
+        -np.diff(means) / steps / predicted.mean(axis=0) - predicted / predicted.mean(axis=0) + 1
+    )
     ratios, errors = by_call.mean(axis=0), by_call.std(axis=0, ddof=1) / np.sqrt(len(shares))
     errors = np.hypot(errors, 0 if beta else (learned.beta_stderr or 0) / used)
     # Each step, and all of them together, in which the noise of the inner scales cancels.
     whole = np.average(by_call, axis=1, weights=steps * predicted.mean(axis=0))
-    error = np.hypot(whole.std(ddof=1) / np.sqrt(len(shares)), 0 if beta else (learned.beta_stderr or 0) / used)
+    error = np.hypot(
+        whole.std(ddof=1) / np.sqrt(len(shares)), 0 if beta else (learned.beta_stderr or 0) / used
+    )
     scores = np.abs(np.append((ratios - 1) / errors, (whole.mean() - 1) / error))
     p_value = min(1.0, 2 * len(scores) * special.stdtr(len(shares) - 1, -scores.max()))
     table = pd.DataFrame({"scale": grid[:-1] + steps / 2, "ratio": ratios, "stderr": errors})

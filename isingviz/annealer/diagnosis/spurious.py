@@ -15,11 +15,11 @@ from scipy import sparse, special
 from isingviz.annealer.response import pool, ratio
 from isingviz.annealer.runs import Device, measure
 from isingviz.annealer.wiring import Wiring, as_bqm
-from isingviz.core.blas import serial_blas
-from isingviz.core.errors import InputError
-from isingviz.core.job import Job
+from isingviz.base.blas import serial_blas
+from isingviz.base.errors import InputError
+from isingviz.base.job import Job
+from isingviz.base.seeds import Seed, generator
 from isingviz.core.samples import Samples
-from isingviz.core.seeds import Seed, generator
 from isingviz.io.bqm import SIGN
 
 MAX_CANDIDATES = 5_000_000
@@ -54,7 +54,11 @@ def spurious_terms(
     Half the calls have the couplings negated, which separates beta from the biases and keeps J J'. Significance
     allows for the number of terms tried, at 5% for each table.
     """
-    wiring = Wiring.of(sampler) if problem is None else Wiring.of(sampler).within(as_bqm(problem).variables)
+    wiring = (
+        Wiring.of(sampler)
+        if problem is None
+        else Wiring.of(sampler).within(as_bqm(problem).variables)
+    )
     device, n_qubits = Device(sampler, wiring, parameters, cancel), wiring.n_qubits
     is_coupler = np.arange(wiring.size) >= n_qubits
     glass = (
@@ -73,7 +77,12 @@ def spurious_terms(
         samples = device.read(signed, share)
         runs.append(measure(wiring, signed, samples, cancel=cancel))
         scores.append(
-            search.scores(samples, SIGN * runs[-1].estimate, runs[-1].weight[:n_qubits] > 0, Job(cancel=cancel))
+            search.scores(
+                samples,
+                SIGN * runs[-1].estimate,
+                runs[-1].weight[:n_qubits] > 0,
+                Job(cancel=cancel),
+            )
         )
 
     tables = []
@@ -90,12 +99,21 @@ def spurious_terms(
     if pairs.empty:
         raise InputError("Nothing is identifiable: the reads are too few or nearly frozen.")
     couplers = pool(
-        *(np.array([getattr(run, name)[n_qubits:] for run in runs]) for name in ("input", "estimate", "weight"))
+        *(
+            np.array([getattr(run, name)[n_qubits:] for run in runs])
+            for name in ("input", "estimate", "weight")
+        )
     )
     beta = float(ratio(couplers.slope @ couplers.slope_weight, couplers.slope_weight.sum()))
     # A large term has another cause, such as an idle qubit, and would only blur the slope.
-    usual = pairs[(pairs.effective.abs() < 0.1 * beta * pairs.paths.abs() + 4 * pairs.stderr) & (pairs.paths != 0)]
-    x, y = (column.to_numpy() / usual.stderr.to_numpy() for column in (beta * usual.paths, usual.effective))
+    usual = pairs[
+        (pairs.effective.abs() < 0.1 * beta * pairs.paths.abs() + 4 * pairs.stderr)
+        & (pairs.paths != 0)
+    ]
+    x, y = (
+        column.to_numpy() / usual.stderr.to_numpy()
+        for column in (beta * usual.paths, usual.effective)
+    )
     if len(x) < 2 or beta <= 0:
         return Spurious(pairs, triples, None, None)
     slope = float(x @ y / (x @ x))
@@ -113,33 +131,53 @@ class _Search:
         apart = sparse.triu(near - adjacent, 1, "csr")
         apart.eliminate_zeros()
         if np.diff(apart.indptr) @ np.diff(near.indptr) > 4 * MAX_CANDIDATES:
-            raise InputError("This chip has too many triples to try at once; give a problem on a part of it.")
+            raise InputError(
+                "This chip has too many triples to try at once; give a problem on a part of it."
+            )
         self._local, pairs, triples = [], [np.empty((0, 2), np.int64)], [np.empty((0, 3), np.int64)]
         for spin in np.flatnonzero(np.diff(apart.indptr)):
-            partners, thirds = (m.indices[m.indptr[spin] : m.indptr[spin + 1]] for m in (apart, near))
+            partners, thirds = (
+                m.indices[m.indptr[spin] : m.indptr[spin + 1]] for m in (apart, near)
+            )
             rows, columns = np.nonzero(near[partners][:, thirds].toarray())
             self._local.append((spin, partners, thirds, rows, columns))
             pairs.append(np.column_stack([np.full(len(partners), spin), partners]))
-            triples.append(np.column_stack([np.full(len(rows), spin), partners[rows], thirds[columns]]))
+            triples.append(
+                np.column_stack([np.full(len(rows), spin), partners[rows], thirds[columns]])
+            )
         self.pairs = np.concatenate(pairs)
         if not len(self.pairs):
             raise InputError("These qubits have no neighbours of neighbours.")
-        self.triples, self._first = np.unique(np.sort(np.concatenate(triples), axis=1), axis=0, return_index=True)
+        self.triples, self._first = np.unique(
+            np.sort(np.concatenate(triples), axis=1), axis=0, return_index=True
+        )
 
-    def scores(self, samples: Samples, theta: np.ndarray, told: np.ndarray, job: Job) -> tuple[np.ndarray, np.ndarray]:
+    def scores(
+        self, samples: Samples, theta: np.ndarray, told: np.ndarray, job: Job
+    ) -> tuple[np.ndarray, np.ndarray]:
         """For the pairs and for the triples, each one's score and its variance."""
-        spins, counts = samples.spins.T.astype(np.float32, order="C"), samples.counts.astype(np.float32)
+        spins, counts = (
+            samples.spins.T.astype(np.float32, order="C"),
+            samples.counts.astype(np.float32),
+        )
         fields, couplings = np.split(theta.astype(np.float32), [self.wiring.n_qubits])
         expected = np.tanh(self.wiring.matrix(couplings) @ spins + fields[:, None])
         residuals, widths = (spins - expected) * told[:, None], (1 - expected**2) * told[:, None]
 
         def local(task: tuple) -> tuple[np.ndarray, np.ndarray]:
             spin, partners, thirds, rows, columns = task
-            products, weights = (values[partners] * (values[spin] * counts) for values in (residuals, widths))
+            products, weights = (
+                values[partners] * (values[spin] * counts) for values in (residuals, widths)
+            )
             score, total, third = products.sum(axis=1), weights.sum(axis=1), spins[thirds].T
             tilt = ratio((weights @ third)[rows, columns], total[rows])
             triple = (products @ third)[rows, columns] - tilt * score[rows]
-            return np.array([score, total]), np.array([triple, np.maximum(total[rows] * (1 - tilt**2), 0)])
+            return np.array([score, total]), np.array(
+                [triple, np.maximum(total[rows] * (1 - tilt**2), 0)]
+            )
 
-        pairs, triples = (np.concatenate(parts, axis=1) for parts in zip(*job.map(local, self._local), strict=True))
+        pairs, triples = (
+            np.concatenate(parts, axis=1)
+            for parts in zip(*job.map(local, self._local), strict=True)
+        )
         return pairs, triples[:, self._first]

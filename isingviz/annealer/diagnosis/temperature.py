@@ -11,21 +11,31 @@ import pandas as pd
 from isingviz.annealer.calibration import Calibration
 from isingviz.annealer.runs import Device
 from isingviz.annealer.wiring import Wiring, as_bqm
-from isingviz.core.errors import InputError, require_count
+from isingviz.base.errors import InputError, require_count
 
 _MAX_SEARCH_STEPS = 200_000
 
 
 def effective_hamiltonian(
-    sampler: Any, problem: Any = None, *, reads: int = 40_000, parameters: dict[str, Any] | None = None
+    sampler: Any,
+    problem: Any = None,
+    *,
+    reads: int = 40_000,
+    parameters: dict[str, Any] | None = None,
 ) -> pd.DataFrame:
     """A row for each field and coupler: its `input`, and its `effective` value with a `stderr`, or NaN if frozen.
 
     It covers the problem's qubits, or the whole chip at H = 0.
     """
-    wiring = Wiring.of(sampler) if problem is None else Wiring.of(sampler).within(as_bqm(problem).variables)
+    wiring = (
+        Wiring.of(sampler)
+        if problem is None
+        else Wiring.of(sampler).within(as_bqm(problem).variables)
+    )
     vector = np.zeros(wiring.size) if problem is None else wiring.vector(problem)
-    responses = Calibration(wiring, vector, list(Device(sampler, wiring, parameters).runs(vector, reads))).responses
+    responses = Calibration(
+        wiring, vector, list(Device(sampler, wiring, parameters).runs(vector, reads))
+    ).responses
     tables = [
         pd.DataFrame({"kind": kind[:-1], "term": wiring.terms[part], "input": vector[part]}).assign(
             effective=np.where(pooled.weight > 0, pooled.mean, np.nan), stderr=pooled.stderr
@@ -60,7 +70,9 @@ def ring_experiment(
     ring = whole.within(whole.qubits[qubit] for qubit in _induced_ring(whole.graph(), length))
     result = _measure_ring(Device(sampler, ring, parameters, cancel), coupling, reads)
     if np.isnan(result.beta):
-        raise InputError("Beta is not identifiable from this ring: it is frozen, or the reads are too few.")
+        raise InputError(
+            "Beta is not identifiable from this ring: it is frozen, or the reads are too few."
+        )
     return result
 
 
@@ -80,8 +92,17 @@ def freeze_out(
     ring = whole.within(whole.qubits[qubit] for qubit in _induced_ring(whole.graph(), length))
     for time in annealing_times:
         for coupling in couplings:
-            result = _measure_ring(Device(sampler, ring, {"annealing_time": time}, cancel), coupling, reads)
-            rows.append({"annealing_time": time, "coupling": coupling, "beta": result.beta, "stderr": result.stderr})
+            result = _measure_ring(
+                Device(sampler, ring, {"annealing_time": time}, cancel), coupling, reads
+            )
+            rows.append(
+                {
+                    "annealing_time": time,
+                    "coupling": coupling,
+                    "beta": result.beta,
+                    "stderr": result.stderr,
+                }
+            )
     return pd.DataFrame(rows)
 
 
@@ -89,7 +110,9 @@ def _measure_ring(device: Device, coupling: float, reads: int) -> Ring:
     ring = device.wiring
     vector = np.where(np.arange(ring.size) < ring.n_qubits, 0.0, coupling)
     # In turns, so that a slow drift cannot pass for a difference between the signs.
-    runs = [device.run(sign * vector, share) for share in device.shares(reads, 2) for sign in (1, -1)]
+    runs = [
+        device.run(sign * vector, share) for share in device.shares(reads, 2) for sign in (1, -1)
+    ]
     both = Calibration(ring, vector, runs)
     apparent = Calibration(ring, vector, runs[::2]).responses["couplers"].apparent_beta()
     return Ring(both.beta or np.nan, both.beta_stderr or np.nan, *apparent, ring.qubits)
@@ -97,7 +120,11 @@ def _measure_ring(device: Device, coupling: float, reads: int) -> Ring:
 
 def _induced_ring(graph: nx.Graph, length: int) -> list[int]:
     """A cycle without chords, so that no other coupler's bias acts within it."""
-    length, rng, steps = require_count("length", length, least=3, most=500), np.random.default_rng(0), 0
+    length, rng, steps = (
+        require_count("length", length, least=3, most=500),
+        np.random.default_rng(0),
+        0,
+    )
     while steps < _MAX_SEARCH_STEPS:
         path = [int(rng.integers(len(graph)))]
         distance = nx.single_source_shortest_path_length(graph, path[0], length // 2)
@@ -109,7 +136,9 @@ def _induced_ring(graph: nx.Graph, length: int) -> list[int]:
                 if qubit not in path
                 and barred.isdisjoint(graph[qubit])
                 and (
-                    1 < distance.get(qubit, length) <= left if 1 < len(path) < length - 1 else distance.get(qubit) == 1
+                    1 < distance.get(qubit, length) <= left
+                    if 1 < len(path) < length - 1
+                    else distance.get(qubit) == 1
                 )
             ]
             steps += 1
@@ -118,4 +147,6 @@ def _induced_ring(graph: nx.Graph, length: int) -> list[int]:
             path.append(allowed[rng.integers(len(allowed))])
         else:
             return path
-    raise InputError(f"No ring of {length} qubits was found on this chip; use a larger chip or another length.")
+    raise InputError(
+        f"No ring of {length} qubits was found on this chip; use a larger chip or another length."
+    )

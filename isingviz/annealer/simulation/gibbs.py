@@ -6,13 +6,13 @@ from typing import Any
 import dimod
 import numpy as np
 
-from isingviz.core.errors import InputError, require_count
-from isingviz.core.job import Job
+from isingviz.base.errors import InputError, require_count
+from isingviz.base.job import Job
+from isingviz.base.seeds import Seed, generator
 from isingviz.core.samples import MAX_CELLS
-from isingviz.core.seeds import Seed, generator
 from isingviz.io.bqm import from_bqm, sampleset_of
 from isingviz.sampling import sample
-from isingviz.sampling.markov import sweep_chains
+from isingviz.sampling.markov.chains import sweep_chains
 
 _MAX_EXACT = 80
 
@@ -22,7 +22,9 @@ class GibbsSampler(dimod.Sampler):
 
     @property
     def parameters(self) -> dict[str, list[str]]:
-        return {name: [] for name in ("beta", "num_reads", "num_sweeps", "seed", "threads", "cancel")}
+        return {
+            name: [] for name in ("beta", "num_reads", "num_sweeps", "seed", "threads", "cancel")
+        }
 
     @property
     def properties(self) -> dict[str, Any]:
@@ -45,7 +47,9 @@ class GibbsSampler(dimod.Sampler):
         With it, each read ends a chain of its own after that many heat-bath sweeps from a random start.
         """
         self.remove_unknown_kwargs(**unknown)
-        num_reads = require_count("num_reads", num_reads, most=MAX_CELLS // max(1, bqm.num_variables))
+        num_reads = require_count(
+            "num_reads", num_reads, most=MAX_CELLS // max(1, bqm.num_variables)
+        )
         if not 0 <= beta < np.inf:
             raise InputError(f"beta must be a finite number of at least 0, not {beta!r}.")
         if not bqm.num_variables:
@@ -54,8 +58,13 @@ class GibbsSampler(dimod.Sampler):
         if num_sweeps is None:
             # On a chip of a few cells, exact tables already cost more than chains.
             method = "auto" if model.n_spins <= _MAX_EXACT else "markov"
-            spins = sample(model, num_reads, seed=seed, method=method, threads=threads, cancel=cancel).spins
+            spins = sample(
+                model, num_reads, seed=seed, method=method, threads=threads, cancel=cancel
+            ).spins
         else:
-            num_sweeps, job = require_count("num_sweeps", num_sweeps, least=0), Job(threads, cancel=cancel)
+            num_sweeps, job = (
+                require_count("num_sweeps", num_sweeps, least=0),
+                Job(threads, cancel=cancel),
+            )
             spins = sweep_chains(model, num_reads, num_sweeps, generator(seed), job)
         return sampleset_of(bqm, spins, threads=threads, beta=beta)

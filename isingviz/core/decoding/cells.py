@@ -6,7 +6,9 @@ from collections.abc import Collection
 
 Value = float | str
 
-MISSING = frozenset({"", "?", ".", "na", "n/a", "#n/a", "nan", "<na>", "-nan", "#na", "null", "missing"})
+MISSING = frozenset(
+    {"", "?", ".", "na", "n/a", "#n/a", "nan", "<na>", "-nan", "#na", "null", "missing"}
+)
 # Codings that need no explanation, as (the value for -1, the value for +1).
 CODINGS: tuple[tuple[Value, Value], ...] = (
     (0.0, 1.0),
@@ -57,7 +59,9 @@ def ordered(a: Value, b: Value) -> tuple[Value, Value]:
     if (a, b) in CODINGS or (b, a) in CODINGS:
         return (a, b) if (a, b) in CODINGS else (b, a)
     for low, high in ((a, b), (b, a)):
-        if isinstance(low, str) and re.fullmatch(rf"(un|in|im|non|not|no|dis|ab)[ _-]?{re.escape(str(high))}", low):
+        if isinstance(low, str) and re.fullmatch(
+            rf"(un|in|im|non|not|no|dis|ab)[ _-]?{re.escape(str(high))}", low
+        ):
             return low, high
     low, high = sorted([a, b], key=lambda value: (isinstance(value, str), value))
     return low, high

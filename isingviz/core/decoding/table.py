@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from isingviz.core.arrays import plain_spins
-from isingviz.core.cells import CODINGS, Value, meaning, ordered, shown
-from isingviz.core.errors import InputError, listing
-from isingviz.core.job import Job
+from isingviz.base.errors import InputError, listing
+from isingviz.base.job import Job
+from isingviz.core.decoding.arrays import plain_spins
+from isingviz.core.decoding.cells import CODINGS, Value, meaning, ordered, shown
 from isingviz.core.names import checked_names
 
 COUNT_NAMES = {"count", "counts", "num_occurrences"}
@@ -33,11 +33,18 @@ class _Column:
     def __init__(self, name: Hashable, cells: pd.Series, missing: Collection[Value | None]) -> None:
         self.name = name
         if cells.dtype == np.int8 and len(span := range(cells.min(), int(cells.max()) + 1)) <= 3:
-            codes, distinct = cells.to_numpy() - np.int8(span[0]), span  # the usual case, without hashing
+            codes, distinct = (
+                cells.to_numpy() - np.int8(span[0]),
+                span,
+            )  # the usual case, without hashing
         else:
             codes, distinct = pd.factorize(cells)
         self.codes = codes.astype(np.int8)
-        used = [] if len(distinct) > _MANY else [code for code in range(len(distinct)) if (self.codes == code).any()]
+        used = (
+            []
+            if len(distinct) > _MANY
+            else [code for code in range(len(distinct)) if (self.codes == code).any()]
+        )
         self.meanings = {code: meaning(distinct[code], missing) for code in used}
         self.values = {value for value in self.meanings.values() if value is not None}
 
@@ -69,9 +76,23 @@ def decode(
         frame = frame.drop(columns=_DIMOD_COLUMNS, errors="ignore")
 
     absent = {meaning(value) for value in missing}
-    if not absent and frame.size and (frame.dtypes == np.int8).all() and (plain := plain_spins(frame.to_numpy())):
-        return Decoded(plain[0], counts, list(frame.columns), notes + ["1 is +1 and 0 is -1."] * (not plain[1]), [], [])
-    columns = Job(None if frame.size > 2**20 else 1).map(lambda item: _Column(item[0], item[1], absent), frame.items())
+    if (
+        not absent
+        and frame.size
+        and (frame.dtypes == np.int8).all()
+        and (plain := plain_spins(frame.to_numpy()))
+    ):
+        return Decoded(
+            plain[0],
+            counts,
+            list(frame.columns),
+            notes + ["1 is +1 and 0 is -1."] * (not plain[1]),
+            [],
+            [],
+        )
+    columns = Job(None if frame.size > 2**20 else 1).map(
+        lambda item: _Column(item[0], item[1], absent), frame.items()
+    )
     in_use = Counter(ordered(*column.values) for column in columns if len(column.values) == 2)
     codings = [coding for coding, _ in in_use.most_common()] + list(CODINGS)
     chosen = {column: _coding(column, codings, frame.index) for column in columns}
@@ -91,17 +112,30 @@ def decode(
     spins = spins.T
     if np.count_nonzero(spins) < spins.size:
         gaps = np.count_nonzero(spins == 0, axis=1)
-        caveats.append(f"Missing cells: {gaps.sum():,}, in {np.count_nonzero(gaps):,} of the {len(frame):,} rows.")
-    return Decoded(spins, counts, [column.name for column in kept], notes + _coding_notes(kept), caveats, left_out)
+        caveats.append(
+            f"Missing cells: {gaps.sum():,}, in {np.count_nonzero(gaps):,} of the {len(frame):,} rows."
+        )
+    return Decoded(
+        spins,
+        counts,
+        [column.name for column in kept],
+        notes + _coding_notes(kept),
+        caveats,
+        left_out,
+    )
 
 
 def whole_numbers(cells: pd.Series) -> np.ndarray:
     """The column as floats, with NaN where a cell is no whole number of at least 0."""
     codes, distinct = pd.factorize(cells, use_na_sentinel=False)
     if not pd.api.types.is_numeric_dtype(distinct):
-        distinct = [value if isinstance(value := meaning(cell), float) else np.nan for cell in distinct]
+        distinct = [
+            value if isinstance(value := meaning(cell), float) else np.nan for cell in distinct
+        ]
     numbers = np.asarray(distinct, float)
-    return np.where((numbers >= 0) & (numbers <= 2**53) & (numbers == np.floor(numbers)), numbers, np.nan)[codes]
+    return np.where(
+        (numbers >= 0) & (numbers <= 2**53) & (numbers == np.floor(numbers)), numbers, np.nan
+    )[codes]
 
 
 def counts_in(cells: pd.Series) -> np.ndarray:
@@ -116,12 +150,17 @@ def counts_in(cells: pd.Series) -> np.ndarray:
 def _count_column(frame: pd.DataFrame) -> Hashable | None:
     """A column named as counts, unless it is plainly a 0/1 or +-1 variable."""
     for label in frame.columns:
-        if str(label).casefold() in COUNT_NAMES and set(frame[label].dropna().unique()[:3]) not in ({0, 1}, {-1, 1}):
+        if str(label).casefold() in COUNT_NAMES and set(frame[label].dropna().unique()[:3]) not in (
+            {0, 1},
+            {-1, 1},
+        ):
             return label
     return None
 
 
-def _coding(column: _Column, codings: list[tuple[Value, Value]], index: pd.Index) -> tuple[Value, Value] | None:
+def _coding(
+    column: _Column, codings: list[tuple[Value, Value]], index: pd.Index
+) -> tuple[Value, Value] | None:
     """The column's values for -1 and +1, or None if it is no variable."""
     if not column.values:
         return None
@@ -160,7 +199,8 @@ def _coding_notes(kept: dict[_Column, tuple[Value, Value]]) -> list[str]:
     for column, coding in kept.items():
         users[coding].append(column.name)
     return [
-        f"{shown(high)} is +1 and {shown(low)} is -1" + (f" in {listing(names, 4)}." if len(users) > 1 else ".")
+        f"{shown(high)} is +1 and {shown(low)} is -1"
+        + (f" in {listing(names, 4)}." if len(users) > 1 else ".")
         for (low, high), names in users.items()
         if (low, high) != (-1, 1)
     ]

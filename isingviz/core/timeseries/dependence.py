@@ -39,15 +39,21 @@ def measure(spins: np.ndarray) -> Dependence:
         return Dependence()
     down = _down(spins)[varied]
     slowest_first = varied[np.argsort(changes[varied] / (down * (n_rows - down)), kind="stable")]
-    stretch = spins[: _MAX_ROWS * max(1, int(n_rows / changes.max() / 64)), slowest_first[:_MAX_WHITENED]]
+    stretch = spins[
+        : _MAX_ROWS * max(1, int(n_rows / changes.max() / 64)), slowest_first[:_MAX_WHITENED]
+    ]
     series = _residuals(stretch)
-    memory = np.einsum("it,it->i", series[:, 1:], series[:, :-1]) / (np.einsum("it,it->i", series, series) + 1e-30)
+    memory = np.einsum("it,it->i", series[:, 1:], series[:, :-1]) / (
+        np.einsum("it,it->i", series, series) + 1e-30
+    )
     series = series[np.argsort(-np.abs(memory))[:_MAX_SERIES]]
     inflation = _longest_time(series[1:] * series[:-1]) if len(series) > 1 else 1.0
     field_inflation = max(inflation, _longest_time(series))
     # A short series is measured about its own mean, and so looks faster than it is.
     correction = 1 / (1 - min(0.75, 4 * field_inflation / len(stretch)))
-    inflation, field_inflation = (min(time * correction, n_rows) for time in (inflation, field_inflation))
+    inflation, field_inflation = (
+        min(time * correction, n_rows) for time in (inflation, field_inflation)
+    )
     # Long enough to hold the memory, and short enough to leave several blocks.
     block = min(2 * (n_rows * field_inflation**2) ** (1 / 3), n_rows / 8)
     return Dependence(inflation, field_inflation, max(2, int(block)))
@@ -101,11 +107,16 @@ def _remembers(spins: np.ndarray, n_groups: int) -> bool:
         # A rare variable's noise comes from its few coincidences, and a slow one's from its few changes.
         variance = np.minimum(common**2 * (8 * rare - 2 * (near + far)), near + far) + 4
         trend = _FASTEST_TREND * n_groups * lag / n_rows * np.maximum(2 * rare * common - near, 0)
-        rise, trend = (far - near) / np.sqrt(variance), np.minimum(trend, 2 * near) / np.sqrt(variance)
+        rise, trend = (
+            (far - near) / np.sqrt(variance),
+            np.minimum(trend, 2 * near) / np.sqrt(variance),
+        )
         if (np.abs(rise) > z + trend).any():
             return True
         # A memory too faint to show in one variable may show in their mean.
-        if (mean := np.mean(rise - trend)) > 4.5 / np.sqrt(n_spins) and mean > 4.5 * _typical_correlation(spins):
+        if (mean := np.mean(rise - trend)) > 4.5 / np.sqrt(
+            n_spins
+        ) and mean > 4.5 * _typical_correlation(spins):
             return True
     return False
 
@@ -138,7 +149,9 @@ def _sort_keys(spins: np.ndarray) -> tuple[np.ndarray, int]:
     keys = (changes == changes[changes > 0].min()) & (changes <= 12)
     keys[keys.argmax() + 1 :] = False
     steps = steps[~steps[:, keys].any(axis=1)]
-    while (found := ~keys & ((steps.max(axis=0, initial=0) == 0) | (steps.min(axis=0, initial=0) == 0))).any():
+    while (
+        found := ~keys & ((steps.max(axis=0, initial=0) == 0) | (steps.min(axis=0, initial=0) == 0))
+    ).any():
         keys |= found
         steps = steps[~steps[:, found].any(axis=1)]
     return keys, len(spins) - len(steps)
@@ -148,7 +161,9 @@ def _never_returns(spins: np.ndarray) -> bool:
     """Whether equal rows all lie together although chance would part many, as in an expanded histogram."""
     runs = spins[np.append(True, np.diff(spins, axis=0).any(axis=1))]
     expected = len(runs) ** 2 / 2 * np.prod((1 + runs.mean(axis=0) ** 2) / 2)
-    return bool(expected > 20 and len(np.unique(np.packbits(runs > 0, axis=1), axis=0)) == len(runs))
+    return bool(
+        expected > 20 and len(np.unique(np.packbits(runs > 0, axis=1), axis=0)) == len(runs)
+    )
 
 
 def _residuals(spins: np.ndarray) -> np.ndarray:
@@ -160,7 +175,9 @@ def _residuals(spins: np.ndarray) -> np.ndarray:
     series -= series.mean(axis=1, keepdims=True)
     products = (series @ series.T).astype(float)
     # Slow variables explain each other by chance, which would make the residuals look fast.
-    products[np.diag_indices(len(series))] *= 1.02 + 2 * len(series) * _longest_time(series[:4]) / len(spins)
+    products[np.diag_indices(len(series))] *= 1.02 + 2 * len(series) * _longest_time(
+        series[:4]
+    ) / len(spins)
     return np.linalg.pinv(products / len(spins), hermitian=True).astype(np.float32) @ series
 
 
@@ -171,8 +188,13 @@ def _longest_time(series: np.ndarray) -> float:
     n_rows, longest = series.shape[1], 1.0
     size = fft.next_fast_len(2 * n_rows, real=True)
     for row in series:
-        covariance = fft.irfft(np.abs(fft.rfft(row - row.mean(), size)) ** 2, size)[: n_rows // 2 * 2]
+        covariance = fft.irfft(np.abs(fft.rfft(row - row.mean(), size)) ** 2, size)[
+            : n_rows // 2 * 2
+        ]
         if len(covariance) and covariance[0] > 1e-12:
             pairs = covariance[::2] + covariance[1::2]
-            longest = max(longest, float(2 * pairs[np.minimum.accumulate(pairs) > 0].sum() / covariance[0] - 1))
+            longest = max(
+                longest,
+                float(2 * pairs[np.minimum.accumulate(pairs) > 0].sum() / covariance[0] - 1),
+            )
     return longest

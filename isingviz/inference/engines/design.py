@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from isingviz.core.job import Job
+from isingviz.base.job import Job
 from isingviz.kernels import bits
 from isingviz.kernels.gradients import EXPONENTIAL, LOGISTIC, loss_gradients
 from isingviz.kernels.lanes import LANES, aligned
@@ -56,7 +56,10 @@ class Design:
         n_rows, n_columns = spins.shape
         words = np.empty((-(-n_columns // bits.WORD), n_rows), np.uint32)
         block = max(1, 2**21 // n_columns)
-        job.map(lambda row: bits.pack(spins, row, min(row + block, n_rows), words), range(0, n_rows, block))
+        job.map(
+            lambda row: bits.pack(spins, row, min(row + block, n_rows), words),
+            range(0, n_rows, block),
+        )
         return cls(words, n_columns, weights)
 
     def select(self, columns: np.ndarray) -> "Design":
@@ -78,19 +81,33 @@ class Design:
         return Design(self.words, self.n_columns, weights)
 
     def gradients(
-        self, targets: "Design", shape: int, theta: np.ndarray, row_curvature: np.ndarray = _NOT_WANTED
+        self,
+        targets: "Design",
+        shape: int,
+        theta: np.ndarray,
+        row_curvature: np.ndarray = _NOT_WANTED,
     ) -> tuple[np.ndarray, np.ndarray]:
         """The summed gradient and curvature of regressing each column of `targets` on these columns."""
         gradient, curvature = np.zeros(theta.shape), np.zeros(len(theta))
         integer = np.dtype(f"i{self.weights.itemsize}")
         loss_gradients(
-            self.words, targets.words, self.weights, integer, shape, theta, gradient, curvature, row_curvature
+            self.words,
+            targets.words,
+            self.weights,
+            integer,
+            shape,
+            theta,
+            gradient,
+            curvature,
+            row_curvature,
         )
         return gradient, curvature
 
     def moments(self, targets: "Design") -> np.ndarray:
         """The mean of each target, then of its product with each column."""
-        gradient, total = self.gradients(targets, EXPONENTIAL, np.zeros((targets.n_columns, self.n_columns + 1)))
+        gradient, total = self.gradients(
+            targets, EXPONENTIAL, np.zeros((targets.n_columns, self.n_columns + 1))
+        )
         gradient /= -total[:, None]
         return gradient
 
@@ -115,4 +132,7 @@ def split(spins: np.ndarray, most: int, threads: int) -> list[np.ndarray]:
     """Groups of at most `most` spins, shared evenly among the threads, with few lanes left idle."""
     n_tiles = -(-len(spins) // LANES)
     n_groups = min(n_tiles, -(-n_tiles * LANES // (most * threads)) * threads)
-    return [spins[LANES * (k * n_tiles // n_groups) : LANES * ((k + 1) * n_tiles // n_groups)] for k in range(n_groups)]
+    return [
+        spins[LANES * (k * n_tiles // n_groups) : LANES * ((k + 1) * n_tiles // n_groups)]
+        for k in range(n_groups)
+    ]

@@ -5,12 +5,12 @@ from math import comb
 
 import numpy as np
 
-from isingviz.core.errors import InputError
-from isingviz.core.job import Job
+from isingviz.base.errors import InputError
+from isingviz.base.job import Job
 from isingviz.core.model import pairwise_members, sorted_members
 from isingviz.core.samples import Samples
 from isingviz.core.subsets import find, padded, term_keys
-from isingviz.inference.design import Design
+from isingviz.inference.engines.design import Design
 
 MAX_COLUMNS = 10_000
 
@@ -20,7 +20,9 @@ class Features:
 
     def __init__(self, samples: Samples, products: np.ndarray, job: Job) -> None:
         self.n_spins = samples.n_spins
-        self.members = np.concatenate([padded(np.arange(self.n_spins)[:, None], products.shape[1]), products])
+        self.members = np.concatenate(
+            [padded(np.arange(self.n_spins)[:, None], products.shape[1]), products]
+        )
         self.design = self.design_of(samples, job)
 
     def design_of(self, samples: Samples, job: Job) -> Design:
@@ -36,7 +38,11 @@ class Features:
                 f"With {n_spins:,} spins and order {order}, each spin has {count:,} candidate terms, and the limit "
                 f"is {MAX_COLUMNS:,}. Lower the order, or give a `structure`."
             )
-        rows = [row + (-1,) * (order - 1 - size) for size in sizes for row in combinations(range(n_spins), size)]
+        rows = [
+            row + (-1,) * (order - 1 - size)
+            for size in sizes
+            for row in combinations(range(n_spins), size)
+        ]
         return cls(samples, np.array(rows, np.int64).reshape(-1, order - 1), job)
 
     @classmethod
@@ -47,7 +53,11 @@ class Features:
     def slots(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each spin of each term: the term, the spin, and the column of the rest (-1 for a field)."""
         terms, spins, rests = _rests(members)
-        columns = rests[:, 0] if len(self.members) == self.n_spins else find(term_keys(rests), term_keys(self.members))
+        columns = (
+            rests[:, 0]
+            if len(self.members) == self.n_spins
+            else find(term_keys(rests), term_keys(self.members))
+        )
         return terms, spins, columns
 
     def terms(self, spins: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -64,18 +74,25 @@ class Features:
         sums = np.triu(nodewise[:, :n_spins] + nodewise[:, :n_spins].T, 1)
         pairs = np.flatnonzero(sums != 0)
         members = padded(
-            pairwise_members(np.arange(n_spins), np.column_stack(np.divmod(pairs, n_spins))), self.members.shape[1] + 1
+            pairwise_members(np.arange(n_spins), np.column_stack(np.divmod(pairs, n_spins))),
+            self.members.shape[1] + 1,
         )
         values = np.concatenate([nodewise.diagonal(), sums.ravel()[pairs] / 2])
         if len(self.members) == n_spins:
             return members, values
         spins, columns = np.nonzero(nodewise[:, n_spins:])
         larger, term = np.unique(self.terms(spins, columns + n_spins), axis=0, return_inverse=True)
-        means = np.bincount(term, nodewise[spins, columns + n_spins], len(larger)) / (larger >= 0).sum(axis=1)
+        means = np.bincount(term, nodewise[spins, columns + n_spins], len(larger)) / (
+            larger >= 0
+        ).sum(axis=1)
         return np.concatenate([members, larger]), np.concatenate([values, means])
 
 
 def _rests(members: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     terms, places = np.nonzero(members >= 0)
     others = np.arange(members.shape[1] - 1)
-    return terms, members[terms, places], members[terms[:, None], others + (others >= places[:, None])]
+    return (
+        terms,
+        members[terms, places],
+        members[terms[:, None], others + (others >= places[:, None])],
+    )

@@ -5,18 +5,18 @@ from math import comb
 
 import numpy as np
 
-from isingviz.core.errors import listing
+from isingviz.base.errors import listing
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.inference.degenerate import VariedMethod
-from isingviz.inference.design import PSEUDO_LIKELIHOOD
-from isingviz.inference.features import Features
+from isingviz.inference.engines.design import PSEUDO_LIKELIHOOD
+from isingviz.inference.engines.features import Features
+from isingviz.inference.engines.nodewise.solver import Problem, penalty_level
+from isingviz.inference.engines.sparse.joint import Joint
+from isingviz.inference.engines.sparse.sandwich import joint_errors
+from isingviz.inference.engines.sparse.search import Search, price
 from isingviz.inference.gaps import fit_with_gaps
-from isingviz.inference.joint import Joint
 from isingviz.inference.method import Task, order_option
-from isingviz.inference.sandwich import joint_errors
-from isingviz.inference.search import Search, price
-from isingviz.inference.solver import Problem, penalty_level
 
 _MANY, _STERNER = 200, 1.0  # spins; standard errors
 
@@ -56,7 +56,9 @@ class Auto(VariedMethod):
         features = Features.up_to(self.order, samples.compacted(), task.job)
         cost = self._price(task)
         couplings, theta = _screen(features, task)
-        search = Search(Joint(features, couplings, 1 / samples.dependence.inflation, task.job), theta, cost)
+        search = Search(
+            Joint(features, couplings, 1 / samples.dependence.inflation, task.job), theta, cost
+        )
         search.run()
         fit = _finished(task, search.joint, search.theta, self, cost)
         caveats, (leftover, n_absent) = list(fit.caveats), search.proposals.leftover
@@ -75,14 +77,22 @@ def fit_terms(task: Task, couplings: np.ndarray, method: VariedMethod) -> Fit:
     return _finished(task, joint, np.zeros(len(joint.members)), method)
 
 
-def _finished(task: Task, joint: Joint, theta: np.ndarray, method: VariedMethod, cost: float = 0.0) -> Fit:
+def _finished(
+    task: Task, joint: Joint, theta: np.ndarray, method: VariedMethod, cost: float = 0.0
+) -> Fit:
     samples = task.samples
     theta, hessian = joint.minimise(theta, 1e-6)
     errors = joint_errors(joint, theta, hessian, samples)
     order = np.lexsort([*joint.members.T[::-1], (joint.members >= 0).sum(axis=1)])
-    model = Model.from_members(joint.members[order], theta[order], samples.n_spins, names=samples.names)
+    model = Model.from_members(
+        joint.members[order], theta[order], samples.n_spins, names=samples.names
+    )
     return _judged(
-        Fit(model, method.key, samples.n_samples, method.values(), model.with_values(errors[order])), task, cost
+        Fit(
+            model, method.key, samples.n_samples, method.values(), model.with_values(errors[order])
+        ),
+        task,
+        cost,
     )
 
 
@@ -93,10 +103,19 @@ def _judged(fit: Fit, task: Task, cost: float) -> Fit:
     # So wide an error means that a handful of rows set the term, and its law is far from normal.
     wide = (errors > 0.35) & (model.orders > 1)
     # A term is kept only if its estimate is large, so near that bar the estimates run high.
-    barely = (np.abs(model.values) < (np.sqrt(cost) + 1) * errors) & (model.orders > 1) & ~wide & (cost > 0)
-    loose, flagged = (list(model.with_terms(marked).terms) if marked.any() else [] for marked in (wide, barely))
+    barely = (
+        (np.abs(model.values) < (np.sqrt(cost) + 1) * errors)
+        & (model.orders > 1)
+        & ~wide
+        & (cost > 0)
+    )
+    loose, flagged = (
+        list(model.with_terms(marked).terms) if marked.any() else [] for marked in (wide, barely)
+    )
     if loose:
-        caveats.append(f"Set by very few rows, so the intervals are not to be trusted: {_named(loose, task)}.")
+        caveats.append(
+            f"Set by very few rows, so the intervals are not to be trusted: {_named(loose, task)}."
+        )
     if flagged:
         caveats.append(
             f"Barely detected, so probably overstated, with intervals not to be trusted: {_named(flagged, task)}."
@@ -130,4 +149,6 @@ def _screen(features: Features, task: Task) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _named(terms: list[tuple[int, ...]], task: Task) -> str:
-    return listing(f"({', '.join(str(task.samples.names[spin]) for spin in term)})" for term in terms)
+    return listing(
+        f"({', '.join(str(task.samples.names[spin]) for spin in term)})" for term in terms
+    )

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from isingviz.core.errors import listing
+from isingviz.base.errors import listing
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
-from isingviz.inference.closed_form import ClosedForm
-from isingviz.inference.design import Design
+from isingviz.exact.ordering import forest_ordering
+from isingviz.inference.engines.design import Design
 from isingviz.inference.method import Method, Task
-from isingviz.sampling.ordering import forest_ordering
+from isingviz.inference.methods.closed_form import ClosedForm
 
 
 class ChowLiu(Method):
@@ -20,7 +20,9 @@ class ChowLiu(Method):
     key = "chow-liu"
     title = "Chow-Liu"
     summary = "The tree that keeps the most mutual information, with its couplings in closed form."
-    fails_when = "It always returns a tree, so on a graph with loops it misses edges and distorts the rest."
+    fails_when = (
+        "It always returns a tree, so on a graph with loops it misses edges and distorts the rest."
+    )
     citation = "Chow and Liu, IEEE Transactions on Information Theory 14, 462 (1968)"
     finds_structure = True
     needs_threshold = False
@@ -43,9 +45,13 @@ class ChowLiu(Method):
         caveats = list(fit.caveats)
         if len(doubtful):
             edges = listing(f"({samples.names[i]}, {samples.names[j]})" for i, j in doubtful)
-            caveats.append(f"A tree must connect every spin, and these of its edges are within noise of zero: {edges}.")
+            caveats.append(
+                f"A tree must connect every spin, and these of its edges are within noise of zero: {edges}."
+            )
         unreliable = sorted({*fit.unreliable, *map(tuple, doubtful.tolist())})
-        return replace(fit, method=self.key, options=self.values(), caveats=caveats, unreliable=unreliable)
+        return replace(
+            fit, method=self.key, options=self.values(), caveats=caveats, unreliable=unreliable
+        )
 
 
 def _spanning_forest(moments: np.ndarray, task: Task) -> np.ndarray:
@@ -60,7 +66,11 @@ def _spanning_forest(moments: np.ndarray, task: Task) -> np.ndarray:
         outside[spin] = False
         if parent[spin] >= 0:
             pairs.append(sorted((spin, parent[spin])))
-        cells = (1 + a * means[spin] + b * means + a * b * moments[spin, 1:] for a in (1, -1) for b in (1, -1))
+        cells = (
+            1 + a * means[spin] + b * means + a * b * moments[spin, 1:]
+            for a in (1, -1)
+            for b in (1, -1)
+        )
         information = own[spin] + own - sum(special.entr(np.maximum(cell / 4, 0)) for cell in cells)
         better = (information > best) & (True if allowed is None else allowed[spin])
         best[better], parent[better] = information[better], spin

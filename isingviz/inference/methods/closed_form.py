@@ -6,14 +6,14 @@ import numpy as np
 import param
 from scipy import sparse
 
+from isingviz.base.errors import ConvergenceError, InputError, listing
 from isingviz.core.counts import Counts
-from isingviz.core.errors import ConvergenceError, InputError, listing
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
-from isingviz.inference.clusters import Clusters, Tables
+from isingviz.exact.ring import Ring
+from isingviz.inference.engines.regions.clusters import Clusters, Tables
+from isingviz.inference.engines.regions.counting import untied_regions
 from isingviz.inference.method import Method, Task
-from isingviz.inference.regions import untied_regions
-from isingviz.sampling.ring import Ring
 
 _MAX_NEWTON_STEPS = 100
 
@@ -71,7 +71,9 @@ class ClosedForm(Method):
             self.key,
             samples.n_samples,
             self.values(),
-            stderr=samples.dependence.widen(terms.with_values(np.sqrt(estimate.variances[0, terms.ties]))),
+            stderr=samples.dependence.widen(
+                terms.with_values(np.sqrt(estimate.variances[0, terms.ties]))
+            ),
             caveats=self._caveats(clusters, task.structure, estimate.smoothed[0], sums),
             unreliable=list(terms.with_terms(estimate.smoothed[0, terms.ties]).terms),
             entropy=float(estimate.entropy[0]),
@@ -93,7 +95,9 @@ class ClosedForm(Method):
             variances = clusters.inverse_fisher_diagonal(frequencies)[:, fitted] / n_samples
             return Estimate(values, variances, smoothed, clusters.entropy(frequencies), frequencies)
 
-        if len(fitted) < clusters.size:  # fewer terms may be finite although a window state is missing
+        if (
+            len(fitted) < clusters.size
+        ):  # fewer terms may be finite although a window state is missing
             usable, smoothed = sums, np.zeros_like(smoothed)
         means = usable[:, fitted] / usable[:, -1:]
         values, failed = _newton(ring, means, values)
@@ -101,13 +105,17 @@ class ClosedForm(Method):
             means[failed], smoothed[failed] = (mixed[:, fitted] / mixed[:, -1:])[failed], True
             values[failed], failed = _newton(ring, means[failed], np.zeros_like(values[failed]))
         if failed.any():
-            raise ConvergenceError("The Newton steps on the ring did not converge; the data are too nearly frozen.")
+            raise ConvergenceError(
+                "The Newton steps on the ring did not converge; the data are too nearly frozen."
+            )
         inverse_fisher = np.linalg.inv(ring.fisher(values))
         entropy = ring.distribution(values)[0] - ring.n_cells * (values * means).sum(axis=1)
         variances = inverse_fisher.diagonal(axis1=1, axis2=2) / n_samples
         return Estimate(values, variances, smoothed, entropy, frequencies, inverse_fisher)
 
-    def _caveats(self, clusters: Clusters, structure: Model, smoothed: np.ndarray, sums: np.ndarray) -> list[str]:
+    def _caveats(
+        self, clusters: Clusters, structure: Model, smoothed: np.ndarray, sums: np.ndarray
+    ) -> list[str]:
         caveats, terms = [], clusters.terms
         if not clusters.exact:
             caveats.append(
@@ -137,7 +145,9 @@ class ClosedForm(Method):
 
 def pseudocount(clusters: Clusters, total: np.ndarray) -> np.ndarray:
     """Half a count for each state of the largest cluster, but never over 1% of the data."""
-    return np.minimum(2.0 ** (max(region.spins.shape[1] for region in clusters.regions) - 1), 0.01 * total)
+    return np.minimum(
+        2.0 ** (max(region.spins.shape[1] for region in clusters.regions) - 1), 0.01 * total
+    )
 
 
 def _newton(ring: Ring, means: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -145,7 +155,9 @@ def _newton(ring: Ring, means: np.ndarray, start: np.ndarray) -> tuple[np.ndarra
 
     def likelihood(values: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         log_z, probabilities = ring.distribution(values)
-        return (values * means[rows]).sum(axis=1) - log_z / ring.n_cells, means[rows] - probabilities @ ring.features
+        return (values * means[rows]).sum(axis=1) - log_z / ring.n_cells, means[
+            rows
+        ] - probabilities @ ring.features
 
     values, failed = start.copy(), np.ones(len(means), bool)
     active = np.arange(len(means))

@@ -9,13 +9,13 @@ import numpy as np
 import param
 from scipy import linalg, special
 
-from isingviz.core.errors import ConvergenceError
+from isingviz.base.errors import ConvergenceError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model, Term, pairwise_members
-from isingviz.inference.auto import Auto
 from isingviz.inference.degenerate import VariedMethod
 from isingviz.inference.method import Task
-from isingviz.inference.predictive import held_out_loss
+from isingviz.inference.methods.auto import Auto
+from isingviz.inference.methods.predictive import held_out_loss
 from isingviz.kernels.stars import RIDGE
 from isingviz.kernels.tables import count_states
 
@@ -32,13 +32,22 @@ class ClusterExpansion(VariedMethod):
 
     key = "cluster-expansion"
     title = "Cluster expansion"
-    summary = "Adds up the exact fits of small clusters, growing only those that change the entropy."
-    fails_when = "When correlations reach far, the clusters that matter outgrow the largest allowed."
+    summary = (
+        "Adds up the exact fits of small clusters, growing only those that change the entropy."
+    )
+    fails_when = (
+        "When correlations reach far, the clusters that matter outgrow the largest allowed."
+    )
     citation = "Cocco and Monasson, Physical Review Letters 106, 090601 (2011)"
     max_spins = 300
 
     largest = param.Integer(
-        6, bounds=(2, 8), softbounds=(2, 8), precedence=1, label="Largest cluster", doc="The most spins in a cluster."
+        6,
+        bounds=(2, 8),
+        softbounds=(2, 8),
+        precedence=1,
+        label="Largest cluster",
+        doc="The most spins in a cluster.",
     )
 
     def fit_varied(self, task: Task) -> Fit:
@@ -56,7 +65,9 @@ class ClusterExpansion(VariedMethod):
             task.job.advance(1 / _N_CUTOFFS)
         reachable = Auto().fit_varied(replace(task, job=task.job.part(0))).model
         caveats = []
-        if (least - held_out_loss(reachable, compact)) * samples.n_spins * samples.n_effective > len(best.values):
+        if (
+            least - held_out_loss(reachable, compact)
+        ) * samples.n_spins * samples.n_effective > len(best.values):
             caveats.append(
                 "The expansion has not converged: at its best cutoff, it is off by more than the sampling noise. "
                 "Raise `largest`, or use auto."
@@ -88,7 +99,13 @@ def _joined(clusters: list[Term], size: int) -> list[Term] | None:
             extras[cluster[:k] + cluster[k + 1 :]].append(spin)
     if sum(comb(len(spins), 2) for spins in extras.values()) * 2**size > _MAX_STATES:
         return None
-    return sorted({tuple(sorted(core + pair)) for core, spins in extras.items() for pair in combinations(spins, 2)})
+    return sorted(
+        {
+            tuple(sorted(core + pair))
+            for core, spins in extras.items()
+            for pair in combinations(spins, 2)
+        }
+    )
 
 
 class _Shares:
@@ -106,8 +123,13 @@ class _Shares:
         sums = np.zeros((len(singles), len(singles)))
         for _, group in groupby(singles + clusters, len):
             same_size = list(group)
-            first, last = np.array([(term[0], term[-1]) for term in _terms(tuple(range(len(same_size[0]))))]).T
-            spins, shares = np.array(same_size), np.array([self.of[cluster] for cluster in same_size])
+            first, last = np.array(
+                [(term[0], term[-1]) for term in _terms(tuple(range(len(same_size[0]))))]
+            ).T
+            spins, shares = (
+                np.array(same_size),
+                np.array([self.of[cluster] for cluster in same_size]),
+            )
             np.add.at(sums, (spins[:, first], spins[:, last]), shares[:, 1:])
         pairs = np.argwhere(np.triu(sums, 1))
         values = np.append(sums.diagonal(), sums[pairs[:, 0], pairs[:, 1]])
@@ -120,13 +142,17 @@ class _Shares:
             return
         size = len(new[0])
         if size > 1:
-            self.compute(sorted({subset for cluster in new for subset in combinations(cluster, size - 1)}))
+            self.compute(
+                sorted({subset for cluster in new for subset in combinations(cluster, size - 1)})
+            )
         places = {term: 1 + k for k, term in enumerate(_terms(tuple(range(size))))}
 
         def solve(first: int) -> None:
             batch = np.array(new[first : first + _BATCH])
             result = self._exact(batch)
-            for subset in (subset for count in range(1, size) for subset in combinations(range(size), count)):
+            for subset in (
+                subset for count in range(1, size) for subset in combinations(range(size), count)
+            ):
                 parts = [self.of[part] for part in map(tuple, batch[:, subset].tolist())]
                 result[:, [0, *(places[term] for term in _terms(subset))]] -= parts
             self.of.update(zip(new[first : first + _BATCH], result, strict=True))
@@ -148,17 +174,21 @@ class _Shares:
             free[:, size:] = self._allowed[clusters[:, first], clusters[:, second]]
 
         def cost(theta: np.ndarray) -> np.ndarray:
-            return special.logsumexp(theta @ features.T, axis=1) + (theta * (ridge * theta / 2 - means)).sum(axis=1)
+            return special.logsumexp(theta @ features.T, axis=1) + (
+                theta * (ridge * theta / 2 - means)
+            ).sum(axis=1)
 
         theta = np.zeros(means.shape)
         entropy = cost(theta)
         for _ in range(200):
             probabilities = special.softmax(theta @ features.T, axis=1)
             fitted = probabilities @ features
-            hessian = (probabilities @ squares).reshape(-1, len(terms), len(terms)) - fitted[:, None] * fitted[
-                ..., None
-            ]
-            hessian = hessian * free[:, None] * free[..., None] + max(ridge, 1e-13) * np.eye(len(terms))
+            hessian = (probabilities @ squares).reshape(-1, len(terms), len(terms)) - fitted[
+                :, None
+            ] * fitted[..., None]
+            hessian = hessian * free[:, None] * free[..., None] + max(ridge, 1e-13) * np.eye(
+                len(terms)
+            )
             gradient = free * (fitted - means + ridge * theta)
             step = -np.linalg.solve(hessian, gradient[..., None])[..., 0]
             if (-gradient * step).sum(axis=1).max() < 1e-13:

@@ -7,18 +7,18 @@ import numpy as np
 import param
 from scipy import linalg, optimize
 
-from isingviz.core.errors import ConvergenceError, InputError
+from isingviz.base.errors import ConvergenceError, InputError
+from isingviz.base.job import Job
 from isingviz.core.fit import Fit
-from isingviz.core.job import Job
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
-from isingviz.inference.auto import fit_terms
+from isingviz.exact.elimination import Elimination
+from isingviz.exact.ordering import find_ordering
 from isingviz.inference.degenerate import VariedMethod
 from isingviz.inference.method import Task
+from isingviz.inference.methods.auto import fit_terms
 from isingviz.kernels.stars import RIDGE
 from isingviz.sampling import sample
-from isingviz.sampling.exact import Elimination
-from isingviz.sampling.ordering import find_ordering
 
 MAX_TERMS = 5_100
 _MAX_ENTRIES = 2**21
@@ -35,7 +35,9 @@ class MaxLikelihood(VariedMethod):
     fails_when = "It selects no graph, and beyond a small treewidth it must sample the model, which is slow when cold."
     citation = "Ackley, Hinton and Sejnowski, Cognitive Science 9, 147 (1985)"
 
-    seed = param.Integer(0, bounds=(0, 2**32), precedence=-1, doc="For the samples of Boltzmann learning.")
+    seed = param.Integer(
+        0, bounds=(0, 2**32), precedence=-1, doc="For the samples of Boltzmann learning."
+    )
 
     @classmethod
     def suits(cls, model: Model) -> bool:
@@ -43,7 +45,9 @@ class MaxLikelihood(VariedMethod):
 
     def fit_varied(self, task: Task) -> Fit:
         samples, structure, n_spins = task.samples, task.structure, task.samples.n_spins
-        n_terms = n_spins + (n_spins * (n_spins - 1) // 2 if structure is None else (structure.orders > 1).sum())
+        n_terms = n_spins + (
+            n_spins * (n_spins - 1) // 2 if structure is None else (structure.orders > 1).sum()
+        )
         if n_terms > MAX_TERMS:
             raise InputError(
                 f"Maximum likelihood is limited to {MAX_TERMS:,} terms, and this fit has {n_terms:,}. Give a "
@@ -65,7 +69,15 @@ class MaxLikelihood(VariedMethod):
             )
         stderr = samples.dependence.widen(start.model.with_values(np.sqrt(variances)))
         model = start.model.with_values(values)
-        return Fit(model, self.key, samples.n_samples, self.values(), stderr, caveats, unreliable=start.unreliable)
+        return Fit(
+            model,
+            self.key,
+            samples.n_samples,
+            self.values(),
+            stderr,
+            caveats,
+            unreliable=start.unreliable,
+        )
 
 
 class _Problem:
@@ -73,7 +85,9 @@ class _Problem:
         self.start, self.rng, self.job, self.n_samples = start, rng, job, samples.n_samples
         self.means, self.covariance = self._moments(samples)
         self.ridge = RIDGE / self.n_samples
-        self.n_draws = int(np.clip(8 * samples.n_effective, 20 * max(1000, len(start.values)), 500_000))
+        self.n_draws = int(
+            np.clip(8 * samples.n_effective, 20 * max(1000, len(start.values)), 500_000)
+        )
 
     def solve_exactly(self, exact: Elimination) -> tuple[np.ndarray, np.ndarray]:
         """L-BFGS, in coordinates where the data's covariance, which is near the Hessian, is the identity."""
@@ -88,14 +102,18 @@ class _Problem:
 
         tolerance = max(1e-3 / np.sqrt(self.n_samples), 1e-8)
         options = {"gtol": tolerance, "ftol": 0, "maxiter": 2000, "maxcor": 30}
-        result = optimize.minimize(objective, np.zeros(len(root)), method="L-BFGS-B", jac=True, options=options)
+        result = optimize.minimize(
+            objective, np.zeros(len(root)), method="L-BFGS-B", jac=True, options=options
+        )
         if np.abs(objective(result.x)[1]).max() > 100 * tolerance:
             raise ConvergenceError("The exact likelihood's maximum was not reached.")
         if exact.ordering.n_entries * len(root) < _MAX_FISHER_ENTRIES:
             fisher = exact.fisher(self.job)
         else:
             fisher = self._moments(
-                Samples.trusted(exact.sample(self.n_draws, self.rng, self.job), None, self.start.names)
+                Samples.trusted(
+                    exact.sample(self.n_draws, self.rng, self.job), None, self.start.names
+                )
             )[1]
         return exact.values, linalg.inv(self._ridged(fisher)).diagonal() / self.n_samples
 
@@ -106,19 +124,28 @@ class _Problem:
             part = self.job.part(0.3 * 0.7**round)
             model = self.start.with_values(values)
             drawn = sample(
-                model, self.n_draws, seed=self.rng, threads=part.threads, progress=part.report, cancel=part.cancel
+                model,
+                self.n_draws,
+                seed=self.rng,
+                threads=part.threads,
+                progress=part.report,
+                cancel=part.cancel,
             )
             means, covariance = self._moments(drawn)
             gradient = self.means - means - self.ridge * values
             # The data's share guards the directions that the model's samples missed.
-            step = linalg.solve(self._ridged(0.75 * covariance + 0.25 * self.covariance), gradient, assume_a="pos")
+            step = linalg.solve(
+                self._ridged(0.75 * covariance + 0.25 * self.covariance), gradient, assume_a="pos"
+            )
             mismatch = gradient @ step
             if mismatch < 2.5 * (size + 3 * np.sqrt(2 * size)) / self.n_draws:
                 variances = linalg.inv(self._ridged(covariance)).diagonal()
                 return values + step, variances * (1 / self.n_samples + 1 / self.n_draws)
             radius, last = min(1.0, radius * (0.5 if mismatch > last else 1.3)), mismatch
             values = values + step * radius / max(1, 2 * np.sqrt(mismatch), 2 * np.abs(step).max())
-        raise ConvergenceError("Boltzmann learning did not converge. Give a sparser `structure`, or use predictive.")
+        raise ConvergenceError(
+            "Boltzmann learning did not converge. Give a sparser `structure`, or use predictive."
+        )
 
     def _ridged(self, covariance: np.ndarray) -> np.ndarray:
         return covariance + self.ridge * np.eye(len(covariance))
@@ -139,6 +166,8 @@ class _Problem:
         dtype = np.float32 if samples.counts.max() == 1 else np.float64
         for first in range(0, len(samples.spins), 4096):
             self.job.check()
-            spins = np.pad(samples.spins[first : first + 4096].T, ((0, 1), (0, 0)), constant_values=1)
+            spins = np.pad(
+                samples.spins[first : first + 4096].T, ((0, 1), (0, 0)), constant_values=1
+            )
             terms = np.ascontiguousarray(spins)[self.start.members].prod(axis=1, dtype=np.int8)
             yield terms.astype(dtype), samples.counts[first : first + 4096].astype(dtype)

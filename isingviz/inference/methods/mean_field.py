@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
-from isingviz.core.errors import listing
+from isingviz.base.errors import listing
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model, pairwise_members
 from isingviz.inference.degenerate import VariedMethod
-from isingviz.inference.design import Design
+from isingviz.inference.engines.design import Design
 from isingviz.inference.method import Task
 
 
@@ -45,14 +45,20 @@ class MomentMethod(VariedMethod):
             spread = np.outer(*[np.sqrt(C.diagonal())] * 2)
             eigenvalues, vectors = linalg.eigh(C / spread)
             if eigenvalues[0] < 1e-10:
-                eigenvalues = np.maximum(eigenvalues, 0) + min(1.0, max(n_spins / samples.n_samples, 0.01))
+                eigenvalues = np.maximum(eigenvalues, 0) + min(
+                    1.0, max(n_spins / samples.n_samples, 0.01)
+                )
                 caveats.append(
                     "The covariance is singular: there are too few samples, or some spins determine another. Its "
                     "diagonal was raised, which sets the size of the couplings as much as the data do."
                 )
             X = (vectors / eigenvalues) @ vectors.T / spread
-        fitted = ~np.eye(n_spins, dtype=bool) if task.structure is None else task.structure.adjacency()
-        J, h, failed = self.estimate(Moments(m, C * fitted, X * fitted, X.diagonal(), 0.5 / samples.n_samples))
+        fitted = (
+            ~np.eye(n_spins, dtype=bool) if task.structure is None else task.structure.adjacency()
+        )
+        J, h, failed = self.estimate(
+            Moments(m, C * fitted, X * fitted, X.diagonal(), 0.5 / samples.n_samples)
+        )
         if len(pairs := np.argwhere(np.triu(failed & fitted))):
             named = listing(f"({samples.names[i]}, {samples.names[j]})" for i, j in pairs)
             caveats.append(
@@ -60,10 +66,20 @@ class MomentMethod(VariedMethod):
                 "value at the edge of the solvable range, which is not to be trusted."
             )
         edges = np.argwhere(np.triu(fitted))
-        members, values = pairwise_members(np.arange(n_spins), edges), np.append(h, J[edges[:, 0], edges[:, 1]])
+        members, values = (
+            pairwise_members(np.arange(n_spins), edges),
+            np.append(h, J[edges[:, 0], edges[:, 1]]),
+        )
         model = Model.from_members(members, values, n_spins, names=samples.names)
         unreliable = list(map(tuple, pairs.tolist()))
-        return Fit(model, self.key, samples.n_samples, self.values(), caveats=caveats, unreliable=unreliable)
+        return Fit(
+            model,
+            self.key,
+            samples.n_samples,
+            self.values(),
+            caveats=caveats,
+            unreliable=unreliable,
+        )
 
 
 def _pairs(moments: Moments, covariance: np.ndarray) -> Estimate:
@@ -96,7 +112,9 @@ class TAP(MomentMethod):
     key = "tap"
     title = "TAP"
     summary = "Mean field with Onsager's correction for a spin's effect on its own neighbours."
-    fails_when = "Without fields it equals mean field; with strong ones, pairs can have no real solution."
+    fails_when = (
+        "Without fields it equals mean field; with strong ones, pairs can have no real solution."
+    )
     citation = "Tanaka, Physical Review E 58, 2302 (1998)"
 
     def estimate(self, moments: Moments) -> Estimate:
@@ -131,7 +149,11 @@ class SessakMonasson(MomentMethod):
         variance = 1 - m**2
         apart = np.outer(variance, variance)
         counted_twice = C / np.maximum(apart - C**2, least * apart)
-        loops = X @ m + m * (X_diagonal - (1 + (C * counted_twice).sum(axis=1)) / variance) + counted_twice @ m
+        loops = (
+            X @ m
+            + m * (X_diagonal - (1 + (C * counted_twice).sum(axis=1)) / variance)
+            + counted_twice @ m
+        )
         return Estimate(J - X - counted_twice, h + loops, failed)
 
 

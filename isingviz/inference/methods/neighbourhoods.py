@@ -11,13 +11,13 @@ from math import comb
 import numpy as np
 import param
 
-from isingviz.core.errors import InputError, listing
+from isingviz.base.errors import InputError, listing
 from isingviz.core.fit import Fit
-from isingviz.inference.auto import fit_terms
 from isingviz.inference.degenerate import VariedMethod
-from isingviz.inference.design import Design
+from isingviz.inference.engines.design import Design
+from isingviz.inference.engines.sparse.search import price
 from isingviz.inference.method import Task
-from isingviz.inference.search import price
+from isingviz.inference.methods.auto import fit_terms
 from isingviz.kernels.stars import influences
 
 MAX_WORK = 2e10  # rows times conditioning sets times words: about a minute
@@ -34,7 +34,10 @@ class Tests:
         """A row for each of these sets of one size."""
         self._task.job.check()
         result = np.empty((len(sets), self._design.n_columns))
-        inflation, given = self._task.samples.dependence.inflation, np.array(sets, np.int64).reshape(len(sets), -1)
+        inflation, given = (
+            self._task.samples.dependence.inflation,
+            np.array(sets, np.int64).reshape(len(sets), -1),
+        )
         influences(self._design.words, self._design.weights, inflation, self._spin, given, result)
         return np.where(self.allowed, result, 0)
 
@@ -56,7 +59,9 @@ class NeighbourhoodMethod(VariedMethod):
 
     def fit_varied(self, task: Task) -> Fit:
         samples, n_spins = task.samples.compacted(), task.samples.n_spins
-        allowed = ~np.eye(n_spins, dtype=bool) if task.structure is None else task.structure.adjacency()
+        allowed = (
+            ~np.eye(n_spins, dtype=bool) if task.structure is None else task.structure.adjacency()
+        )
         design = Design.of(samples.spins, samples.counts.astype(float), task.job)
         n_sets = sum(self.n_sets(count) for count in allowed.sum(axis=1).tolist())
         if n_sets * (len(samples.spins) + 500) * (len(design.words) + 1) > MAX_WORK:
@@ -71,15 +76,21 @@ class NeighbourhoodMethod(VariedMethod):
             return found
 
         results = task.job.map(search, range(n_spins))
-        edges = sorted({(min(i, j), max(i, j)) for i, (near, _) in enumerate(results) for j in near})
+        edges = sorted(
+            {(min(i, j), max(i, j)) for i, (near, _) in enumerate(results) for j in near}
+        )
         fit = fit_terms(task, np.array(edges, np.int64).reshape(-1, 2), self)
         assert fit.stderr is not None
         weak = (fit.model.orders > 1) & (np.abs(fit.model.values) < 3 * fit.stderr.values)
         if doubtful := list(fit.model.with_terms(weak).terms):
             named = listing(f"({samples.names[i]}, {samples.names[j]})" for i, j in doubtful)
             caveat = f"Chosen by the search, but within noise of zero in the fit, so probably false: {named}."
-            fit = replace(fit, caveats=[caveat, *fit.caveats], unreliable=sorted({*fit.unreliable, *doubtful}))
-        if unexplained := [samples.names[spin] for spin, (_, explained) in enumerate(results) if not explained]:
+            fit = replace(
+                fit, caveats=[caveat, *fit.caveats], unreliable=sorted({*fit.unreliable, *doubtful})
+            )
+        if unexplained := [
+            samples.names[spin] for spin, (_, explained) in enumerate(results) if not explained
+        ]:
             caveat = f"No set of at most {self.degree} neighbours explains {listing(unexplained)}. Raise `degree`."
             return replace(fit, caveats=[caveat, *fit.caveats])
         return fit
@@ -87,7 +98,11 @@ class NeighbourhoodMethod(VariedMethod):
 
 def _degree_option(default: int, most: int) -> param.Integer:
     return param.Integer(
-        default, bounds=(1, most), softbounds=(1, 12), precedence=1, doc="The most neighbours that a spin may have."
+        default,
+        bounds=(1, most),
+        softbounds=(1, 12),
+        precedence=1,
+        doc="The most neighbours that a spin may have.",
     )
 
 
@@ -119,7 +134,9 @@ class Greedy(NeighbourhoodMethod):
 class NeighbourhoodSearch(NeighbourhoodMethod):
     key = "neighbourhood-search"
     title = "Neighbourhood search"
-    summary = "Tries every small set of spins, for the smallest that screens a spin from all the rest."
+    summary = (
+        "Tries every small set of spins, for the smallest that screens a spin from all the rest."
+    )
     fails_when = "The number of sets grows as the spins to the power of the degree, so it serves small models only."
     citation = "Bresler, Mossel and Sly, SIAM Journal on Computing 42, 563 (2013)"
 
@@ -132,7 +149,9 @@ class NeighbourhoodSearch(NeighbourhoodMethod):
         candidates = np.flatnonzero(tests.allowed).tolist()
         for size in range(min(self.degree, len(candidates)) + 1):
             sets = list(combinations(candidates, size))
-            left = np.concatenate([tests.given(sets[k : k + 256]).max(axis=1) for k in range(0, len(sets), 256)])
+            left = np.concatenate(
+                [tests.given(sets[k : k + 256]).max(axis=1) for k in range(0, len(sets), 256)]
+            )
             if left.min() <= tests.bar:
                 break
         return list(sets[left.argmin()]), bool(left.min() <= tests.bar)

@@ -6,15 +6,15 @@ from typing import ClassVar
 import numpy as np
 import param
 
-from isingviz.core.errors import ConvergenceError, listing
+from isingviz.base.errors import ConvergenceError, listing
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.inference.degenerate import certainty, find_degenerate
-from isingviz.inference.design import LOG_SCREENING, PSEUDO_LIKELIHOOD, SCREENING, Loss
-from isingviz.inference.features import Features
+from isingviz.inference.engines.design import LOG_SCREENING, PSEUDO_LIKELIHOOD, SCREENING, Loss
+from isingviz.inference.engines.features import Features
+from isingviz.inference.engines.nodewise.solver import Problem, penalty_level
+from isingviz.inference.engines.sparse.sandwich import nodewise_errors
 from isingviz.inference.method import Method, Task, order_option
-from isingviz.inference.sandwich import nodewise_errors
-from isingviz.inference.solver import Problem, penalty_level
 
 
 class NodewiseMethod(Method):
@@ -56,7 +56,9 @@ class NodewiseMethod(Method):
         if not self.refit:
             return self._fit(task, self.penalty)
         if task.structure is None or self.threshold:
-            task = replace(task, structure=self._fit(task, self.penalty).thresholded(self.threshold).model)
+            task = replace(
+                task, structure=self._fit(task, self.penalty).thresholded(self.threshold).model
+            )
         return self._fit(task, 0.0, errors=True)
 
     def _fit(self, task: Task, penalty: float, *, errors: bool = False) -> Fit:
@@ -73,7 +75,9 @@ class NodewiseMethod(Method):
             features = Features.of_terms(structure.members, samples.compacted(), task.job)
             allowed = np.zeros((n_spins, len(features.members)), bool)
             allowed[features.slots(structure.members[structure.orders > 1])[1:]] = True
-        allowed[~fitted] = allowed[:, ~np.append(fitted, True)[features.members].all(axis=1)] = False
+        allowed[~fitted] = allowed[:, ~np.append(fitted, True)[features.members].all(axis=1)] = (
+            False
+        )
 
         start = None if task.warm_start is None else task.warm_start.nodewise
         nodewise, undetermined, unconverged = Problem(
@@ -95,7 +99,9 @@ class NodewiseMethod(Method):
         first, strength = samples.spins[0], certainty(samples)
         nodewise[degenerate.constant, degenerate.constant] = strength * first[degenerate.constant]
         for original, *copies in twins:
-            nodewise[original, copies] = nodewise[copies, original] = strength * first[original] * first[copies]
+            nodewise[original, copies] = nodewise[copies, original] = (
+                strength * first[original] * first[copies]
+            )
         caveats = degenerate.caveats(samples, merged=structure is None)
         if undetermined:
             caveats.append(
@@ -133,7 +139,9 @@ class RISE(NodewiseMethod):
     key = "rise"
     title = "RISE"
     summary = "Interaction screening: the couplings that best cancel each spin's dependence on the others."
-    fails_when = "Rare samples weigh exponentially, so it is noisy when strong couplings meet few samples."
+    fails_when = (
+        "Rare samples weigh exponentially, so it is noisy when strong couplings meet few samples."
+    )
     citation = "Vuffray, Misra, Lokhov and Chertkov, NeurIPS (2016)"
     loss = SCREENING
     penalty = param.Number(0.4)
@@ -144,8 +152,12 @@ class LogRISE(NodewiseMethod):
 
     key = "logrise"
     title = "logRISE"
-    summary = "Interaction screening on a log scale, which eases the penalty on strongly coupled spins."
-    fails_when = "With so few samples that a spin is predicted without error, its couplings are unbounded."
+    summary = (
+        "Interaction screening on a log scale, which eases the penalty on strongly coupled spins."
+    )
+    fails_when = (
+        "With so few samples that a spin is predicted without error, its couplings are unbounded."
+    )
     citation = "Lokhov, Vuffray, Misra and Chertkov, Science Advances 4, e1700791 (2018)"
     loss = LOG_SCREENING
     penalty = param.Number(0.8)

@@ -16,11 +16,11 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from isingviz.core.cells import meaning
-from isingviz.core.errors import InputError, Question, listing
-from isingviz.core.job import Job
-from isingviz.io import limits
-from isingviz.io.layout import Layout, find_layout
+from isingviz.base.errors import InputError, Question, listing
+from isingviz.base.job import Job
+from isingviz.core.decoding.cells import meaning
+from isingviz.io.read import limits
+from isingviz.io.read.layout import Layout, find_layout
 
 _HEAD_LINES = 200
 _UNPACK: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -31,12 +31,20 @@ def read_delimited(path: Path, encoding: str, header: bool | None) -> tuple[pd.D
     try:
         _check_extent(path)
         with io.TextIOWrapper(_open(path), encoding) as text:
-            head = [line.removeprefix("\ufeff") for line in islice(iter(lambda: text.readline(2**24), ""), _HEAD_LINES)]
+            head = [
+                line.removeprefix("\ufeff")
+                for line in islice(iter(lambda: text.readline(2**24), ""), _HEAD_LINES)
+            ]
             if any("\0" in line for line in head):
                 raise UnicodeError
             layout = find_layout(head, header)
             frame = _read_rows(text, layout)
-            while header is None and layout.header and not layout.has_bits and _recurs(layout.header, frame):
+            while (
+                header is None
+                and layout.header
+                and not layout.has_bits
+                and _recurs(layout.header, frame)
+            ):
                 layout = find_layout(head, None, layout.header_line)
                 frame = _read_rows(text, layout)
     except UnicodeError:
@@ -48,9 +56,18 @@ def read_delimited(path: Path, encoding: str, header: bool | None) -> tuple[pd.D
         ) from None
     except LookupError:
         raise InputError(f"There is no encoding {encoding!r}.") from None
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, gzip.BadGzipFile) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        lzma.LZMAError,
+        EOFError,
+        RuntimeError,
+        gzip.BadGzipFile,
+    ) as error:
         raise InputError(f"The file is damaged or cannot be unpacked: {error}") from None
-    frame.index = pd.RangeIndex(layout.first_line + 1, layout.first_line + 1 + len(frame), name="line")
+    frame.index = pd.RangeIndex(
+        layout.first_line + 1, layout.first_line + 1 + len(frame), name="line"
+    )
     return _without_blanks(frame, layout.header), layout.header is not None
 
 
@@ -60,7 +77,11 @@ def _open(path: Path) -> IO[bytes]:
         return _UNPACK.get(suffix, open)(path, "rb")
     with zipfile.ZipFile(path) as archive:
         # macOS adds hidden files to every archive.
-        members = [m for m in archive.infolist() if not m.is_dir() and not Path(m.filename).name.startswith(".")]
+        members = [
+            m
+            for m in archive.infolist()
+            if not m.is_dir() and not Path(m.filename).name.startswith(".")
+        ]
         if len(members) != 1:
             raise InputError(
                 f"The archive must hold one table, and holds {listing(m.filename for m in members) or 'none'}."
@@ -116,7 +137,11 @@ def _read_rows(text: IO[str], layout: Layout) -> pd.DataFrame:
                 dtype={0: str} if has_bits else None,  # bit strings keep their leading zeros
                 skip_blank_lines=False,
                 skipinitialspace=b" " in block,
-                **({"keep_default_na": False, "na_values": [""]} if separator == " " or b"None" in block else {}),
+                **(
+                    {"keep_default_na": False, "na_values": [""]}
+                    if separator == " " or b"None" in block
+                    else {}
+                ),
             )
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             where = "A line has an open quote or extra cells"
@@ -125,7 +150,9 @@ def _read_rows(text: IO[str], layout: Layout) -> pd.DataFrame:
             raise InputError(f"{where}, where the table has {width} columns.") from None
         # Between spaces, an empty cell would shift the rest of its row into the wrong columns.
         for row in cells.index[cells[0].notna() & cells[width - 1].isna()][: int(separator == " ")]:
-            raise InputError(f"Line {lines_before + row + 1} has fewer than {width} cells. Write NA for a missing one.")
+            raise InputError(
+                f"Line {lines_before + row + 1} has fewer than {width} cells. Write NA for a missing one."
+            )
         return narrowed(cells)
 
     job, blocks, chunks = Job(), _blocks(text, first, max(2**22, 512 * width)), []
@@ -141,7 +168,11 @@ def _read_rows(text: IO[str], layout: Layout) -> pd.DataFrame:
 def _blocks(text: IO[str], lines_before: int, size: int) -> Iterator[tuple[int, bytes]]:
     """Whole lines that do not end within quotes, each block with the number of lines before it."""
     while block := (text.read(size) + text.readline()).encode():
-        while b'"' in block and block.count(b'"') % 2 and (more := text.read(len(block)) + text.readline()):
+        while (
+            b'"' in block
+            and block.count(b'"') % 2
+            and (more := text.read(len(block)) + text.readline())
+        ):
             block += more.encode()
         yield lines_before, block
         lines_before += int(np.count_nonzero(np.frombuffer(block, np.uint8) == 10))
@@ -157,13 +188,22 @@ def narrowed(chunk: pd.DataFrame) -> pd.DataFrame:
     small = (values.min(axis=0) >= -128) & (values.max(axis=0) < 128)
     if small.sum() == chunk.shape[1]:
         return narrow
-    return pd.concat([chunk.drop(columns=narrow.columns[small]), narrow.loc[:, small]], axis=1)[chunk.columns]
+    return pd.concat([chunk.drop(columns=narrow.columns[small]), narrow.loc[:, small]], axis=1)[
+        chunk.columns
+    ]
 
 
 def _without_blanks(frame: pd.DataFrame, header: list[str] | None) -> pd.DataFrame:
     """Name the columns, and drop empty rows and columns that have neither name nor content."""
     if any(cells.hasnans for _, cells in frame.items()):
-        filled, named = frame.notna().to_numpy(), [bool(name) for name in header or [""] * frame.shape[1]]
+        filled, named = (
+            frame.notna().to_numpy(),
+            [bool(name) for name in header or [""] * frame.shape[1]],
+        )
         frame = frame.loc[filled.any(axis=1), filled.any(axis=0) | named]
-    labels = [header[k] or f"unnamed column {k + 1}" for k in frame.columns] if header else range(frame.shape[1])
+    labels = (
+        [header[k] or f"unnamed column {k + 1}" for k in frame.columns]
+        if header
+        else range(frame.shape[1])
+    )
     return frame.set_axis(labels, axis=1)

@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from isingviz.core.cells import CODINGS, Value, meaning
-from isingviz.core.errors import InputError
-from isingviz.io import limits
+from isingviz.base.errors import InputError
+from isingviz.core.decoding.cells import CODINGS, Value, meaning
+from isingviz.io.read import limits
 
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _FAMILIAR = {value for coding in CODINGS for value in coding}
@@ -41,12 +41,23 @@ def find_layout(head: list[str], has_header: bool | None, first: int | None = No
     if not above:
         return Layout(separator, width, first, None)
     below = next((line for line in rows if line > above[-1]), len(head))
-    return Layout(separator, width, below, _names(rows[above[-1]], rows.get(below, [""]), width, above[-1]), above[-1])
+    return Layout(
+        separator,
+        width,
+        below,
+        _names(rows[above[-1]], rows.get(below, [""]), width, above[-1]),
+        above[-1],
+    )
 
 
 def split_rows(head: list[str]) -> tuple[str, dict[int, Row], int]:
     """The separator on which most rows agree, the rows that are not empty by first line, and their usual width."""
-    best = (0, ",", {line: [text.strip().strip('"')] for line, text in enumerate(head) if text.strip()}, 1)
+    best = (
+        0,
+        ",",
+        {line: [text.strip().strip('"')] for line, text in enumerate(head) if text.strip()},
+        1,
+    )
     if not best[2]:
         raise InputError("The file is empty.")
     for separator in _SEPARATORS:
@@ -72,15 +83,23 @@ def _first_data_line(rows: dict[int, Row], width: int) -> int:
     """Data are numbers, familiar words, or words that recur further down their column."""
     values = {line: [meaning(cell) for cell in row[:_JUDGED_COLUMNS]] for line, row in rows.items()}
     full = [values[line] for line in rows if len(rows[line]) == width]
-    tallies = [Counter(value for value in column if value is not None) for column in zip(*full, strict=True)]
-    binary = [k for k, tally in enumerate(tallies) if 0 < sum(count > 1 for count in tally.values()) <= 2]
+    tallies = [
+        Counter(value for value in column if value is not None)
+        for column in zip(*full, strict=True)
+    ]
+    binary = [
+        k for k, tally in enumerate(tallies) if 0 < sum(count > 1 for count in tally.values()) <= 2
+    ]
     judged, may_be_header = binary or range(len(tallies)), True
     for line, row in values.items():
         if width == 1 and re.fullmatch("[01]+", rows[line][0]):
             return line
-        cells = [(value, tallies[k]) for k in judged if k < len(row) and (value := row[k]) is not None]
+        cells = [
+            (value, tallies[k]) for k in judged if k < len(row) and (value := row[k]) is not None
+        ]
         known = sum(
-            isinstance(value, float) or _is_familiar(value, tally) or tally[value] > 1 for value, tally in cells
+            isinstance(value, float) or _is_familiar(value, tally) or tally[value] > 1
+            for value, tally in cells
         )
         if (
             len(rows[line]) >= width - 1
@@ -89,7 +108,9 @@ def _first_data_line(rows: dict[int, Row], width: int) -> int:
         ):
             return line
         may_be_header &= not _could_name(rows[line], width)
-    raise InputError("No rows of binary values were found. Each row must be a sample, and each column a variable.")
+    raise InputError(
+        "No rows of binary values were found. Each row must be a sample, and each column a variable."
+    )
 
 
 def _is_familiar(value: Value, tally: Counter[Value]) -> bool:
@@ -113,11 +134,15 @@ def _could_name(row: Row, width: int) -> bool:
 def _names(header: Row, below: Row, width: int, line: int) -> Row:
     names = list(header)
     if names[0].startswith("#"):  # numpy.savetxt writes its header as a comment
-        names = ([names[0][1:].strip()] if names[0] != "#" or len(names) == width else []) + names[1:]
+        names = ([names[0][1:].strip()] if names[0] != "#" or len(names) == width else []) + names[
+            1:
+        ]
     while len(names) > width and not names[-1]:
         names.pop()
     if len(names) > width:
-        raise InputError(f"Line {line + 1} names {len(names)} columns, but the rows below it have {width}.")
+        raise InputError(
+            f"Line {line + 1} names {len(names)} columns, but the rows below it have {width}."
+        )
     if len(names) < width:  # rows end in a separator, or begin with R's row names
         return ["", *names] if below[-1] else [*names, ""]
     return names

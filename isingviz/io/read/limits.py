@@ -1,6 +1,6 @@
 """What a file may hold. Each reader checks these before it takes the memory."""
 
-from isingviz.core.errors import InputError, Question
+from isingviz.base.errors import InputError, Question
 
 MAX_BYTES = 2**31
 MAX_ROWS = 50_000_000
@@ -11,7 +11,12 @@ MAX_GROUPS = 20
 
 
 def check(
-    *, n_bytes: float = 0, n_rows: float = 0, n_columns: int = 0, n_variables: int = 0, sheet_cells: int = 0
+    *,
+    n_bytes: float = 0,
+    n_rows: float = 0,
+    n_columns: int = 0,
+    n_variables: int = 0,
+    sheet_cells: int = 0,
 ) -> None:
     for found, most, what in (
         (n_bytes, MAX_BYTES, "bytes unpacked"),
@@ -21,7 +26,9 @@ def check(
         (sheet_cells, MAX_SHEET_CELLS, "cells in a spreadsheet"),
     ):
         if found > most:
-            raise InputError(f"Files are limited to {most:,} {what}, and this has at least {found:,.0f}.")
+            raise InputError(
+                f"Files are limited to {most:,} {what}, and this has at least {found:,.0f}."
+            )
 
 
 def ask_orientation(shape: tuple[int, ...], variables: str | None) -> None:

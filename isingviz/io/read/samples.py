@@ -8,13 +8,13 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from isingviz.core.cells import meaning, shown
-from isingviz.core.decoding import Decoded, counts_in, decode, whole_numbers
-from isingviz.core.errors import InputError, Question, listing
+from isingviz.base.errors import InputError, Question, listing
+from isingviz.core.decoding.cells import meaning, shown
+from isingviz.core.decoding.table import Decoded, counts_in, decode, whole_numbers
 from isingviz.core.samples import Samples, checked_counts, row_keys
-from isingviz.io import limits
-from isingviz.io.numeric import bin_spikes, binarised, ticked
-from isingviz.io.tables import read_table
+from isingviz.io.read import limits
+from isingviz.io.read.numeric import bin_spikes, binarised, ticked
+from isingviz.io.read.tables import read_table
 
 _COUNT_LIKE = {
     "n",
@@ -70,7 +70,12 @@ def read_samples(
         raise InputError(f"variables must be columns or rows, not {variables!r}.")
     path, numeric = Path(path).expanduser(), binarise is not None or bin_width is not None
     frame, has_header = read_table(path, encoding, header, array, variables)
-    if numeric and header is None and has_header and all(isinstance(meaning(name), float) for name in frame.columns):
+    if (
+        numeric
+        and header is None
+        and has_header
+        and all(isinstance(meaning(name), float) for name in frame.columns)
+    ):
         raise Question(
             "The first row is all numbers, and may be a header or data. Set the option `header`.",
             "header",
@@ -83,16 +88,30 @@ def read_samples(
     frame = frame.drop(columns=[column_named(frame, label) for label in _several(exclude)])
     if bin_width is not None:
         if any(option is not None for option in (group, counts, binarise)):
-            raise InputError("Spike times, read with `bin_width`, take no `group`, `counts` or `binarise`.")
+            raise InputError(
+                "Spike times, read with `bin_width`, take no `group`, `counts` or `binarise`."
+            )
         return bin_spikes(frame, bin_width, _several(missing), independent)
     membership = None if group is None else frame.pop(column_named(frame, group))
 
-    weights, notes, independent = None, [], frame.attrs.get("independent") if independent is None else independent
-    if counts is None and not has_header and not numeric and group is None and _may_be_histogram(frame):
+    weights, notes, independent = (
+        None,
+        [],
+        frame.attrs.get("independent") if independent is None else independent,
+    )
+    if (
+        counts is None
+        and not has_header
+        and not numeric
+        and group is None
+        and _may_be_histogram(frame)
+    ):
         decoded = decode(frame.iloc[:, 1:], missing=_several(missing))
         if not decoded.notes and not decoded.caveats and _all_distinct(decoded.spins):
             note = "Read as a LANL histogram: the first column counts the rows."
-            return _samples(decoded._replace(counts=counts_in(frame.iloc[:, 0])), [note], True, renumber=True)
+            return _samples(
+                decoded._replace(counts=counts_in(frame.iloc[:, 0])), [note], True, renumber=True
+            )
     elif counts is not None and counts is not False and counts != "none":
         label = column_named(frame, counts)
         weights, notes = counts_in(frame[label]), [f"Counts are in the column {label}."]
@@ -112,9 +131,18 @@ def read_samples(
         limits.ask_orientation(frame.shape, variables)
     if counts is None and decoded.counts is None:
         _ask_about_counts(frame, decoded, has_header)
-    samples = _samples(decoded, notes, independent, renumber=not (has_header or _several(exclude)) and group is None)
+    samples = _samples(
+        decoded,
+        notes,
+        independent,
+        renumber=not (has_header or _several(exclude)) and group is None,
+    )
     if membership is not None:
-        _split(samples, membership if decoded.counts is None else membership[decoded.counts > 0], _several(missing))
+        _split(
+            samples,
+            membership if decoded.counts is None else membership[decoded.counts > 0],
+            _several(missing),
+        )
     return samples
 
 
@@ -123,7 +151,9 @@ def _split(samples: Samples, membership: pd.Series, missing: list[object]) -> No
     values = [meaning(cell, {meaning(value) for value in missing}) for cell in cells]
     labels = sorted({value for value in values if value is not None}, key=str)
     if not 2 <= len(labels) <= limits.MAX_GROUPS:
-        raise InputError(f"A `group` needs 2 to {limits.MAX_GROUPS} values, and {membership.name} has {len(labels):,}.")
+        raise InputError(
+            f"A `group` needs 2 to {limits.MAX_GROUPS} values, and {membership.name} has {len(labels):,}."
+        )
     for label in labels:
         rows = np.array([value == label for value in values])[codes]
         written = str(cells[values.index(label)]).strip()
@@ -136,14 +166,18 @@ def _split(samples: Samples, membership: pd.Series, missing: list[object]) -> No
         )
 
 
-def _samples(decoded: Decoded, notes: list[str], independent: bool | None, *, renumber: bool) -> Samples:
+def _samples(
+    decoded: Decoded, notes: list[str], independent: bool | None, *, renumber: bool
+) -> Samples:
     spins, counts = (
         decoded.spins,
         None if decoded.counts is None else checked_counts(decoded.counts, len(decoded.spins)),
     )
     if counts is not None and not counts.all():
         spins, counts = spins[counts > 0], counts[counts > 0]
-    samples = Samples.trusted(spins, counts, range(spins.shape[1]) if renumber else decoded.names, independent)
+    samples = Samples.trusted(
+        spins, counts, range(spins.shape[1]) if renumber else decoded.names, independent
+    )
     samples.notes, samples.caveats = notes + decoded.notes, decoded.caveats
     return samples
 
@@ -154,7 +188,9 @@ def _several(items: Iterable[object]) -> list[object]:
 
 def column_named(frame: pd.DataFrame, label: object) -> Hashable:
     exact = [name for name in frame.columns if str(name) == str(label)]
-    for name in exact or [name for name in frame.columns if str(name).casefold() == str(label).casefold()]:
+    for name in exact or [
+        name for name in frame.columns if str(name).casefold() == str(label).casefold()
+    ]:
         return name
     raise InputError(f"There is no column {label!r}; the columns are {listing(frame.columns)}.")
 
@@ -177,7 +213,9 @@ def _bit_strings(frame: pd.DataFrame, has_header: bool) -> tuple[pd.DataFrame, b
 def _transposed(frame: pd.DataFrame) -> tuple[pd.DataFrame, bool]:
     cells = frame.to_numpy(object)
     first = {meaning(cell) for cell in cells[:, 0]}
-    named = len(first) == len(cells) and not first & {meaning(cell) for cell in cells[:, 1:50].ravel()}
+    named = len(first) == len(cells) and not first & {
+        meaning(cell) for cell in cells[:, 1:50].ravel()
+    }
     index = pd.RangeIndex(1 + named, cells.shape[1] + 1, name="cell")
     return pd.DataFrame(cells[:, int(named) :].T, index, cells[:, 0] if named else None), named
 
@@ -188,7 +226,12 @@ def _may_count(cells: pd.Series) -> bool:
     present = numbers[numbers >= 0]
     # An index may have any step, and once there are many rows it shows even when they are shuffled.
     steps = np.diff(np.sort(present) if len(present) > 8 else present)
-    if len(steps) and steps[0] > 0 and (steps == steps[0]).all() and (steps[0] == 1 or len(steps) > 8):
+    if (
+        len(steps)
+        and steps[0] > 0
+        and (steps == steps[0]).all()
+        and (steps[0] == 1 or len(steps) > 8)
+    ):
         return False
     return bool((numbers == 1).all() or ((numbers > 1).any() and (numbers >= 0).mean() > 0.7))
 
@@ -211,9 +254,15 @@ def _ask_about_counts(frame: pd.DataFrame, decoded: Decoded, has_header: bool) -
     for name in decoded.left_out:
         numbers = pd.to_numeric(frame[name], errors="coerce")
         if distinct and numbers.min() >= 0 and np.isclose(numbers.sum(), 1, atol=0.02):
-            raise InputError(f"Column {name} holds shares of the samples. Turn them into counts, or `exclude` it.")
+            raise InputError(
+                f"Column {name} holds shares of the samples. Turn them into counts, or `exclude` it."
+            )
         # In a histogram of many spins, most rows occur once.
-        if histogram or not has_header or (distinct and numbers.min() == 1 and (numbers == 1).mean() > 0.3):
+        if (
+            histogram
+            or not has_header
+            or (distinct and numbers.min() == 1 and (numbers == 1).mean() > 0.3)
+        ):
             suspects.append(name)
     # Counts may happen to take two values; a variable would be coded like its neighbour.
     suspects = (
@@ -222,7 +271,9 @@ def _ask_about_counts(frame: pd.DataFrame, decoded: Decoded, has_header: bool) -
         + list(frame.columns[: not has_header])
     )
     for name in suspects:
-        coded_alike = name in decoded.names and (whole_numbers(frame[decoded.names[-1]].head(999)) > 1).any()
+        coded_alike = (
+            name in decoded.names and (whole_numbers(frame[decoded.names[-1]].head(999)) > 1).any()
+        )
         if not coded_alike and (whole_numbers(frame[name]) > 1).any() and _may_count(frame[name]):
             raise Question(
                 f"Column {name} may count the rows, or may be an id or a measurement. Set the option `counts` "

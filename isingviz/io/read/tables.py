@@ -15,10 +15,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from isingviz.core.errors import InputError, Question, listing
+from isingviz.base.errors import InputError, Question, listing
 from isingviz.core.samples import Samples
-from isingviz.io import limits
-from isingviz.io.delimited import narrowed, read_delimited
+from isingviz.io.read import limits
+from isingviz.io.read.delimited import narrowed, read_delimited
 
 _UNREAD = {".dta", ".ods", ".pickle", ".pkl", ".rdata", ".rds", ".sav", ".xls"}
 
@@ -42,7 +42,9 @@ def read_table(
     suffix = path.suffix.lower()
     limits.check(n_bytes=path.stat().st_size)
     if suffix in _UNREAD:
-        raise InputError(f"{suffix} files cannot be read. Save the table as CSV or xlsx, or pass it to iv.learn.")
+        raise InputError(
+            f"{suffix} files cannot be read. Save the table as CSV or xlsx, or pass it to iv.learn."
+        )
     if suffix not in (".xlsx", ".xlsm", ".json", ".parquet", ".pq", *_ARRAYS):
         return read_delimited(path, encoding, header)
     try:
@@ -71,17 +73,25 @@ def read_table(
 def _chosen(found: Mapping[str, Any], wanted: str | None, kind: str) -> Any:
     if not found:
         raise InputError(f"The file holds no {kind} with rows and columns.")
-    matching = [name for name in found if wanted is None or name.casefold() == str(wanted).casefold()]
+    matching = [
+        name for name in found if wanted is None or name.casefold() == str(wanted).casefold()
+    ]
     if wanted not in found and len(matching) != 1:
         problem = f"several {kind}s" if wanted is None else f"no {kind} {wanted!r}, only"
         raise Question(
-            f"The file holds {problem}: {listing(found, 20)}. Choose one with the option `array`.", "array", found
+            f"The file holds {problem}: {listing(found, 20)}. Choose one with the option `array`.",
+            "array",
+            found,
         )
     return found[str(wanted) if wanted in found else matching[0]]
 
 
 def _array(found: dict[str, Stored], wanted: str | None, variables: str | None) -> pd.DataFrame:
-    tables = {name: stored for name, stored in found.items() if len(stored.shape) == 2 and min(stored.shape) > 1}
+    tables = {
+        name: stored
+        for name, stored in found.items()
+        if len(stored.shape) == 2 and min(stored.shape) > 1
+    }
     shape, itemsize, load = _chosen(tables, wanted, "array")
     limits.check(n_bytes=prod(shape) * itemsize)
     limits.ask_orientation(shape, variables)
@@ -89,11 +99,18 @@ def _array(found: dict[str, Stored], wanted: str | None, variables: str | None) 
     limits.check(n_rows=n_rows, n_variables=n_variables)
     values = load()
     values = values.astype(np.float32).toarray() if sparse.issparse(values) else np.asarray(values)
-    if values.dtype.kind in "biuf" and values.dtype != np.int8 and values.min() >= -128 and values.max() < 128:
+    if (
+        values.dtype.kind in "biuf"
+        and values.dtype != np.int8
+        and values.min() >= -128
+        and values.max() < 128
+    ):
         small = values.astype(np.int8)
         values = small if np.array_equal(small, values) else values
     return pd.DataFrame(
-        values.T if variables == "rows" else values, pd.RangeIndex(1, n_rows + 1, name="sample"), copy=False
+        values.T if variables == "rows" else values,
+        pd.RangeIndex(1, n_rows + 1, name="sample"),
+        copy=False,
     )
 
 
@@ -108,12 +125,16 @@ def _npz(path: Path, opened: ExitStack) -> Iterator[tuple[str, Stored]]:
         stream = opened.enter_context(archive.open(member))
         version = np.lib.format.read_magic(stream)[0]
         shape, _, dtype = (
-            np.lib.format.read_array_header_1_0 if version == 1 else np.lib.format.read_array_header_2_0
+            np.lib.format.read_array_header_1_0
+            if version == 1
+            else np.lib.format.read_array_header_2_0
         )(stream)
         stream.seek(0)
         yield (
             member.removesuffix(".npy"),
-            Stored(shape, dtype.itemsize, partial(np.lib.format.read_array, stream, allow_pickle=False)),
+            Stored(
+                shape, dtype.itemsize, partial(np.lib.format.read_array, stream, allow_pickle=False)
+            ),
         )
 
 
@@ -135,9 +156,17 @@ def _matlab(path: Path, opened: ExitStack) -> Iterator[tuple[str, Stored]]:
     for name, shape, kind in listed:
         if kind == "struct" and prod(shape) == 1:
             for field, values in load(name).items():
-                yield f"{name}.{field}", Stored(getattr(values, "shape", ()), 1, partial(lambda held: held, values))
+                yield (
+                    f"{name}.{field}",
+                    Stored(getattr(values, "shape", ()), 1, partial(lambda held: held, values)),
+                )
         elif kind not in ("struct", "cell", "char", "object"):
-            yield name, Stored(shape, 1 if kind in ("logical", "int8", "uint8") else 4, partial(load, name))
+            yield (
+                name,
+                Stored(
+                    shape, 1 if kind in ("logical", "int8", "uint8") else 4, partial(load, name)
+                ),
+            )
 
 
 def _hdf5(group: Any) -> Iterator[tuple[str, Stored]]:
@@ -146,7 +175,10 @@ def _hdf5(group: Any) -> Iterator[tuple[str, Stored]]:
 
     nodes: dict[str, Any] = {}
     group.visititems(nodes.__setitem__)
-    if any(isinstance(node, h5py.Dataset) and (node.external or node.is_virtual) for node in nodes.values()):
+    if any(
+        isinstance(node, h5py.Dataset) and (node.external or node.is_virtual)
+        for node in nodes.values()
+    ):
         raise InputError("The file refers to data in other files, which are not read.")
     for place, node in nodes.items():
         name = place.replace("/", ".")
@@ -154,7 +186,11 @@ def _hdf5(group: Any) -> Iterator[tuple[str, Stored]]:
             shape = int(node.attrs["MATLAB_sparse"]), len(nodes[f"{place}/jc"]) - 1
             parts = [nodes[f"{place}/{part}"] for part in ("data", "ir", "jc")]
             yield name, Stored(shape, 4, partial(_compressed_columns, parts, shape))
-        elif isinstance(node, h5py.Dataset) and node.dtype.kind in "biuf" and not name.startswith("#"):
+        elif (
+            isinstance(node, h5py.Dataset)
+            and node.dtype.kind in "biuf"
+            and not name.startswith("#")
+        ):
             yield name, Stored(node.shape[::-1], node.dtype.itemsize, partial(np.transpose, node))
 
 
@@ -177,7 +213,9 @@ def _parquet(path: Path, variables: str | None) -> pd.DataFrame:
         n_rows, n_columns = file.metadata.num_rows, file.metadata.num_columns
         stored = sum(file.metadata.row_group(k).total_byte_size for k in range(file.num_row_groups))
         limits.check(n_bytes=max(n_rows * n_columns, stored), n_rows=n_rows, n_variables=n_columns)
-        flat = [field.name for field in file.schema_arrow if not field.type.num_fields]  # no list is a variable
+        flat = [
+            field.name for field in file.schema_arrow if not field.type.num_fields
+        ]  # no list is a variable
         batches = file.iter_batches(max(1024, 2**23 // max(n_columns, 1)), columns=flat)
         frame = pd.concat(narrowed(batch.to_pandas().reset_index(drop=True)) for batch in batches)
     return frame.set_axis(pd.RangeIndex(1, n_rows + 1, name="row"))
@@ -219,6 +257,10 @@ def _sheet(path: Path, header: bool | None, wanted: str | None) -> tuple[pd.Data
             for row in sheet.iter_rows(values_only=True):
                 limits.check(sheet_cells=(n_cells := n_cells + max(len(row), width)))
                 writer.writerow(
-                    [*row[:width], *[None] * (width - len(row)), *(c for c in row[width:] if c is not None)]
+                    [
+                        *row[:width],
+                        *[None] * (width - len(row)),
+                        *(c for c in row[width:] if c is not None),
+                    ]
                 )
         return read_delimited(Path(text.name), "utf-8", header)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from isingviz.core.errors import InputError
+from isingviz.base.errors import InputError
 from isingviz.io.files import atomic
 
 Source = str | os.PathLike[str]
@@ -17,7 +17,9 @@ MAX_JSON_BYTES = 2**29
 def read_json(source: Source) -> dict[str, Any]:
     path = Path(source).expanduser()
     if path.stat().st_size > MAX_JSON_BYTES:
-        raise InputError(f"JSON files are limited to {MAX_JSON_BYTES // 2**20} MiB, and {path.name} is larger.")
+        raise InputError(
+            f"JSON files are limited to {MAX_JSON_BYTES // 2**20} MiB, and {path.name} is larger."
+        )
     try:
         document = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
@@ -45,7 +47,9 @@ def saved_document(kind: str, version: int, source: Source) -> Iterator[dict[str
     if document.get("format") != f"isingviz-{kind}":
         raise InputError(f"{name} is not a saved {kind}.")
     if document.get("version") != version:
-        raise InputError(f"{name} has format version {document.get('version')!r}; upgrade isingviz to open it.")
+        raise InputError(
+            f"{name} has format version {document.get('version')!r}; upgrade isingviz to open it."
+        )
     try:
         yield document
     except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:

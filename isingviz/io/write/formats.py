@@ -9,20 +9,22 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from isingviz.core.errors import InputError
+from isingviz.base.errors import InputError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.names import Names
 from isingviz.core.samples import Samples
-from isingviz.io.exports import edge_table, term_table, to_networkx
 from isingviz.io.files import atomic
-from isingviz.io.fits import save_fit
+from isingviz.io.saved.fits import save_fit
+from isingviz.io.write.tables import edge_table, term_table, to_networkx
 
 FORMATS = ("table", "edges", "lanl", "graphml", "bqm", "json")
 _BY_SUFFIX = {".graphml": "graphml", ".json": "json"}
 
 
-def write_model(result: Fit | Model, path: str | os.PathLike[str], format: str | None = None) -> None:
+def write_model(
+    result: Fit | Model, path: str | os.PathLike[str], format: str | None = None
+) -> None:
     """Write any of `FORMATS`: by default json or graphml if the name ends so, and otherwise a table of terms."""
     format = format or _BY_SUFFIX.get(Path(path).suffix.lower(), "table")
     fit = result if isinstance(result, Fit) else Fit(result, "given", 0)
@@ -30,7 +32,9 @@ def write_model(result: Fit | Model, path: str | os.PathLike[str], format: str |
     if format not in FORMATS:
         raise InputError(f"format must be one of {', '.join(FORMATS)}, not {format!r}.")
     if model.order > 2 and format not in ("table", "json"):
-        raise InputError(f"The {format} format holds pairs only, and this model has larger terms; write a table.")
+        raise InputError(
+            f"The {format} format holds pairs only, and this model has larger terms; write a table."
+        )
     if format == "json":
         return save_fit(fit, path)
     with atomic(path) as temporary:
@@ -55,12 +59,21 @@ def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
 
 
 def check_text_name(path: str | os.PathLike[str]) -> None:
-    if (suffix := Path(path).suffix.lower()) in (".xlsx", ".xls", ".parquet", ".npy", ".npz", ".mat"):
+    if (suffix := Path(path).suffix.lower()) in (
+        ".xlsx",
+        ".xls",
+        ".parquet",
+        ".npy",
+        ".npz",
+        ".mat",
+    ):
         raise InputError(f"{suffix} files cannot be written; choose a name that ends in .csv.")
 
 
 def _xml_names(names: Names) -> dict[Hashable, str]:
-    texts = {name: "".join(char if char.isprintable() else " " for char in str(name)) for name in names}
+    texts = {
+        name: "".join(char if char.isprintable() else " " for char in str(name)) for name in names
+    }
     if len(set(texts.values())) < len(names):
         raise InputError("GraphML needs names that differ as text.")
     return texts
@@ -69,7 +82,9 @@ def _xml_names(names: Names) -> dict[Hashable, str]:
 def write_samples(samples: Samples, path: str | os.PathLike[str], format: str = "table") -> None:
     """Write a header and a row of +-1 for each sample, or with format="lanl" the bare histogram."""
     if format not in ("table", "lanl") or (format == "lanl" and samples.n_missing):
-        raise InputError(f"Samples are written as a table, or without missing cells as lanl; not as {format}.")
+        raise InputError(
+            f"Samples are written as a table, or without missing cells as lanl; not as {format}."
+        )
     if format == "lanl":
         samples = samples.merged()
         # Counts of 1, 2, 3... would read back as a running index.
@@ -95,4 +110,8 @@ def text_names(names: Names) -> list[str]:
 def as_text(name: Hashable) -> str:
     """A name that a spreadsheet will not run as a formula."""
     text = str(name)
-    return f"'{text}" if isinstance(name, str) and text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+    return (
+        f"'{text}"
+        if isinstance(name, str) and text.startswith(("=", "+", "-", "@", "\t", "\r"))
+        else text
+    )

@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from isingviz.core.errors import InputError
+from isingviz.base.errors import InputError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model, Term
 
@@ -30,14 +30,18 @@ def term_table(fit: Fit) -> pd.DataFrame:
     """A row for each term. `value` is in +-1 coding; `value_01` is in 0/1 coding, if that needs no further terms."""
     model = fit.model
     labels = pd.Series([*model.names, ""], dtype=object).to_numpy()
-    table = pd.DataFrame({f"spin_{k + 1}": labels[spins] for k, spins in enumerate(model.members.T)}, dtype=object)
+    table = pd.DataFrame(
+        {f"spin_{k + 1}": labels[spins] for k, spins in enumerate(model.members.T)}, dtype=object
+    )
     table.insert(0, "term", np.where(model.orders == 1, "field", "coupling"))
     table["value"] = model.values
     if len(set(model.ties)) < len(model.ties):
         table["parameter"] = model.ties
     if fit.stderr is not None:
         table["stderr"] = fit.stderr.values
-    if (2.0**model.orders).sum() <= _MAX_SUBSETS and len(recoded := zero_one_terms(model)) == len(table):
+    if (2.0**model.orders).sum() <= _MAX_SUBSETS and len(recoded := zero_one_terms(model)) == len(
+        table
+    ):
         table["value_01"] = [recoded[term] for term in model.terms]
     return table
 
@@ -53,13 +57,17 @@ def edge_table(fit: Fit) -> pd.DataFrame:
         pd.Series(model.names, dtype=object).to_numpy(),
     )
     table = pd.DataFrame(
-        {"spin_1": names[i], "spin_2": names[j]}, pd.MultiIndex.from_arrays([i, j], names=["i", "j"]), dtype=object
+        {"spin_1": names[i], "spin_2": names[j]},
+        pd.MultiIndex.from_arrays([i, j], names=["i", "j"]),
+        dtype=object,
     )
     table["coupling"] = values
     if fit.stderr is not None:
         errors = fit.stderr.values[kept]
         table = table.assign(stderr=errors, low=values - 1.96 * errors, high=values + 1.96 * errors)
-        table["reliable"] = ~table.index.isin([term for term in fit.unreliable if len(term) == 2] or [(-1, -1)])
+        table["reliable"] = ~table.index.isin(
+            [term for term in fit.unreliable if len(term) == 2] or [(-1, -1)]
+        )
     return table.assign(coupling_01=4 * values) if model.order <= 2 else table
 
 
@@ -71,7 +79,10 @@ def to_networkx(result: Fit | Model) -> nx.Graph:
     table = edge_table(fit).rename(columns={"coupling": "weight"})
     graph = nx.Graph(coding="-1/+1")
     graph.add_nodes_from(
-        (name, {"field": field}) for name, field in zip(fit.model.names, fit.model.h.tolist(), strict=True)
+        (name, {"field": field})
+        for name, field in zip(fit.model.names, fit.model.h.tolist(), strict=True)
     )
-    graph.add_edges_from((row.pop("spin_1"), row.pop("spin_2"), row) for row in table.to_dict("records"))
+    graph.add_edges_from(
+        (row.pop("spin_1"), row.pop("spin_2"), row) for row in table.to_dict("records")
+    )
     return graph

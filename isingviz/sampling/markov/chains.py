@@ -4,12 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from isingviz.core.errors import MixingError, listing
-from isingviz.core.job import Job
+from isingviz.base.errors import MixingError, listing
+from isingviz.base.job import Job
 from isingviz.core.model import Model
 from isingviz.kernels.bits import transpose
-from isingviz.sampling.mixing import N_SNAPSHOTS, looks_mixed
-from isingviz.sampling.moves import N_CHAINS, Batch, ClusterFlips, SingleFlips, Sweeps, Tempering
+from isingviz.sampling.markov.mixing import N_SNAPSHOTS, looks_mixed
+from isingviz.sampling.markov.moves import (
+    N_CHAINS,
+    Batch,
+    ClusterFlips,
+    SingleFlips,
+    Sweeps,
+    Tempering,
+)
 
 _MAX_TRIAL_COST = 1e10  # in the units of `step_cost`
 _MIN_STEPS_TRIED = 64  # however large the model
@@ -43,7 +50,9 @@ def sweeps_to_mix(model: Model, rng: np.random.Generator, job: Job) -> int:
     return 8 * _find_mixing(model, [Sweeps], rng, 1.0, job)[1]
 
 
-def sweep_chains(model: Model, n_chains: int, n_sweeps: int, rng: np.random.Generator, job: Job) -> np.ndarray:
+def sweep_chains(
+    model: Model, n_chains: int, n_sweeps: int, rng: np.random.Generator, job: Job
+) -> np.ndarray:
     """The last state of each of `n_chains` chains from random starts, whether or not they mixed."""
     move, spins = Sweeps(model, rng), np.empty((n_chains, model.n_spins), np.int8)
     starts = range(0, n_chains, move.width)
@@ -65,9 +74,13 @@ def _find_mixing(
 
     Each trial is the burn-in of the next.
     """
-    spacings = {kind(model, stream): 1 for kind, stream in zip(kinds, rng.spawn(len(kinds)), strict=True)}
+    spacings = {
+        kind(model, stream): 1 for kind, stream in zip(kinds, rng.spawn(len(kinds)), strict=True)
+    }
     first = next(iter(spacings))
-    budget = effort * max(_MAX_TRIAL_COST / (N_CHAINS * N_SNAPSHOTS), _MIN_STEPS_TRIED * first.step_cost)
+    budget = effort * max(
+        _MAX_TRIAL_COST / (N_CHAINS * N_SNAPSHOTS), _MIN_STEPS_TRIED * first.step_cost
+    )
     while True:
         move = min(spacings, key=lambda move: move.step_cost * spacings[move])
         if move.step_cost * spacings[move] > budget:
@@ -87,5 +100,8 @@ def _find_mixing(
 
 def _snapshots(move: Sweeps, spacing: int, job: Job) -> np.ndarray:
     result = np.empty((N_SNAPSHOTS, move.model.n_spins, len(move.batches), move.width), np.int8)
-    job.map(lambda k: move.snapshots(move.batches[k], spacing, result[:, :, k], job), range(len(move.batches)))
+    job.map(
+        lambda k: move.snapshots(move.batches[k], spacing, result[:, :, k], job),
+        range(len(move.batches)),
+    )
     return result.reshape(N_SNAPSHOTS, -1, N_CHAINS)

@@ -34,20 +34,31 @@ def looks_mixed(model: Model, snapshots: np.ndarray, rng: np.random.Generator) -
     energy = np.empty((N_SNAPSHOTS, snapshots.shape[2]), np.float32)
     for snapshot, result in zip(snapshots, energy, strict=True):
         chains.energies(model.members, model.values, snapshot, result)
-    overlaps = np.stack([np.einsum("ri,ic->rc", references, snapshot.astype(np.float32)) for snapshot in snapshots], 1)
+    overlaps = np.stack(
+        [np.einsum("ri,ic->rc", references, snapshot.astype(np.float32)) for snapshot in snapshots],
+        1,
+    )
     return _values_forget(np.concatenate([energy[None], overlaps, np.abs(overlaps)]))
 
 
 def _signs_forget(packed: np.ndarray) -> bool:
     """For `packed[observable, snapshot, word]`."""
 
-    means = 1 - np.einsum("okw->ok", np.bitwise_count(packed), dtype=np.uint16) / (32 * packed.shape[2])
+    means = 1 - np.einsum("okw->ok", np.bitwise_count(packed), dtype=np.uint16) / (
+        32 * packed.shape[2]
+    )
     overall = means.mean(axis=1)
 
     def covariance(lag: int) -> np.ndarray:
-        changes = np.bitwise_count(packed[:, : N_SNAPSHOTS - lag] ^ packed[:, lag:]).reshape(len(packed), -1)
+        changes = np.bitwise_count(packed[:, : N_SNAPSHOTS - lag] ^ packed[:, lag:]).reshape(
+            len(packed), -1
+        )
         ends = means[:, : N_SNAPSHOTS - lag].mean(axis=1) + means[:, lag:].mean(axis=1)
-        return 1 - changes.sum(axis=1, dtype=np.uint16) / (32 * changes.shape[1]) - overall * (ends - overall)
+        return (
+            1
+            - changes.sum(axis=1, dtype=np.uint16) / (32 * changes.shape[1])
+            - overall * (ends - overall)
+        )
 
     return _forget(covariance, 2.0 * (np.abs(overall) < 1), 64 * packed[0].size)
 
@@ -69,4 +80,6 @@ def _forget(covariance: Callable[[int], np.ndarray], span: np.ndarray, n_values:
     variance = covariance(0) + 8 * (span**2 + 1e-9) / n_values
     if (np.abs(covariance(1)) > _MAX_NEXT * variance).any():
         return False
-    return bool((np.mean([covariance(lag) for lag in _LONG_LAGS], axis=0) <= _MAX_LONG * variance).all())
+    return bool(
+        (np.mean([covariance(lag) for lag in _LONG_LAGS], axis=0) <= _MAX_LONG * variance).all()
+    )

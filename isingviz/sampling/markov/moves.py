@@ -4,11 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from isingviz.core.job import Job
+from isingviz.base.job import Job
 from isingviz.core.model import Model
 from isingviz.kernels import chains
 from isingviz.kernels.lanes import LANES, aligned
-from isingviz.sampling.starts import satisfying_state
+from isingviz.sampling.markov.starts import satisfying_state
 
 N_CHAINS = 256
 _WORK_BETWEEN_CHECKS = 5e7
@@ -21,7 +21,9 @@ def neighbours(model: Model) -> chains.Neighbours:
     term, slot = term[by_spin], slot[by_spin]
     start = np.searchsorted(model.members[term, slot], np.arange(model.n_spins + 1))
     other_slots = np.arange(max(model.order, 2) - 1)
-    others = model.members[term[:, None], other_slots + (other_slots >= slot[:, None])].astype(np.int32)
+    others = model.members[term[:, None], other_slots + (other_slots >= slot[:, None])].astype(
+        np.int32
+    )
     fields, values, owners = model.h.copy(), model.values[term], model.members[term, slot]
 
     def summed(own: np.ndarray, by_entry: np.ndarray) -> np.ndarray:
@@ -35,7 +37,9 @@ def neighbours(model: Model) -> chains.Neighbours:
     error = summed(fields - rough_fields * units, values - rough_values * units[owners]) + 2 * units
     margins = np.where(summed(rough_fields, rough_values) > 32767, np.inf, error / chains.TANH_UNIT)
     margins = np.minimum(np.ceil(margins) + chains.ROUGH_TANH_ERROR + 1, 65535).astype(np.uint16)
-    rough = [np.clip(array, -32767, 32767).astype(np.int16) for array in (rough_fields, rough_values)]
+    rough = [
+        np.clip(array, -32767, 32767).astype(np.int16) for array in (rough_fields, rough_values)
+    ]
     return chains.Neighbours(fields, start, others, values, rough[0], rough[1], shifts, margins)
 
 
@@ -47,7 +51,9 @@ class Batch:
         self.streams = aligned(4 * n_chains, np.uint32)
         self.streams[:] = rng.integers(1, 2**32, self.streams.shape)
         self.spins = aligned(n_spins * n_chains, np.int8).reshape(n_spins, n_chains)
-        down = np.unpackbits(rng.integers(2**64, size=-(-self.spins.size // 64), dtype=np.uint64).view(np.uint8))
+        down = np.unpackbits(
+            rng.integers(2**64, size=-(-self.spins.size // 64), dtype=np.uint64).view(np.uint8)
+        )
         self.spins[:] = 1 - 2 * down[: self.spins.size].view(np.int8).reshape(n_spins, n_chains)
         self.betas = np.ones(n_chains, np.float32)
         self.renewed = np.zeros(n_chains, np.int8)
@@ -163,7 +169,9 @@ class Tempering(SingleFlips):
             chains.heat_bath(self.terms, pilot.spins, pilot.betas, pilot.streams, 8)
             spreads.append(self.energies(pilot, self.model).std() + 1e-9)
         length = np.append(0, np.cumsum(np.diff(betas) * spreads[1:]))
-        n_rungs = min(int(length[-1]) + 3, max(3, _MAX_TEMPERING_CELLS // (N_CHAINS * self.model.n_spins)))
+        n_rungs = min(
+            int(length[-1]) + 3, max(3, _MAX_TEMPERING_CELLS // (N_CHAINS * self.model.n_spins))
+        )
         n_rungs += -n_rungs % (chains.WIDTH // LANES)
         return np.interp(np.linspace(length[-1], 0, n_rungs), length, betas)
 
@@ -187,4 +195,13 @@ class Tempering(SingleFlips):
 
     def _move(self, batch: Batch, n_steps: int) -> None:
         members, values = self.model.members, self.model.values
-        chains.temper(self.terms, members, values, batch.spins, batch.betas, batch.streams, batch.renewed, n_steps)
+        chains.temper(
+            self.terms,
+            members,
+            values,
+            batch.spins,
+            batch.betas,
+            batch.streams,
+            batch.renewed,
+            n_steps,
+        )

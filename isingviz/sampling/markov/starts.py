@@ -18,7 +18,9 @@ def satisfying_state(model: Model) -> np.ndarray:
     # Bit 0 of an equation is its parity, and bit i + 1 says that it holds spin i.
     pivots: dict[int, int] = {}
     for term in np.argsort(-np.abs(model.values), kind="stable")[: 4 * model.n_spins]:
-        equation = sum(2 << spin for spin in model.members[term].tolist() if spin >= 0) | int(model.values[term] < 0)
+        equation = sum(2 << spin for spin in model.members[term].tolist() if spin >= 0) | int(
+            model.values[term] < 0
+        )
         while equation.bit_length() in pivots:
             equation ^= pivots[equation.bit_length()]
         if equation > 1:

@@ -41,15 +41,26 @@ pre {{ white-space: pre-wrap; overflow-wrap: anywhere; background: {style.FAINT}
 THEME = {
     "palette": {"primary": {"main": style.FOUND}},
     "typography": {"fontSize": 12},
-    "components": {"MuiAppBar": {"styleOverrides": {"root": {"backgroundColor": "#22313f", "boxShadow": "none"}}}},
+    "components": {
+        "MuiAppBar": {
+            "styleOverrides": {"root": {"backgroundColor": "#22313f", "boxShadow": "none"}}
+        }
+    },
 }
-_CARD = {"border": f"1px solid {style.FAINT}", "border-radius": "8px", "padding": "8px 10px 4px", "min-width": "0"}
+_CARD = {
+    "border": f"1px solid {style.FAINT}",
+    "border-radius": "8px",
+    "padding": "8px 10px 4px",
+    "min-width": "0",
+}
 STICKY = {"position": "sticky", "top": "0", "z-index": "2"}
 
 
 def text(html: str = "", **options: Any) -> pn.pane.HTML:
     return pn.pane.HTML(
-        html, disable_math=True, **{"stylesheets": [CSS], "sizing_mode": "stretch_width", "margin": (3, 8), **options}
+        html,
+        disable_math=True,
+        **{"stylesheets": [CSS], "sizing_mode": "stretch_width", "margin": (3, 8), **options},
     )
 
 
@@ -65,18 +76,36 @@ def live_text(**options: Any) -> Div:
 def text_button(label: str, on_click: Callable[[Any], object], help: str) -> pmui.Button:
     """A quiet button for the side bar."""
     sx = {"textTransform": "none", "justifyContent": "flex-start", "fontSize": 13}
-    look = {"variant": "text", "size": "small", "sx": sx, "sizing_mode": "stretch_width", "margin": (0, 10)}
+    look = {
+        "variant": "text",
+        "size": "small",
+        "sx": sx,
+        "sizing_mode": "stretch_width",
+        "margin": (0, 10),
+    }
     return pmui.Button(label=label, on_click=on_click, description=f"{label}: {help}", **look)
 
 
-def button(label: str, on_click: Callable[[Any], object], help: str, variant: str = "outlined") -> pmui.Button:
+def button(
+    label: str, on_click: Callable[[Any], object], help: str, variant: str = "outlined"
+) -> pmui.Button:
     return pmui.Button(
-        label=label, on_click=on_click, description=f"{label}: {help}", variant=variant, size="small", margin=4
+        label=label,
+        on_click=on_click,
+        description=f"{label}: {help}",
+        variant=variant,
+        size="small",
+        margin=4,
     )
 
 
 def download(label: str, filename: str, content: Callable[[], bytes]) -> pmui.FileDownload:
-    look = {"variant": "outlined", "size": "small", "margin": 4, "description": f"{label}, as {filename}"}
+    look = {
+        "variant": "outlined",
+        "size": "small",
+        "margin": 4,
+        "description": f"{label}, as {filename}",
+    }
 
     async def made() -> BytesIO:
         # On a thread that belongs to no session, so that other visitors need not wait.
@@ -88,7 +117,9 @@ def download(label: str, filename: str, content: Callable[[], bytes]) -> pmui.Fi
 def progress_bar(done: float, *, compiling: bool = False) -> str:
     value = f'value="{done:.2f}"' if done else ""
     note = '<p class="compiling">Compiling the numerical code. This happens once, and takes some seconds.</p>'
-    return f'<progress role="progressbar" aria-label="Working" {value}></progress>{note * compiling}'
+    return (
+        f'<progress role="progressbar" aria-label="Working" {value}></progress>{note * compiling}'
+    )
 
 
 def heading(title: str) -> pn.pane.HTML:
@@ -97,7 +128,10 @@ def heading(title: str) -> pn.pane.HTML:
 
 def navigation(titles: dict[str, str], current: str, query: str = "") -> str:
     here = ' aria-current="page"'
-    links = (f'<a href="./{slug}{query}"{here * (slug == current)}>{title}</a>' for slug, title in titles.items())
+    links = (
+        f'<a href="./{slug}{query}"{here * (slug == current)}>{title}</a>'
+        for slug, title in titles.items()
+    )
     return f"<nav>{''.join(links)}</nav>"
 
 
@@ -111,16 +145,30 @@ class Card(pn.Column):
 
 
 def card(title: str, caption: str, *content: Any) -> Card:
-    header = text(f'<h2>{title}</h2><p class="caption">{caption}</p>', margin=0, min_height=52 if caption else 24)
+    header = text(
+        f'<h2>{title}</h2><p class="caption">{caption}</p>',
+        margin=0,
+        min_height=52 if caption else 24,
+    )
     panes = (pn.panel(item, sizing_mode="stretch_width", margin=0) for item in content)
-    return Card(header, *panes, title=title, caption=caption, sizing_mode="stretch_width", margin=0, styles=_CARD)
+    return Card(
+        header,
+        *panes,
+        title=title,
+        caption=caption,
+        sizing_mode="stretch_width",
+        margin=0,
+        styles=_CARD,
+    )
 
 
 def method_note(method: type[Method]) -> tuple[str, str]:
     return f"{method.title}.", f"{method.summary} {method.fails_when} {method.citation}."
 
 
-def grid(cards: Iterable[Any], columns: int, narrowest: int = 260, *, hideable: bool = False) -> pn.Column:
+def grid(
+    cards: Iterable[Any], columns: int, narrowest: int = 260, *, hideable: bool = False
+) -> pn.Column:
     """At most `columns` abreast, and fewer on a narrow screen."""
     template = f"repeat(auto-fit, minmax(max({narrowest}px, {100 // (columns + 1) + 1}%), 1fr))"
     styles = {"display": "grid", "grid-template-columns": template, "gap": "10px"}
@@ -145,7 +193,10 @@ def tiles(items: Iterable[str], role: str = "status") -> str:
 def copyable(code: str) -> str:
     copy = "const code = this.nextSibling; getSelection().selectAllChildren(code); document.execCommand('copy')"
     button = f'<button onclick="{copy}">Copy</button>'
-    return f"<details><summary>Copy as Python</summary>{button}<pre>{escape(code)}</pre></details>" * bool(code)
+    return (
+        f"<details><summary>Copy as Python</summary>{button}<pre>{escape(code)}</pre></details>"
+        * bool(code)
+    )
 
 
 def notes(sentences: Iterable[tuple[str, str]], *, inline: bool = False) -> str:

@@ -10,11 +10,11 @@ from typing import Any, ClassVar
 import panel as pn
 import panel_material_ui as pmui
 
-from isingviz.core.errors import InputError, IsingError
+from isingviz.base.errors import InputError, IsingError
 from isingviz.kernels import is_compiling
-from isingviz.views import markup
-from isingviz.views.runner import Runner, is_served
-from isingviz.views.state import Section, State
+from isingviz.views.framework import markup
+from isingviz.views.framework.runner import Runner, is_served
+from isingviz.views.framework.state import Section, State
 
 _SETTLE_SECONDS, _LOADING_SECONDS = 0.35, 5
 
@@ -37,10 +37,14 @@ class Page(pn.viewable.Viewer):
         """`presets` become buttons, each loading its settings. The setting `controls` lists the only ones to show."""
         self.state, self.link_extras = State(sections, self._moved), dict[str, str]()
         self._notice = markup.live_text(visible=False)
-        self._progress = markup.live_text(min_height=6, margin=0, css_classes=["busy"], styles=markup.STICKY)
+        self._progress = markup.live_text(
+            min_height=6, margin=0, css_classes=["busy"], styles=markup.STICKY
+        )
         self._code = markup.live_text()
         self._results = pn.Column(*content, self._code, sizing_mode="stretch_width", margin=0)
-        self.main = pn.Column(self._progress, self._notice, self._results, sizing_mode="stretch_width", margin=0)
+        self.main = pn.Column(
+            self._progress, self._notice, self._results, sizing_mode="stretch_width", margin=0
+        )
         self.cards = {card.title: card for card in self.main.select(markup.Card)}
         self._runner = Runner(self._draw, self._fail, self._busy)
         self._location: Any = None
@@ -53,7 +57,9 @@ class Page(pn.viewable.Viewer):
             pn.extension(inline=True)  # so that a notebook needs no network
         if is_served():
             self._follow_url()
-        self.controls = pn.Column(*self._controls(presets or {}), sizing_mode="stretch_width", margin=(0, 0, 16, 0))
+        self.controls = pn.Column(
+            *self._controls(presets or {}), sizing_mode="stretch_width", margin=(0, 0, 16, 0)
+        )
         self._submit(wait=not is_served())
         if is_served():
             self._runner.take_first()
@@ -85,7 +91,9 @@ class Page(pn.viewable.Viewer):
 
     def is_superseded(self, cancel: threading.Event) -> bool:
         """Wait to see whether a slider is still moving, so that only the quick results follow it."""
-        self._runner.loaded.wait(_LOADING_SECONDS)  # slow work would hold up a browser on the same machine
+        self._runner.loaded.wait(
+            _LOADING_SECONDS
+        )  # slow work would hold up a browser on the same machine
         return self.is_live and cancel.wait(_SETTLE_SECONDS)
 
     def draw(self, result: Any) -> None:
@@ -98,7 +106,9 @@ class Page(pn.viewable.Viewer):
         logging.getLogger("isingviz").error("Unexpected error", exc_info=error)
         return f"Something went wrong: {error!r}"
 
-    def show(self, *, host: str = "127.0.0.1", port: int | None = None, browser: bool = True) -> None:
+    def show(
+        self, *, host: str = "127.0.0.1", port: int | None = None, browser: bool = True
+    ) -> None:
         """Serve this page until interrupted; each visitor gets a copy in its present state."""
         from isingviz.views.server import serve  # which imports the pages
 
@@ -165,7 +175,9 @@ class Page(pn.viewable.Viewer):
 
     def _submit(self, *, wait: bool) -> None:
         state, self.is_live = self.state.values(), not wait
-        self._runner.submit(lambda cancel, progress: self.compute(state, cancel, progress), wait=wait)
+        self._runner.submit(
+            lambda cancel, progress: self.compute(state, cancel, progress), wait=wait
+        )
 
     def _draw(self, result: Any) -> None:
         with pn.io.hold():
@@ -179,8 +191,14 @@ class Page(pn.viewable.Viewer):
 
     def _finish(self, error: str | None) -> None:
         self.error = error
-        lines = [error] if error else [f"Part of this link was ignored: {problem}" for problem in self._link_problems]
-        self._notice.text = "".join(f'<p class="notice" role="alert">{escape(line)}</p>' for line in lines)
+        lines = (
+            [error]
+            if error
+            else [f"Part of this link was ignored: {problem}" for problem in self._link_problems]
+        )
+        self._notice.text = "".join(
+            f'<p class="notice" role="alert">{escape(line)}</p>' for line in lines
+        )
         self._notice.visible = bool(lines)
         # Plots that no longer match the controls must not pass for current.
         self._results.styles = {"opacity": "0.25"} if error else {}
@@ -192,5 +210,7 @@ class Page(pn.viewable.Viewer):
         pn.io.push_notebook(self.main)
 
     def _busy(self, done: float | None) -> None:
-        self._progress.text = "" if done is None else markup.progress_bar(done, compiling=is_compiling())
+        self._progress.text = (
+            "" if done is None else markup.progress_bar(done, compiling=is_compiling())
+        )
         pn.io.push_notebook(self.main)

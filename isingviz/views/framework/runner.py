@@ -10,8 +10,8 @@ from typing import Any
 
 import panel as pn
 
-from isingviz.core.errors import Cancelled
-from isingviz.views.sharing import Share
+from isingviz.base.errors import Cancelled
+from isingviz.views.framework.scheduler import Share
 
 Work = Callable[[threading.Event, Callable[[float], None]], Iterator[Any]]
 
@@ -79,7 +79,9 @@ class Runner:
         while not self._inbox.empty():
             self._inbox.get()()
 
-    def _run(self, work: Work, cancel: Share, schedule: Callable[[Callable[[], None]], Any]) -> None:
+    def _run(
+        self, work: Work, cancel: Share, schedule: Callable[[Callable[[], None]], Any]
+    ) -> None:
         def deliver(callback: Callable[[Any], None], value: Any) -> None:
             def if_current() -> None:
                 if cancel is self._cancel and not cancel.is_stopped():

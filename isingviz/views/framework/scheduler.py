@@ -39,6 +39,9 @@ class Share(threading.Event):
                 self.set()
             if now - _started.get(self, now) > _SHORT_SECONDS:
                 n_long = sum(now - start > _SHORT_SECONDS for start in list(_started.values()))
-                self.wait(min(worked, 0.5) * (n_long - 1 + _DEFERENCE * (now - _last_short < _SHORT_SECONDS)))
+                self.wait(
+                    min(worked, 0.5)
+                    * (n_long - 1 + _DEFERENCE * (now - _last_short < _SHORT_SECONDS))
+                )
             self._resumed = time.monotonic()
         return self.is_stopped()

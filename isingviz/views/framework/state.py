@@ -7,10 +7,10 @@ from urllib.parse import parse_qsl, urlencode
 import panel as pn
 import param
 
-from isingviz.core.errors import InputError
-from isingviz.core.options import Options
+from isingviz.base.errors import InputError
+from isingviz.base.options import Options
 from isingviz.inference.method import METHODS, Method
-from isingviz.views.widgets import widgets_for
+from isingviz.views.framework.widgets import widgets_for
 
 
 class Section:
@@ -31,7 +31,10 @@ class Section:
         self.options.param.watch(on_change, list(self.options.described()))
 
     def widgets(self) -> list[Any]:
-        return [*self._widgets_of(self.options), *self.extras * (self.shown is None or "buttons" in self.shown)]
+        return [
+            *self._widgets_of(self.options),
+            *self.extras * (self.shown is None or "buttons" in self.shown),
+        ]
 
     def _widgets_of(self, options: Options) -> list[Any]:
         return widgets_for(
@@ -47,17 +50,27 @@ class Section:
 class MethodSection(Section):
     """A choice of method, with the chosen one's own options below it."""
 
-    def __init__(self, keys: Iterable[str], default: str, hidden: Collection[str] = (), threshold: float = 0.0) -> None:
+    def __init__(
+        self,
+        keys: Iterable[str],
+        default: str,
+        hidden: Collection[str] = (),
+        threshold: float = 0.0,
+    ) -> None:
         """Methods that need a threshold start from `threshold`."""
 
         class Choice(Options):
             method = param.Selector(
-                default=default, objects={METHODS[key].title: key for key in keys}, doc="How the couplings are learned."
+                default=default,
+                objects={METHODS[key].title: key for key in keys},
+                doc="How the couplings are learned.",
             )
 
         super().__init__("Method", Choice())
         self.hidden = hidden
-        self._thresholds = {key: threshold * method.needs_threshold for key, method in METHODS.items()}
+        self._thresholds = {
+            key: threshold * method.needs_threshold for key, method in METHODS.items()
+        }
         self.method: Method = METHODS[default](threshold=self._thresholds[default])
         self._own_widgets = pn.Column(sizing_mode="stretch_width", margin=0)
 
@@ -68,8 +81,13 @@ class MethodSection(Section):
     def watch(self, on_change: Callable[..., None]) -> None:
         def switch(_: object) -> None:
             # Each method starts from its own defaults, but a threshold that the user chose stays.
-            key, is_chosen = self.options.method, self.method.threshold != self._thresholds[self.method.key]
-            self.method = METHODS[key](threshold=self.method.threshold if is_chosen else self._thresholds[key])
+            key, is_chosen = (
+                self.options.method,
+                self.method.threshold != self._thresholds[self.method.key],
+            )
+            self.method = METHODS[key](
+                threshold=self.method.threshold if is_chosen else self._thresholds[key]
+            )
             self.method.param.watch(on_change, list(self.method.described()))
             self._own_widgets[:] = self._widgets_of(self.method)
             on_change()
@@ -101,7 +119,9 @@ class State:
         }
 
     def query(self, **extras: str) -> str:
-        return urlencode({name: str(value).lower() for name, value in (self.values() | extras).items()})
+        return urlencode(
+            {name: str(value).lower() for name, value in (self.values() | extras).items()}
+        )
 
     def load(self, given: Mapping[str, object] | str) -> list[str]:
         """Take the values, or those of a URL query, without a recomputation; returns what was wrong with them."""
@@ -113,7 +133,11 @@ class State:
                 # A choice of method replaces the group after it, so look each one up afresh.
                 for position in range(len(section.groups)):
                     group = section.groups[position]
-                    for name in [name for name in group.described() if name in pending and name not in section.hidden]:
+                    for name in [
+                        name
+                        for name in group.described()
+                        if name in pending and name not in section.hidden
+                    ]:
                         try:
                             setattr(group, name, group.parse(name, str(pending.pop(name))))
                         except InputError as error:

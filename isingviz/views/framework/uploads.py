@@ -8,7 +8,7 @@ from pathlib import Path
 import panel as pn
 import panel_material_ui as pmui
 
-from isingviz.views.runner import is_served
+from isingviz.views.framework.runner import is_served
 
 MAX_UPLOAD_BYTES = 250 * 2**20
 
@@ -16,7 +16,9 @@ MAX_UPLOAD_BYTES = 250 * 2**20
 class Uploads:
     """`paths` are the latest files, in order of name, in a private folder that goes when the visitor does."""
 
-    def __init__(self, label: str, on_change: Callable[[], None], *, multiple: bool = False) -> None:
+    def __init__(
+        self, label: str, on_change: Callable[[], None], *, multiple: bool = False
+    ) -> None:
         self.paths: list[Path] = []
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._on_change = on_change
@@ -50,7 +52,9 @@ class Uploads:
         names, contents = self.widget.filename, self.widget.value
         if contents is None:
             return
-        files = zip(names, contents, strict=True) if isinstance(contents, list) else [(names, contents)]
+        files = (
+            zip(names, contents, strict=True) if isinstance(contents, list) else [(names, contents)]
+        )
         self.clear()
         self._folder = tempfile.TemporaryDirectory(prefix="isingviz-")
         for number, (name, content) in enumerate(sorted(files, key=lambda file: _natural(file[0]))):

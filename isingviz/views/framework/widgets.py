@@ -6,7 +6,7 @@ from typing import Any
 import panel_material_ui as pmui
 import param
 
-from isingviz.core.options import Options
+from isingviz.base.options import Options
 
 # The label on one line, and a narrow box for a typed value at the right.
 _TYPED_VALUE = """
@@ -66,7 +66,9 @@ def _widget(option: param.Parameter, value: Any) -> Any:
     start, end = option.softbounds
     if start > 0 and end / start >= 1000:
         return pmui.DiscreteSlider(options=_steps(option, value), **shared)
-    slider = pmui.EditableIntSlider if isinstance(option, param.Integer) else pmui.EditableFloatSlider
+    slider = (
+        pmui.EditableIntSlider if isinstance(option, param.Integer) else pmui.EditableFloatSlider
+    )
     return slider(
         start=min(start, value),
         end=max(end, value),
@@ -83,4 +85,7 @@ def _steps(option: param.Parameter, value: int) -> dict[str, int]:
     """1, 2, 5, 10, ... within the soft bounds, for a slider that acts on a log scale."""
     start, end = option.softbounds
     ladder = {digit * 10**power for power in range(13) for digit in (1, 2, 5)}
-    return {f"{step:,}": step for step in sorted({value, *(step for step in ladder if start <= step <= end)})}
+    return {
+        f"{step:,}": step
+        for step in sorted({value, *(step for step in ladder if start <= step <= end)})
+    }

@@ -5,14 +5,14 @@ from typing import Any
 
 import panel as pn
 
-from isingviz.core.errors import InputError, listing
+from isingviz.base.errors import InputError, listing
 from isingviz.plots import style
 from isingviz.plots.results import Figure
 from isingviz.report.frames import replaying_slider
 from isingviz.report.standalone import captioned, figure_grid, standalone
-from isingviz.views import markup
-from isingviz.views.lesson_texts import LESSONS, Lesson
-from isingviz.views.page import Page
+from isingviz.views.framework import markup
+from isingviz.views.framework.page import Page
+from isingviz.views.lessons.texts import LESSONS, Lesson
 from isingviz.views.pages import PAGES
 
 _CSS = f"""
@@ -34,7 +34,9 @@ def lesson(name: str, **settings: Any) -> Page:
     links = markup.live_text(styles={"font-size": "15px"})
 
     def link() -> None:
-        onward = "".join(f' · Next: <a href="./lesson-{other}">{LESSONS[other].claim}</a>' for other in following)
+        onward = "".join(
+            f' · Next: <a href="./lesson-{other}">{LESSONS[other].claim}</a>' for other in following
+        )
         full = f'<a href="./{text.page}?{page.state.query()}">Open this in the full {PAGES[text.page].title} page</a>'
         links.text = full + onward
 
@@ -47,7 +49,9 @@ def lesson(name: str, **settings: Any) -> Page:
         sizing_mode="stretch_width",
         margin=0,
     )
-    task = markup.text(f'<p class="lesson"><b>Try it.</b> {text.task}</p>', stylesheets=[markup.CSS, _CSS])
+    task = markup.text(
+        f'<p class="lesson"><b>Try it.</b> {text.task}</p>', stylesheets=[markup.CSS, _CSS]
+    )
     page.arrange(markup.text(_opening(name), stylesheets=[markup.CSS, _CSS]), veiled, task, links)
     save = markup.download("Save as one HTML file", f"{name}.html", lambda: _saved(name))
     page.controls.append(pn.Row(save, margin=(12, 10)))
@@ -62,14 +66,23 @@ def lesson_html(name: str) -> str:
     figures = [Figure(card.title, card.caption, card[1].object) for card in cards]
     steps = {f"{value:,g}": partial(page.set, **{main: value}) for value in text.grid}
     label = next(
-        group.param[main].label for section in page.state.sections for group in section.groups if main in group.param
+        group.param[main].label
+        for section in page.state.sections
+        for group in section.groups
+        if main in group.param
     )
     first = f"{page.state.values()[main]:,g}"
-    slider = replaying_slider(label, [page.score, *(figure.layout for figure in figures)], steps, first)
-    script, (sliding, score, *drawn) = captioned([Figure("", "", slider), Figure("", "", page.score), *figures])
+    slider = replaying_slider(
+        label, [page.score, *(figure.layout for figure in figures)], steps, first
+    )
+    script, (sliding, score, *drawn) = captioned(
+        [Figure("", "", slider), Figure("", "", page.score), *figures]
+    )
     body = f'{_opening(name)}<br>{sliding}<div style="filter: {_veil(name)}">{score}{figure_grid(drawn)}</div>'
     note = f'<p><b>Try it.</b> {text.task}</p><p class="quiet">Simulated. The isingviz app has the other controls.</p>'
-    return standalone(text.claim, body + note.replace(' href="./sample_size"', "") + script, markup.CSS + _CSS)
+    return standalone(
+        text.claim, body + note.replace(' href="./sample_size"', "") + script, markup.CSS + _CSS
+    )
 
 
 @cache
@@ -89,12 +102,17 @@ def _veil(name: str) -> str:
 
 def _opening(name: str) -> str:
     """HTML that works by itself, served, in a notebook or saved."""
-    text, lift = LESSONS[name], f"document.documentElement.style.setProperty('--veil-{name}', 'none')"
+    text, lift = (
+        LESSONS[name],
+        f"document.documentElement.style.setProperty('--veil-{name}', 'none')",
+    )
     choices = "".join(
         f'<label><input type="radio" name="{name}" value="{k}" onchange="{lift}"> {choice}</label> '
         for k, choice in enumerate(text.answers)
     )
-    replies = "".join(f'<p class="reply reply-{k}">{reply}</p>' for k, reply in enumerate(text.answers.values()))
+    replies = "".join(
+        f'<p class="reply reply-{k}">{reply}</p>' for k, reply in enumerate(text.answers.values())
+    )
     question = f"<p><b>Predict, to see the plots.</b> {text.question}</p>"
     opening = f"<h1>{text.claim}</h1><p>{text.setting}</p>"
     return f'<div class="lesson">{opening}<fieldset>{question}{choices}{replies}</fieldset></div>'

@@ -43,7 +43,9 @@ _LOSS = _math(
     "<mi>exp</mi><mo>(</mo><mo>&minus;</mo><msub><mi>J</mi><mi>A</mi></msub><mi>X</mi><mi>A</mi><mo>&minus;</mo>"
     "<msub><mi>J</mi><mi>B</mi></msub><mi>X</mi><mi>B</mi><mo>)</mo>"
 )
-_EFFECTIVE = _math("<mi>β</mi><mo>(</mo><mtext>input</mtext><mo>+</mo><mtext>bias</mtext><mo>)</mo>")
+_EFFECTIVE = _math(
+    "<mi>β</mi><mo>(</mo><mtext>input</mtext><mo>+</mo><mtext>bias</mtext><mo>)</mo>"
+)
 
 
 def _dots(*points: tuple[int, int], kind: str = "dot") -> str:
@@ -130,7 +132,14 @@ LESSONS = {
     "mean-field": Lesson(
         "Mean field fails in the cold, however many the samples",
         "reconstruct",
-        {"family": "torus", "size": 16, "method": "mean-field", "beta": 0.4, "n_samples": 10_000, "threshold": 0.1},
+        {
+            "family": "torus",
+            "size": 16,
+            "method": "mean-field",
+            "beta": 0.4,
+            "n_samples": 10_000,
+            "threshold": 0.1,
+        },
         ["beta", "n_samples", "method"],
         ["Inferred couplings", "Inferred against true"],
         [0.4, 0.6, 0.8, 1.0, 1.2, 1.4, 1.6],
@@ -142,7 +151,8 @@ LESSONS = {
         },
         "Raise β to 1.2, then the samples. Change the method to Auto, and find how few samples are enough for it. The "
         '<a href="./sample_size">Sample size</a> page does that search for you.',
-        '<path class="guide" d="M35 64L130 30"/><path d="M35 64Q90 46 112 8"/>' + _dots((62, 53), (88, 36), (104, 19)),
+        '<path class="guide" d="M35 64L130 30"/><path d="M35 64Q90 46 112 8"/>'
+        + _dots((62, 53), (88, 36), (104, 19)),
     ),
     "annealer": Lesson(
         "Learning finds a quantum annealer's biases",

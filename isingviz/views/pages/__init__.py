@@ -1,17 +1,27 @@
 """The full pages, by the name in their address."""
 
-from isingviz.views.annealer import Annealer
-from isingviz.views.diagnosis import Diagnosis
-from isingviz.views.locality import Locality
-from isingviz.views.methods import Methods
-from isingviz.views.page import Page
-from isingviz.views.precision import Precision
-from isingviz.views.reconstruct import Reconstruct
-from isingviz.views.sample_size import SampleSize
-from isingviz.views.screening import Screening
-from isingviz.views.your_data import YourData
+from isingviz.views.framework.page import Page
+from isingviz.views.pages.annealer import Annealer
+from isingviz.views.pages.diagnosis import Diagnosis
+from isingviz.views.pages.locality import Locality
+from isingviz.views.pages.methods import Methods
+from isingviz.views.pages.precision import Precision
+from isingviz.views.pages.reconstruct import Reconstruct
+from isingviz.views.pages.sample_size import SampleSize
+from isingviz.views.pages.screening import Screening
+from isingviz.views.pages.your_data import YourData
 
 PAGES: dict[str, type[Page]] = {
     page.slug: page
-    for page in (Reconstruct, YourData, Methods, Screening, Precision, Locality, SampleSize, Annealer, Diagnosis)
+    for page in (
+        Reconstruct,
+        YourData,
+        Methods,
+        Screening,
+        Precision,
+        Locality,
+        SampleSize,
+        Annealer,
+        Diagnosis,
+    )
 }

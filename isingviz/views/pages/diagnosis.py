@@ -10,17 +10,21 @@ import pandas as pd
 import param
 
 from isingviz import annealer, plots
-from isingviz.annealer.chip import schedule
-from isingviz.annealer.fluctuation import BLIND_SPOT
+from isingviz.annealer.diagnosis.fluctuation import BLIND_SPOT
+from isingviz.annealer.simulation.chip import schedule
 from isingviz.plots import style
-from isingviz.views import markup
-from isingviz.views.page import Page
-from isingviz.views.state import Section
+from isingviz.views.framework import markup
+from isingviz.views.framework.page import Page
+from isingviz.views.framework.state import Section
 
 _TIMES = {"5 sweeps": style.POSITIVE, "20 sweeps": style.FOUND, "100 sweeps": style.NEGATIVE}
 _FIELDS = {"without fields": style.FOUND, "with fields": style.POSITIVE}
 _SCHEDULE = {"A, the transverse field": style.NEGATIVE, "B, the problem": style.POSITIVE}
-_DATES = {"persists": style.FOUND + "88", "drifted": style.POSITIVE + "88", "neither": style.MISSED + "66"}
+_DATES = {
+    "persists": style.FOUND + "88",
+    "drifted": style.POSITIVE + "88",
+    "neither": style.MISSED + "66",
+}
 _KINDS = {"couplers": style.FOUND, "fields": style.POSITIVE}
 _GUIDE = {"guide": style.INK}
 
@@ -41,13 +45,23 @@ class Diagnosis(Page):
         self.results: dict[str, Any] = {}
         linear = partial(plots.CurvePlot, log_x=False, log_y=False, height=230)
         self._freezing = linear("programmed coupling", "effective β", _TIMES)
-        self._fluctuations = linear("scale of the input", "response over variance", _FIELDS | _GUIDE)
-        self._spurious = linear("β times the sum of J J'", "spurious coupling", {"mean": style.FOUND} | _GUIDE)
+        self._fluctuations = linear(
+            "scale of the input", "response over variance", _FIELDS | _GUIDE
+        )
+        self._spurious = linear(
+            "β times the sum of J J'", "spurious coupling", {"mean": style.FOUND} | _GUIDE
+        )
         self._dates = linear("bias on the first day", "bias on the second", _DATES | _GUIDE)
         self._betas = plots.DistributionPlot("effective β", "qubits", _KINDS, height=230)
-        picture, progress = linear("share of the anneal done", "strength", _SCHEDULE), np.linspace(0, 1, 40)
+        picture, progress = (
+            linear("share of the anneal done", "strength", _SCHEDULE),
+            np.linspace(0, 1, 40),
+        )
         picture.show_lines(
-            pd.concat(_series(name, progress, y) for name, y in zip(_SCHEDULE, schedule(progress), strict=True))
+            pd.concat(
+                _series(name, progress, y)
+                for name, y in zip(_SCHEDULE, schedule(progress), strict=True)
+            )
         )
         picture.frame(progress, progress)
         picture.mark(shaded=(0.8, 1))
@@ -73,31 +87,43 @@ class Diagnosis(Page):
                 "Pairs with no coupler, grouped by the paths between them. The slope is χ.",
                 self._spurious,
             ),
-            ("β by qubit", f"Fields and couplers need not share a temperature. {_keys(_KINDS)}", self._betas),
+            (
+                "β by qubit",
+                f"Fields and couplers need not share a temperature. {_keys(_KINDS)}",
+                self._betas,
+            ),
             ("Two dates", f"Each point is a qubit or a coupler. {_keys(_DATES)}", self._dates),
         ]
-        explanation = (
-            "Experiments on a simulated chip of 128 qubits. Change a planted fault, and see which one notices."
-        )
+        explanation = "Experiments on a simulated chip of 128 qubits. Change a planted fault, and see which one notices."
         title = markup.introduction("Does the chip sample what was programmed?", explanation)
-        grid = markup.grid((markup.card(name, caption, plot.figure) for name, caption, plot in cards), 3)
-        self.start([Section("Planted faults", Planted())], [title, self.score, grid, self._notes], settings)
+        grid = markup.grid(
+            (markup.card(name, caption, plot.figure) for name, caption, plot in cards), 3
+        )
+        self.start(
+            [Section("Planted faults", Planted())], [title, self.score, grid, self._notes], settings
+        )
 
     def compute(
         self, state: dict[str, Any], cancel: threading.Event, progress: Callable[[float], None]
     ) -> Iterator[dict[str, Any]]:
         chip = annealer.virtual_chip("chimera", 4, **state)
-        boards = {name: annealer.checkerboard(chip, fields=name == "with fields") for name in _FIELDS}
+        boards = {
+            name: annealer.checkerboard(chip, fields=name == "with fields") for name in _FIELDS
+        }
         experiments: dict[str, Callable[..., Any]] = {
             "ring": partial(annealer.ring_experiment, chip),
             "fluctuations": lambda cancel: {
-                name: annealer.fluctuation_test(chip, board, cancel=cancel) for name, board in boards.items()
+                name: annealer.fluctuation_test(chip, board, cancel=cancel)
+                for name, board in boards.items()
             },
             "days": lambda cancel: [
-                annealer.calibrate(chip.on_day(day), reads=40_000, rounds=1, cancel=cancel) for day in (0, 1)
+                annealer.calibrate(chip.on_day(day), reads=40_000, rounds=1, cancel=cancel)
+                for day in (0, 1)
             ],
             "freeze_out": partial(
-                annealer.freeze_out, annealer.virtual_chip("chimera", 4, engine="neal", **state), reads=2000
+                annealer.freeze_out,
+                annealer.virtual_chip("chimera", 4, engine="neal", **state),
+                reads=2000,
             ),
             "spurious": partial(annealer.spurious_terms, chip, reads=200_000),
         }
@@ -112,14 +138,22 @@ class Diagnosis(Page):
     def draw(self, results: dict[str, Any]) -> None:
         self.results, ring = results, results["ring"]
         items = [
-            markup.tile(f"{ring.beta:.2f}", f"± {ring.stderr:.2f}: β of a 22-qubit ring, from +J and -J", style.FOUND),
-            markup.tile(f"{ring.apparent_beta:.2f}", f"± {ring.apparent_stderr:.2f} from one input, biases mixed in"),
+            markup.tile(
+                f"{ring.beta:.2f}",
+                f"± {ring.stderr:.2f}: β of a 22-qubit ring, from +J and -J",
+                style.FOUND,
+            ),
+            markup.tile(
+                f"{ring.apparent_beta:.2f}",
+                f"± {ring.apparent_stderr:.2f} from one input, biases mixed in",
+            ),
         ]
         notes = [("Blind spot.", BLIND_SPOT)]
         tables: dict[Any, tuple[pd.DataFrame, pd.DataFrame]] = {}
         if tests := results.get("fluctuations"):
             points = pd.concat(
-                _series(name, *test.table[["scale", "ratio", "stderr"]].to_numpy().T) for name, test in tests.items()
+                _series(name, *test.table[["scale", "ratio", "stderr"]].to_numpy().T)
+                for name, test in tests.items()
             )
             tables[self._fluctuations] = points, _series("guide", [0, 0.04], [1, 1])
             verdicts = (
@@ -141,7 +175,10 @@ class Diagnosis(Page):
             terms = dates.terms
             kinds = np.select([terms.drifted, terms.persists], ["drifted", "persists"], "neither")
             ends = [terms["first"].min(), terms["first"].max()]
-            tables[self._dates] = _series(kinds, terms["first"], terms.second), _series("guide", ends, ends)
+            tables[self._dates] = (
+                _series(kinds, terms["first"], terms.second),
+                _series("guide", ends, ends),
+            )
             sizes = (
                 f"{kind}s keep {row.persistent:.4f} and change by {row.drifts:.4f}"
                 for kind, row in dates.sizes.iterrows()
@@ -149,17 +186,31 @@ class Diagnosis(Page):
             notes.append(("Two dates.", f"Of their biases, {'; '.join(sizes)}."))
         if (table := results.get("freeze_out")) is not None:
             points = _series(
-                [f"{time} sweeps" for time in table.annealing_time], table.coupling, table.beta, table.stderr
+                [f"{time} sweeps" for time in table.annealing_time],
+                table.coupling,
+                table.beta,
+                table.stderr,
             )
             tables[self._freezing] = points, points
         if (spurious := results.get("spurious")) and spurious.susceptibility is not None:
-            groups = spurious.pairs[~spurious.pairs.significant].groupby(ring.beta * spurious.pairs.paths.round(6))
+            groups = spurious.pairs[~spurious.pairs.significant].groupby(
+                ring.beta * spurious.pairs.paths.round(6)
+            )
             means = groups.effective.agg(["mean", "sem"]).dropna()
             line = _series("guide", means.index, spurious.susceptibility * means.index)
             tables[self._spurious] = _series("mean", means.index, means["mean"], means["sem"]), line
-            items.append(markup.tile(f"{spurious.susceptibility:.3f}", f"± {spurious.susceptibility_stderr:.3f}: χ"))
+            items.append(
+                markup.tile(
+                    f"{spurious.susceptibility:.3f}", f"± {spurious.susceptibility_stderr:.3f}: χ"
+                )
+            )
             counts = f"{spurious.pairs.significant.sum()} pairs and {spurious.triples.significant.sum()} triples"
-            notes.append(("Idle qubits.", f"{counts} stand out on their own, as the neighbours of an unread qubit do."))
+            notes.append(
+                (
+                    "Idle qubits.",
+                    f"{counts} stand out on their own, as the neighbours of an unread qubit do.",
+                )
+            )
         for plot in (self._fluctuations, self._dates, self._freezing, self._spurious):
             points, lines = tables.get(plot, (None, _series("guide", [], [])))
             plot.show_points(points)
@@ -171,7 +222,11 @@ class Diagnosis(Page):
 
 
 def _series(name: Any, x: Any, y: Any, spread: Any = 0.0) -> pd.DataFrame:
-    columns = {"x": np.asarray(x, float), "y": np.asarray(y, float), "spread": np.broadcast_to(spread, len(x))}
+    columns = {
+        "x": np.asarray(x, float),
+        "y": np.asarray(y, float),
+        "spread": np.broadcast_to(spread, len(x)),
+    }
     return pd.DataFrame(columns).assign(series=name)
 
 

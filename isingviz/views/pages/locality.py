@@ -8,15 +8,15 @@ import numpy as np
 import param
 
 from isingviz import models, plots
+from isingviz.base.options import Options
 from isingviz.core.model import Model
-from isingviz.core.options import Options
 from isingviz.models.layouts import layout_of, ring_layout, term_positions
 from isingviz.plots import style
 from isingviz.studies.response import Response, response
-from isingviz.views import markup
-from isingviz.views.page import Page
-from isingviz.views.runner import LastResult
-from isingviz.views.state import Section
+from isingviz.views.framework import markup
+from isingviz.views.framework.page import Page
+from isingviz.views.framework.runner import LastResult
+from isingviz.views.framework.state import Section
 
 _MAX_NUDGE = 0.1
 _FAMILIES = {
@@ -38,7 +38,13 @@ _LESSONS = {
 
 class Structure(Options):
     family = param.Selector(objects=_FAMILIES, doc="The graph of the model.")
-    size = param.Integer(16, bounds=(5, 36), softbounds=(5, 36), label="Spins", doc="A lattice is rounded to a square.")
+    size = param.Integer(
+        16,
+        bounds=(5, 36),
+        softbounds=(5, 36),
+        label="Spins",
+        doc="A lattice is rounded to a square.",
+    )
     beta = param.Number(
         1.0,
         bounds=(0, 10),
@@ -52,7 +58,10 @@ class Structure(Options):
 
 class Nudge(Options):
     term = param.Integer(
-        13, bounds=(0, 999), softbounds=(0, 63), doc="Which term to nudge. Clicking one in a plot chooses it too."
+        13,
+        bounds=(0, 999),
+        softbounds=(0, 63),
+        doc="Which term to nudge. Clicking one in a plot chooses it too.",
     )
     nudge = param.Number(
         0.08,
@@ -89,12 +98,18 @@ class Locality(Page):
         self.model: Model | None = None
         self.response: Response | None = None
         self._responses, self._nudge = LastResult(), Nudge()
-        self._networks = [plots.NetworkPlot(f"change of {what}", 300) for what in ("mean", "coupling")]
-        self._matrices = [plots.MatrixPlot("scaled entry", "term", 300, contrast=0.35) for _ in range(2)]
+        self._networks = [
+            plots.NetworkPlot(f"change of {what}", 300) for what in ("mean", "coupling")
+        ]
+        self._matrices = [
+            plots.MatrixPlot("scaled entry", "term", 300, contrast=0.35) for _ in range(2)
+        ]
         self.score, self._notes = markup.live_text(min_height=32), markup.live_text()
         for network, matrix in zip(self._networks, self._matrices, strict=True):
             network.figure.on_event("tap", lambda event: self._choose_near(event.x, event.y))
-            matrix.figure.on_event("tap", lambda event: self._nudge.param.update(term=max(0, round(event.x))))
+            matrix.figure.on_event(
+                "tap", lambda event: self._nudge.param.update(term=max(0, round(event.x)))
+            )
         plots.link_hover(self._networks)
         plots.link_hover(self._matrices)
         signs = f"{markup.key(style.POSITIVE, 'rises')} {markup.key(style.NEGATIVE, 'falls')}"
@@ -127,15 +142,21 @@ class Locality(Page):
         content = [
             markup.introduction("Why is the inverse problem local?", explanation),
             self.score,
-            markup.grid((markup.card(title, caption, plot.figure) for title, caption, plot in cards), 2),
+            markup.grid(
+                (markup.card(title, caption, plot.figure) for title, caption, plot in cards), 2
+            ),
             self._notes,
         ]
-        self.start([Section("Model", Structure()), Section("Nudge", self._nudge)], content, settings)
+        self.start(
+            [Section("Model", Structure()), Section("Nudge", self._nudge)], content, settings
+        )
 
     def _choose_near(self, x: float, y: float) -> None:
         if self.response is not None:
             model = self.response.model
-            self._nudge.term = int(np.argmin(np.hypot(*(term_positions(model, layout_of(model)) - (x, y)).T)))
+            self._nudge.term = int(
+                np.argmin(np.hypot(*(term_positions(model, layout_of(model)) - (x, y)).T))
+            )
 
     def compute(
         self, state: dict[str, Any], cancel: threading.Event, progress: Callable[[float], None]
@@ -143,7 +164,12 @@ class Locality(Page):
         key = tuple(state[name] for name in Structure.described())
         # A field that is zero at beta = 0 must still be a term.
         unit = _build(state["family"], state["size"], 1, state["seed"])
-        yield self._responses.get(key, lambda: response(unit.with_values(state["beta"] * unit.values))), state
+        yield (
+            self._responses.get(
+                key, lambda: response(unit.with_values(state["beta"] * unit.values))
+            ),
+            state,
+        )
 
     def draw(self, result: tuple[Response, dict[str, Any]]) -> None:
         self.response, state = result
@@ -165,7 +191,11 @@ class Locality(Page):
             spread = np.sqrt(matrix.diagonal())
             picture.show(matrix / np.outer(spread, spread), labels, column=chosen)
             tiles.append(
-                markup.tile(str(np.count_nonzero(change.values)), f"of {len(labels)} {what} move", style.FOUND)
+                markup.tile(
+                    str(np.count_nonzero(change.values)),
+                    f"of {len(labels)} {what} move",
+                    style.FOUND,
+                )
             )
         self.score.text = markup.tiles(
             [*tiles, f'<span class="quiet">nudging the term on spins {labels[chosen]}</span>']

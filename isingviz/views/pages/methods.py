@@ -10,18 +10,18 @@ import pandas as pd
 import param
 
 from isingviz import plots
+from isingviz.base.options import Options, whole_numbers
 from isingviz.core.model import Model
-from isingviz.core.options import Options, whole_numbers
 from isingviz.inference.method import METHODS
 from isingviz.models.layouts import layout_of
 from isingviz.models.recipe import FAMILIES, Recipe
 from isingviz.plots import style
 from isingviz.studies import penalty_path, race, recovery
 from isingviz.studies.contest import judge, observe
-from isingviz.views import markup
-from isingviz.views.page import Page
-from isingviz.views.runner import LastResult
-from isingviz.views.state import Section
+from isingviz.views.framework import markup
+from isingviz.views.framework.page import Page
+from isingviz.views.framework.runner import LastResult
+from isingviz.views.framework.state import Section
 
 # Quick enough to follow a slider, and to be run at every point of a curve.
 _QUICK = ["auto", "rple", "rise", "mean-field", "tap", "sessak-monasson", "bethe"]
@@ -39,13 +39,21 @@ class Track(Recipe):
     beta = param.Number(1.25)
     glass = param.Boolean(True)
     n_samples = param.Integer(
-        5000, bounds=(20, 10**6), softbounds=(100, 10**6), label="Samples", doc="Every method gets these same samples."
+        5000,
+        bounds=(20, 10**6),
+        softbounds=(100, 10**6),
+        label="Samples",
+        doc="Every method gets these same samples.",
     )
 
 
 class Hiding(Options):
-    hide = param.Boolean(False, label="Hide spins", doc="Leave some spins out of the samples, as if never measured.")
-    hidden = param.String("5", label="Which", doc="Their numbers. Clicking a spin of the full model changes these.")
+    hide = param.Boolean(
+        False, label="Hide spins", doc="Leave some spins out of the samples, as if never measured."
+    )
+    hidden = param.String(
+        "5", label="Which", doc="Their numbers. Clicking a spin of the full model changes these."
+    )
 
 
 class Path(Options):
@@ -92,9 +100,15 @@ class Methods(Page):
         self.table: pd.DataFrame | None = None
         self._layouts, self._hiding, self._layout = LastResult(), Hiding(), np.empty((0, 2))
         colours = {method.title: _COLOURS.get(key, "#a9aeb6") for key, method in METHODS.items()}
-        self._errors = plots.BarPlot(colours, "error of the couplings", (0.001, 10), lambda error: f"{error:.1%}")
-        self._times = plots.BarPlot(colours, "seconds", (1e-4, 10), lambda seconds: f"{1000 * seconds:,.1f} ms")
-        self._by_beta = plots.CurvePlot("inverse temperature β", "error", _COLOURS, log_x=False, height=240)
+        self._errors = plots.BarPlot(
+            colours, "error of the couplings", (0.001, 10), lambda error: f"{error:.1%}"
+        )
+        self._times = plots.BarPlot(
+            colours, "seconds", (1e-4, 10), lambda seconds: f"{1000 * seconds:,.1f} ms"
+        )
+        self._by_beta = plots.CurvePlot(
+            "inverse temperature β", "error", _COLOURS, log_x=False, height=240
+        )
         self._by_samples = plots.CurvePlot("samples", "error", _COLOURS, height=240)
         self._by_beta.frame(_BETAS, np.array([0.02, 5]))
         self._by_samples.frame(_SIZES, np.array([0.002, 5]))
@@ -103,7 +117,11 @@ class Methods(Page):
         self._notes = markup.live_text()
         edges = f"{markup.key(style.FOUND, 'true edges')} {markup.key(style.MISSED, 'other pairs')}"
         podium = [
-            ("Error", "The distance of all inferred couplings from the truth, as a share of its size.", self._errors),
+            (
+                "Error",
+                "The distance of all inferred couplings from the truth, as a share of its size.",
+                self._errors,
+            ),
             (
                 "Time",
                 "Each with its default options, on one core. The closed form alone is told the graph.",
@@ -111,13 +129,21 @@ class Methods(Page):
             ),
         ]
         cards: list[tuple[str, str, Any]] = [
-            ("Mean field breaks in the cold", "Its bias grows with the couplings. Screening has none.", self._by_beta),
+            (
+                "Mean field breaks in the cold",
+                "Its bias grows with the couplings. Screening has none.",
+                self._by_beta,
+            ),
             (
                 "More samples cannot cure bias",
                 "A consistent method keeps falling, and the rest level off.",
                 self._by_samples,
             ),
-            ("The penalty path", f"Noise dies first. The dotted line is the default. {edges}", self._path),
+            (
+                "The penalty path",
+                f"Noise dies first. The dotted line is the default. {edges}",
+                self._path,
+            ),
             (
                 "The full model",
                 "Click a spin to hide it, or to show it again. Hidden spins are ringed.",
@@ -136,10 +162,16 @@ class Methods(Page):
         ]
         legend = [markup.key(colour, METHODS[key].title) for key, colour in _COLOURS.items()]
         content = [
-            markup.introduction("Which method works where?", "Every method races on the same simulated samples."),
-            markup.grid((markup.card(title, caption, plot.figure) for title, caption, plot in podium), 2),
+            markup.introduction(
+                "Which method works where?", "Every method races on the same simulated samples."
+            ),
+            markup.grid(
+                (markup.card(title, caption, plot.figure) for title, caption, plot in podium), 2
+            ),
             markup.text(markup.tiles(legend, role="group")),
-            markup.grid((markup.card(title, caption, plot.figure) for title, caption, plot in cards), 3),
+            markup.grid(
+                (markup.card(title, caption, plot.figure) for title, caption, plot in cards), 3
+            ),
             self._notes,
         ]
         sections = [
@@ -174,7 +206,9 @@ class Methods(Page):
         samples, truth = observe(model, n_samples, seed, hidden)
         layout = self._layouts.get((state["family"], state["size"], seed), lambda: layout_of(unit))
         fit = judge(samples, truth, "auto", order=3, cancel=cancel).fit
-        yield Networks(model, truth, fit.model if fit else Model({}, names=truth.names), layout, hidden)
+        yield Networks(
+            model, truth, fit.model if fit else Model({}, names=truth.names), layout, hidden
+        )
         yield Paths(penalty_path(samples, state["path"], _PENALTIES, cancel), truth, state["path"])
         yield standings(_QUICK, *((one_beta, n_samples) for one_beta in _BETAS if one_beta != beta))
         yield standings(_QUICK, *((beta, size) for size in _SIZES if size != n_samples))
@@ -188,8 +222,15 @@ class Methods(Page):
         elif isinstance(result, Networks):
             self._draw_networks(result)
         else:
-            is_edge = np.abs(result.truth.J[np.triu_indices(result.truth.n_spins, 1)]) > _LEAST_DRAWN
-            self._path.show(result.table, is_edge, result.truth.names, METHODS[result.method].param.penalty.default)
+            is_edge = (
+                np.abs(result.truth.J[np.triu_indices(result.truth.n_spins, 1)]) > _LEAST_DRAWN
+            )
+            self._path.show(
+                result.table,
+                is_edge,
+                result.truth.names,
+                METHODS[result.method].param.penalty.default,
+            )
 
     def _draw_standings(self, standings: Standings) -> None:
         self.table = table = standings.table
@@ -197,12 +238,19 @@ class Methods(Page):
         titles = [METHODS[key].title for key in here.method]
         self._errors.show(dict(zip(titles, here.error, strict=True)))
         self._times.show(dict(zip(titles, here.seconds, strict=True)))
-        for plot, varies, held in ((self._by_beta, "beta", "n_samples"), (self._by_samples, "n_samples", "beta")):
+        for plot, varies, held in (
+            (self._by_beta, "beta", "n_samples"),
+            (self._by_samples, "n_samples", "beta"),
+        ):
             rows = table[(table[held] == getattr(standings, held)) & table.method.isin(_QUICK)]
-            plot.show_lines(pd.DataFrame({"series": rows.method, "x": rows[varies], "y": rows.error}))
+            plot.show_lines(
+                pd.DataFrame({"series": rows.method, "x": rows[varies], "y": rows.error})
+            )
             plot.mark(current=getattr(standings, varies))
         refusals = [
-            (f"{title} gave no fit.", problem) for title, problem in zip(titles, here.problem, strict=True) if problem
+            (f"{title} gave no fit.", problem)
+            for title, problem in zip(titles, here.problem, strict=True)
+            if problem
         ]
         self._notes.text = markup.notes([*refusals, *map(markup.method_note, METHODS.values())])
 
@@ -217,5 +265,7 @@ class Methods(Page):
             strict=True,
         ):
             drawn = model.with_terms(np.abs(model.values) > _LEAST_DRAWN)
-            plot.show(recovery(drawn.J, None), layout, tuple(map(str, model.names)), scale, larger=drawn)
+            plot.show(
+                recovery(drawn.J, None), layout, tuple(map(str, model.names)), scale, larger=drawn
+            )
         self._networks[0].ring(result.hidden)

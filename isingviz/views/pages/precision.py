@@ -10,20 +10,20 @@ import numpy as np
 import pandas as pd
 import param
 
-from isingviz.core.errors import InputError, listing
+from isingviz.base.errors import InputError, listing
+from isingviz.base.options import Options
 from isingviz.core.model import Model
-from isingviz.core.options import Options
 from isingviz.inference.method import METHODS
 from isingviz.plots import style
 from isingviz.plots.curves import CurvePlot
 from isingviz.studies import PRESETS, Theory, Trial, stream
 from isingviz.studies.presets import FAMILIES, beta_grid, sample_grid, study_model
 from isingviz.studies.trial import uses_counts
-from isingviz.views import markup
-from isingviz.views.page import Page
-from isingviz.views.runner import LastResult
-from isingviz.views.state import MethodSection, Section
-from isingviz.views.tally import Tally
+from isingviz.views.framework import markup
+from isingviz.views.framework.page import Page
+from isingviz.views.framework.runner import LastResult
+from isingviz.views.framework.state import MethodSection, Section
+from isingviz.views.pages.tally import Tally
 
 MAX_COUNTED, MAX_SAMPLED = 10**9, 20_000
 _COLOURS = {"couplings": style.NEGATIVE, "fields": style.POSITIVE, "all": style.FOUND}
@@ -31,9 +31,15 @@ _FROZEN = np.log(2)  # unobserved states expected, when half of all data sets ha
 
 
 class Experiment(Options):
-    family = param.Selector(objects=FAMILIES, doc="Couplings and fields are drawn uniformly from 0 to 1.")
+    family = param.Selector(
+        objects=FAMILIES, doc="Couplings and fields are drawn uniformly from 0 to 1."
+    )
     size = param.Integer(
-        50, bounds=(8, 200), softbounds=(8, 200), label="Spins", doc="A lattice is square, and at most 7 by 7."
+        50,
+        bounds=(8, 200),
+        softbounds=(8, 200),
+        label="Spins",
+        doc="A lattice is square, and at most 7 by 7.",
     )
     beta = param.Number(
         0.6,
@@ -51,7 +57,11 @@ class Experiment(Options):
         doc=f"Held at this value in the plots against β. Where whole samples are needed, at most {MAX_SAMPLED:,}.",
     )
     repeats = param.Integer(
-        200, bounds=(0, 5000), softbounds=(0, 1000), step=10, doc="Data sets simulated for each point; 0 for none."
+        200,
+        bounds=(0, 5000),
+        softbounds=(0, 1000),
+        step=10,
+        doc="Data sets simulated for each point; 0 for none.",
     )
     seed = param.Integer(1, bounds=(0, 2**32), doc="The same seed gives the same model and data.")
 
@@ -110,7 +120,9 @@ class Precision(Page):
         content = [
             markup.introduction("How precisely can the couplings be known?", explanation),
             self.score,
-            markup.grid((markup.card(title, caption, plot.figure) for title, caption, plot in cards), 3),
+            markup.grid(
+                (markup.card(title, caption, plot.figure) for title, caption, plot in cards), 3
+            ),
             markup.grid([self.tally.panel], 1),
             self._notes,
         ]
@@ -135,7 +147,11 @@ class Precision(Page):
     ) -> Iterator[Curves]:
         self.tally.stop()
         family, method, beta = state["family"], state["method"], state["beta"]
-        key = (family, min(state["size"], 49) if family == "lattice" else state["size"], state["seed"])
+        key = (
+            family,
+            min(state["size"], 49) if family == "lattice" else state["size"],
+            state["seed"],
+        )
         model, theory = self._theories.get(key, lambda: (built := study_model(*key), Theory(built)))
         suited = [name for name, other in METHODS.items() if other.suits(model)]
         if method not in suited:
@@ -160,7 +176,9 @@ class Precision(Page):
         yield curves
         if state["repeats"] < 2 or self.is_superseded(cancel):
             return
-        points = list(chain(((beta, size) for size in sizes), ((one_beta, n_samples) for one_beta in betas)))
+        points = list(
+            chain(((beta, size) for size in sizes), ((one_beta, n_samples) for one_beta in betas))
+        )
         for table in stream(
             model,
             beta=[point[0] for point in points],
@@ -199,7 +217,11 @@ class Precision(Page):
                 )
                 continue
             lines = pd.DataFrame(
-                {"series": predicted.terms, "x": predicted[varies], "y": predicted.predicted / predicted.beta**power}
+                {
+                    "series": predicted.terms,
+                    "x": predicted[varies],
+                    "y": predicted.predicted / predicted.beta**power,
+                }
             )
             frozen = lines.x[predicted.unobserved > _FROZEN]
             plot.show_points(None)
@@ -228,16 +250,28 @@ def _score(curves: Curves) -> str:
     by_beta, trial = curves.by_beta, curves.trial
     frozen = by_beta.beta[by_beta.unobserved > _FROZEN]
     items = [markup.tile(f"{_best(by_beta)[0]:.2f}", "is the best β")]
-    if np.isfinite(error := np.sqrt(curves.here.predicted[curves.here.terms != "fields"].iloc[0]) / trial.beta):
-        items.append(markup.tile(f"±{error:.2g}", f"is the error of g / β at β = {trial.beta:g}", style.NEGATIVE))
+    if np.isfinite(
+        error := np.sqrt(curves.here.predicted[curves.here.terms != "fields"].iloc[0]) / trial.beta
+    ):
+        items.append(
+            markup.tile(
+                f"±{error:.2g}", f"is the error of g / β at β = {trial.beta:g}", style.NEGATIVE
+            )
+        )
     if len(frozen):
-        items.append(markup.tile(f"{frozen.min():.2f}", "is where states go unobserved", style.MISSED))
+        items.append(
+            markup.tile(f"{frozen.min():.2f}", "is where states go unobserved", style.MISSED)
+        )
     items += [
-        markup.key(_COLOURS[kind], "all parameters" if kind == "all" else kind) for kind in by_beta.terms.unique()
+        markup.key(_COLOURS[kind], "all parameters" if kind == "all" else kind)
+        for kind in by_beta.terms.unique()
     ]
     limit = ", the most where whole samples are needed" if curves.capped else ""
     return markup.tiles(
-        [*items, f'<span class="quiet">{trial.model.n_spins} spins, T = {trial.n_samples:,}{limit}</span>']
+        [
+            *items,
+            f'<span class="quiet">{trial.model.n_spins} spins, T = {trial.n_samples:,}{limit}</span>',
+        ]
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import panel_material_ui as pmui
 
-from isingviz.core.errors import InputError, Question
+from isingviz.base.errors import InputError, Question
 
 _FOUND = "Found from the file"
 _CHOICES: dict[str, tuple[str, str, dict[str, Any]]] = {
@@ -15,9 +15,21 @@ _CHOICES: dict[str, tuple[str, str, dict[str, Any]]] = {
         "Which way the table lies.",
         {_FOUND: None, "columns": "columns", "rows": "rows"},
     ),
-    "group": ("Compare groups of", "A column whose two values split the rows.", {"No column": None}),
-    "counts": ("Counts", "A column that says how often each row occurred.", {_FOUND: None, "No column": "none"}),
-    "header": ("First row", "Whether it holds the names.", {_FOUND: None, "names": True, "data": False}),
+    "group": (
+        "Compare groups of",
+        "A column whose two values split the rows.",
+        {"No column": None},
+    ),
+    "counts": (
+        "Counts",
+        "A column that says how often each row occurred.",
+        {_FOUND: None, "No column": "none"},
+    ),
+    "header": (
+        "First row",
+        "Whether it holds the names.",
+        {_FOUND: None, "names": True, "data": False},
+    ),
     "independent": (
         "Rows are",
         "Errors and resamples follow this.",
@@ -36,7 +48,10 @@ _CHOICES: dict[str, tuple[str, str, dict[str, Any]]] = {
 }
 _TYPED = {
     "exclude": ("Leave out", "Names of columns, with semicolons between them."),
-    "missing": ("Also missing", "Values that mark a gap, such as -99, with semicolons between them."),
+    "missing": (
+        "Also missing",
+        "Values that mark a gap, such as -99, with semicolons between them.",
+    ),
     "binarise": ("Cut numbers at", "median, mean or a number. What lies above it becomes +1."),
     "bin_width": ("Bin spike times by", "The length of a bin, in the unit of the file's times."),
 }
@@ -48,11 +63,20 @@ class ReadingControls:
         self.widgets: dict[str, Any] = {}
         for name, (label, doc, options) in _CHOICES.items():
             self.widgets[name] = pmui.Select(
-                label=label, description=doc, options=list(options), css_classes=[f"option-{name}"], **shared
+                label=label,
+                description=doc,
+                options=list(options),
+                css_classes=[f"option-{name}"],
+                **shared,
             )
         for name, (label, doc) in _TYPED.items():
-            self.widgets[name] = pmui.TextInput(label=label, description=doc, css_classes=[f"option-{name}"], **shared)
-        self._meanings, self._quiet = {name: dict(choice[2]) for name, choice in _CHOICES.items()}, False
+            self.widgets[name] = pmui.TextInput(
+                label=label, description=doc, css_classes=[f"option-{name}"], **shared
+            )
+        self._meanings, self._quiet = (
+            {name: dict(choice[2]) for name, choice in _CHOICES.items()},
+            False,
+        )
         for widget in self.widgets.values():
             widget.param.watch(lambda _: None if self._quiet else on_change(), "value")
         self.reset()
@@ -63,7 +87,9 @@ class ReadingControls:
         for name, widget in self.widgets.items():
             if name in _CHOICES:
                 self._meanings[name] = dict(_CHOICES[name][2])
-                widget.param.update(options=list(self._meanings[name]), value=next(iter(self._meanings[name])))
+                widget.param.update(
+                    options=list(self._meanings[name]), value=next(iter(self._meanings[name]))
+                )
             else:
                 widget.value = ""
         for name, value in given.items():
@@ -73,7 +99,11 @@ class ReadingControls:
     def offer(self, name: str, choices: Iterable[Any]) -> list[str]:
         """Add to what a control offers; returns the new labels."""
         meanings = self._meanings[name]
-        added = {f"“{choice}”": choice for choice in list(choices)[:200] if choice not in [*meanings.values()]}
+        added = {
+            f"“{choice}”": choice
+            for choice in list(choices)[:200]
+            if choice not in [*meanings.values()]
+        }
         meanings.update(added)
         self.widgets[name].param.update(options=list(meanings), visible=True)
         return list(added)
@@ -88,7 +118,10 @@ class ReadingControls:
 
     def values(self) -> dict[str, Any]:
         """The arguments of `read_samples` that differ from its defaults."""
-        given = {name: meanings.get(self.widgets[name].value) for name, meanings in self._meanings.items()}
+        given = {
+            name: meanings.get(self.widgets[name].value)
+            for name, meanings in self._meanings.items()
+        }
         for name in _TYPED:
             parts = [part.strip() for part in self.widgets[name].value.split(";") if part.strip()]
             given[name] = (parts if name in ("exclude", "missing") else parts[0]) if parts else None

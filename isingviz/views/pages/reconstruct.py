@@ -9,24 +9,24 @@ import numpy as np
 import param
 
 from isingviz import plots
-from isingviz.core.errors import InputError
+from isingviz.base.errors import InputError
+from isingviz.base.options import Options
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
-from isingviz.core.options import Options
 from isingviz.core.samples import Samples
+from isingviz.exact.states import MAX_ENUMERATED_SPINS
 from isingviz.inference.method import DEFAULT_METHOD, METHODS, learn
 from isingviz.models.layouts import layout_of
 from isingviz.models.recipe import Recipe
 from isingviz.plots import style
 from isingviz.plots.networks import MAX_EDGES
-from isingviz.sampling.states import MAX_SPINS
-from isingviz.studies.complexity import MAX_SAMPLES
+from isingviz.studies.complexity import MAX_STUDY_SAMPLES
 from isingviz.studies.recovery import Recovery, correlations, recovery, strongest
 from isingviz.studies.trial import simulate
-from isingviz.views import markup
-from isingviz.views.page import Page
-from isingviz.views.runner import LastResult
-from isingviz.views.state import MethodSection, Section
+from isingviz.views.framework import markup
+from isingviz.views.framework.page import Page
+from isingviz.views.framework.runner import LastResult
+from isingviz.views.framework.state import MethodSection, Section
 
 MAX_OWN_SPINS, MAX_DRAWN = 2000, 1_000_000
 
@@ -35,19 +35,24 @@ class Simulation(Recipe):
     size = param.Integer(50, bounds=(4, 400))
     n_samples = param.Integer(
         5000,
-        bounds=(2, MAX_SAMPLES),
+        bounds=(2, MAX_STUDY_SAMPLES),
         softbounds=(50, 1_000_000),
         label="Samples",
         doc="How many configurations of all the spins the method gets to see.",
     )
     draw = param.Integer(
-        0, bounds=(0, 10**6), label="Data set", doc="Another number gives other samples of the same model."
+        0,
+        bounds=(0, 10**6),
+        label="Data set",
+        doc="Another number gives other samples of the same model.",
     )
 
 
 class Showing(Options):
     animate = param.Boolean(
-        False, label="Play the samples", doc="Flip the true model's spins: filled is +1, hollow is -1."
+        False,
+        label="Play the samples",
+        doc="Flip the true model's spins: filled is +1, hollow is -1.",
     )
 
 
@@ -83,8 +88,14 @@ class Reconstruct(Page):
 
         self._showing = Showing()
         height = style.HEIGHT if self._own is None else 380
-        self._true, self._correlated = plots.NetworkPlot().with_animation(), plots.NetworkPlot("correlation", height)
-        self._inferred, self._matrix = plots.NetworkPlot(height=height), plots.MatrixPlot(height=height)
+        self._true, self._correlated = (
+            plots.NetworkPlot().with_animation(),
+            plots.NetworkPlot("correlation", height),
+        )
+        self._inferred, self._matrix = (
+            plots.NetworkPlot(height=height),
+            plots.MatrixPlot(height=height),
+        )
         self._scatter, self._histogram = plots.ScatterPlot(), plots.HistogramPlot(height)
         self.score, self._notes = markup.live_text(min_height=32), markup.live_text()
         if self._own is None:
@@ -96,7 +107,12 @@ class Reconstruct(Page):
             self.start(sections, self._simulation_content(), settings)
         else:
             self.start(
-                [MethodSection([key for key, method in METHODS.items() if not method.needs_structure], DEFAULT_METHOD)],
+                [
+                    MethodSection(
+                        [key for key, method in METHODS.items() if not method.needs_structure],
+                        DEFAULT_METHOD,
+                    )
+                ],
                 self._own_content(),
                 settings,
             )
@@ -105,9 +121,16 @@ class Reconstruct(Page):
         return Reconstruct(self._own, **self.state.values())
 
     def _simulation_content(self) -> list[Any]:
-        wrong, missed = markup.key(style.FALSE, "false"), markup.key(style.MISSED, "missed", "dashed")
+        wrong, missed = (
+            markup.key(style.FALSE, "false"),
+            markup.key(style.MISSED, "missed", "dashed"),
+        )
         cards = [
-            ("True couplings", f"The hidden model; squares are terms of three or more spins. {_SIGNS}", self._true),
+            (
+                "True couplings",
+                f"The hidden model; squares are terms of three or more spins. {_SIGNS}",
+                self._true,
+            ),
             (
                 "Strongest correlations",
                 f"As many pairs as there are true edges. Indirect links creep in: {wrong}",
@@ -141,19 +164,29 @@ class Reconstruct(Page):
                 self._correlated,
             ),
             ("Inferred couplings", f"Direct interactions. {_SIGNS}", self._inferred),
-            ("Coupling matrix", "Orange pairs tend to agree, and blue pairs to differ.", self._matrix),
+            (
+                "Coupling matrix",
+                "Orange pairs tend to agree, and blue pairs to differ.",
+                self._matrix,
+            ),
             (
                 "The gap",
                 "Kept pairs are green. A wide gap around the threshold (dashed) marks a clear graph.",
                 self._histogram,
             ),
         ]
-        explanation = "The fit of your samples. Hover over any variable or pair to find it in every plot."
+        explanation = (
+            "The fit of your samples. Hover over any variable or pair to find it in every plot."
+        )
         return self._content("Who interacts with whom?", explanation, cards, 2)
 
-    def _content(self, question: str, explanation: str, cards: list[tuple[str, str, Any]], columns: int) -> list[Any]:
+    def _content(
+        self, question: str, explanation: str, cards: list[tuple[str, str, Any]], columns: int
+    ) -> list[Any]:
         plots.link_hover(plot for _, _, plot in cards)
-        grid = markup.grid((markup.card(title, caption, plot.figure) for title, caption, plot in cards), columns)
+        grid = markup.grid(
+            (markup.card(title, caption, plot.figure) for title, caption, plot in cards), columns
+        )
         return [markup.introduction(question, explanation), self.score, grid, self._notes]
 
     def compute(
@@ -164,8 +197,10 @@ class Reconstruct(Page):
             recipe = Recipe(**{name: state[name] for name in Recipe.described()})
             model_key = tuple(recipe.values().values())
             model = self._models.get(model_key, recipe.build)
-            if model.n_spins > MAX_SPINS and state["n_samples"] > MAX_DRAWN:
-                raise InputError(f"Above {MAX_SPINS} spins, this page draws at most {MAX_DRAWN:,} samples.")
+            if model.n_spins > MAX_ENUMERATED_SPINS and state["n_samples"] > MAX_DRAWN:
+                raise InputError(
+                    f"Above {MAX_ENUMERATED_SPINS} spins, this page draws at most {MAX_DRAWN:,} samples."
+                )
             samples = self._samples.get(
                 (model_key, state["n_samples"], state["draw"]),
                 lambda: simulate(
@@ -194,7 +229,8 @@ class Reconstruct(Page):
         # The drawing stays put while only strengths change.
         if model is None:
             layout = self._layouts.get(
-                None, lambda: layout_of(Model.from_arrays(strongest(fit.model.J, 3 * samples.n_spins)))
+                None,
+                lambda: layout_of(Model.from_arrays(strongest(fit.model.J, 3 * samples.n_spins))),
             )
         else:
             layout = self._layouts.get(
@@ -205,7 +241,16 @@ class Reconstruct(Page):
         correlation = self._correlations.get(samples, lambda: correlations(samples))
         correlated = recovery(strongest(correlation, int(inferred.is_edge.sum())), model)
         truth = None if model is None else recovery(model.J, None)
-        yield Reconstruction(model, samples, fit.thresholded(threshold), layout, truth, correlated, inferred, threshold)
+        yield Reconstruction(
+            model,
+            samples,
+            fit.thresholded(threshold),
+            layout,
+            truth,
+            correlated,
+            inferred,
+            threshold,
+        )
 
     def draw(self, result: Reconstruction) -> None:
         self.model, self.samples, self.fit = result.model, result.samples, result.fit
@@ -235,21 +280,34 @@ def _score(result: Reconstruction) -> str:
         items = [markup.tile(f"{inferred.kept.sum():,}", "edges", style.FOUND)]
     else:
         items = [
-            markup.tile(f"{inferred.found.sum():,}", f"of {inferred.is_edge.sum():,} edges found", style.FOUND),
+            markup.tile(
+                f"{inferred.found.sum():,}",
+                f"of {inferred.is_edge.sum():,} edges found",
+                style.FOUND,
+            ),
             markup.tile(f"{inferred.missed.sum():,}", "missed", style.MISSED),
             markup.tile(f"{inferred.false.sum():,}", "false", style.FALSE),
         ]
         true, kept = (
-            {term for term, value in model.terms.items() if len(term) > 2 and value} if model.order > 2 else set()
+            {term for term, value in model.terms.items() if len(term) > 2 and value}
+            if model.order > 2
+            else set()
             for model in (result.model, result.fit.model)
         )
         if true or kept:
             items.append(
-                markup.tile(f"{len(true & kept):,}", f"of {len(true):,} larger terms found, {len(kept - true):,} false")
+                markup.tile(
+                    f"{len(true & kept):,}",
+                    f"of {len(true):,} larger terms found, {len(kept - true):,} false",
+                )
             )
         else:
             items.append(f"<span>{_verdict(inferred)}</span>")
-    warning = ["<span><strong>See the caveats below the plots.</strong></span>"] if result.fit.caveats else []
+    warning = (
+        ["<span><strong>See the caveats below the plots.</strong></span>"]
+        if result.fit.caveats
+        else []
+    )
     return markup.tiles([*items, f'<span class="quiet">{size}</span>', *warning])
 
 
@@ -266,8 +324,16 @@ def _notes(result: Reconstruction) -> str:
     notes = [("Caveat.", caveat) for caveat in result.fit.caveats]
     fit = result.fit
     if fit.stderr is not None and result.model is not None:
-        holds = [abs(value - result.model[term]) <= 1.96 * fit.stderr[term] for term, value in fit.model.terms.items()]
-        notes.append(("Errors.", f"Of the fit's {len(holds):,} intervals at 95%, {sum(holds):,} hold the truth."))
+        holds = [
+            abs(value - result.model[term]) <= 1.96 * fit.stderr[term]
+            for term, value in fit.model.terms.items()
+        ]
+        notes.append(
+            (
+                "Errors.",
+                f"Of the fit's {len(holds):,} intervals at 95%, {sum(holds):,} hold the truth.",
+            )
+        )
     if result.inferred.kept.sum() > MAX_EDGES:
         notes.append(("Drawing.", f"The networks show only their {MAX_EDGES:,} strongest edges."))
     notes.append(markup.method_note(method))

@@ -13,8 +13,8 @@ from isingviz.plots import style
 from isingviz.plots.intervals import interval_plot
 from isingviz.studies.theory import Parameters
 from isingviz.studies.trial import Outcome, Trial, run_trial
-from isingviz.views import markup
-from isingviz.views.runner import Runner
+from isingviz.views.framework import markup
+from isingviz.views.framework.runner import Runner
 
 MANY = 100
 _FIRST = 20
@@ -31,8 +31,15 @@ class Tally:
         self._pipe = hv.streams.Pipe(data=(np.empty(0), np.empty(0), 0.0))
         self._score = markup.live_text(min_height=32)
         buttons = [
-            markup.button("Draw once", lambda _: self.draw(1), "Simulate and fit one more data set."),
-            markup.button(f"Draw {MANY}", lambda _: self.draw(MANY), f"Simulate and fit {MANY} more.", "contained"),
+            markup.button(
+                "Draw once", lambda _: self.draw(1), "Simulate and fit one more data set."
+            ),
+            markup.button(
+                f"Draw {MANY}",
+                lambda _: self.draw(MANY),
+                f"Simulate and fit {MANY} more.",
+                "contained",
+            ),
         ]
         plot = pn.pane.HoloViews(
             hv.DynamicMap(lambda data: interval_plot(*data), streams=[self._pipe]),
@@ -44,7 +51,9 @@ class Tally:
             "Each draw is a fresh data set at the chosen β and sample count. The bars are one coupling's 95% "
             f"intervals, and the line is its true value. {markup.key(style.FALSE, 'misses the truth')}"
         )
-        self.panel = markup.card("Do the error bars hold the truth?", caption, pn.Row(*buttons, self._score), plot)
+        self.panel = markup.card(
+            "Do the error bars hold the truth?", caption, pn.Row(*buttons, self._score), plot
+        )
 
     def restart(self, trial: Trial) -> None:
         self._trial, self.outcome, self._wanted = trial, None, 0
@@ -64,7 +73,9 @@ class Tally:
             for done in range(0 if outcome is None else len(outcome.estimates), wanted, _FIRST):
                 if cancel.is_set():
                     return
-                drawn.append(run_trial(replace(trial, repeats=min(_FIRST, wanted - done), batch=done)))
+                drawn.append(
+                    run_trial(replace(trial, repeats=min(_FIRST, wanted - done), batch=done))
+                )
             yield trial, Outcome.joined(drawn)
 
         self._runner.submit(work)
@@ -79,8 +90,14 @@ class Tally:
         data = (np.empty(0), np.empty(0), true[shown])
         if not np.isnan(covered).any():
             items = [
-                markup.tile(f"{covered[:, shown].sum():,.0f}", f"of {len(covered):,} draws hold it", style.FOUND),
-                markup.tile(f"{covered.mean():.1%}", f"over all {len(true):,} parameters; 95% is right"),
+                markup.tile(
+                    f"{covered[:, shown].sum():,.0f}",
+                    f"of {len(covered):,} draws hold it",
+                    style.FOUND,
+                ),
+                markup.tile(
+                    f"{covered.mean():.1%}", f"over all {len(true):,} parameters; 95% is right"
+                ),
             ]
             data = (outcome.estimates[:, shown], outcome.stderr[:, shown], true[shown])
         with pn.io.hold():

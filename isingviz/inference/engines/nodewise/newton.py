@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from isingviz.core.job import Job
-from isingviz.inference.design import Design, Loss, centred, least_curvature
+from isingviz.base.job import Job
+from isingviz.inference.engines.design import Design, Loss, centred, least_curvature
 from isingviz.kernels.steps import MAX_STEP, lasso, shrinkage
 
 _MAX_EVALUATIONS = 2000
@@ -12,7 +12,13 @@ _RIDGE = 1e-12  # keeps the Hessian of collinear spins invertible; the optimum d
 
 
 def descend_exactly(
-    design: Design, target: Design, loss: Loss, penalty: np.ndarray, theta: np.ndarray, tolerance: float, job: Job
+    design: Design,
+    target: Design,
+    loss: Loss,
+    penalty: np.ndarray,
+    theta: np.ndarray,
+    tolerance: float,
+    job: Job,
 ) -> tuple[np.ndarray | None, bool]:
     """The optimum, or None if it was not reached, and whether the data leave some coupling undetermined."""
     design = design.weighted(design.weights.astype(np.float64))
@@ -44,7 +50,9 @@ def descend_exactly(
         step = _exact_lasso(matrix, slope, theta[working], penalty[working] / scale)
         # In log-likelihood. Where the optimum is not unique, steps never shrink but their gain does.
         before = theta[working]
-        gain = -normaliser * (scale * slope @ step + penalty[working] @ (np.abs(before + step) - np.abs(before)))
+        gain = -normaliser * (
+            scale * slope @ step + penalty[working] @ (np.abs(before + step) - np.abs(before))
+        )
         step[0] -= means @ step
         largest = np.abs(step).max()
         trial = theta.copy()
@@ -53,19 +61,33 @@ def descend_exactly(
         trial[working] += step * (allowed / max(largest, allowed))
         if largest < tolerance or abs(gain) < _LEAST_GAIN:
             return trial, bool(
-                curvature[0] < least_curvature(n_samples) or np.linalg.inv(plain).diagonal().max() > variance_limit
+                curvature[0] < least_curvature(n_samples)
+                or np.linalg.inv(plain).diagonal().max() > variance_limit
             )
     return None, True
 
 
-def _exact_lasso(matrix: np.ndarray, slope: np.ndarray, theta: np.ndarray, penalty: np.ndarray) -> np.ndarray:
+def _exact_lasso(
+    matrix: np.ndarray, slope: np.ndarray, theta: np.ndarray, penalty: np.ndarray
+) -> np.ndarray:
     """Coordinate descent finds the signs; a linear solve finishes what it would take forever to."""
     size = len(theta)
     hessian = matrix[:, :size]
     no_factors, product = np.empty((0, size), np.float32), np.empty(matrix.shape[1])
     point, step, bent = theta.copy(), np.empty(size), np.empty(size)
     for _ in range(10):
-        lasso(matrix, no_factors, slope + hessian @ (point - theta), point, penalty, 1e-3, 30, step, bent, product)
+        lasso(
+            matrix,
+            no_factors,
+            slope + hessian @ (point - theta),
+            point,
+            penalty,
+            1e-3,
+            30,
+            step,
+            bent,
+            product,
+        )
         point += step
         while True:
             free = np.flatnonzero((point != 0) | (penalty == 0))
@@ -78,6 +100,8 @@ def _exact_lasso(matrix: np.ndarray, slope: np.ndarray, theta: np.ndarray, penal
             lengths = -point[free][crossing] / move[crossing]
             point[free] += lengths.min() * move
             point[free[crossing][lengths.argmin()]] = 0
-        if (np.abs(slope + hessian @ (point - theta)) <= penalty + 1e-14)[(point == 0) & (penalty > 0)].all():
+        if (np.abs(slope + hessian @ (point - theta)) <= penalty + 1e-14)[
+            (point == 0) & (penalty > 0)
+        ].all():
             break
     return point - theta

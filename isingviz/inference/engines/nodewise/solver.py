@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isingviz.core.job import Job
-from isingviz.inference.design import GROUP, Design, Loss, centred, least_curvature, split
-from isingviz.inference.newton import descend_exactly
+from isingviz.base.job import Job
+from isingviz.inference.engines.design import GROUP, Design, Loss, centred, least_curvature, split
+from isingviz.inference.engines.nodewise.newton import descend_exactly
 from isingviz.kernels.gradients import LOGISTIC
 from isingviz.kernels.lanes import LANES
 from isingviz.kernels.steps import Secant, secant_steps
@@ -28,7 +28,9 @@ def penalty_level(strength: float, n_spins: int, n_samples: float) -> float:
 
 class Solution(NamedTuple):
     nodewise: np.ndarray
-    undetermined: list[int]  # spins with a coupling that the data would send to infinity, or cannot tell
+    undetermined: list[
+        int
+    ]  # spins with a coupling that the data would send to infinity, or cannot tell
     unconverged: list[int]
 
 
@@ -67,12 +69,17 @@ class Problem:
             # On a sparse structure, each group reads only its own neighbours.
             shared, groups = None, split(self.spins, LANES, 1)
         else:
-            shared, groups = self._features(np.arange(self.data.n_columns)), split(self.spins, GROUP, self.job.threads)
+            shared, groups = (
+                self._features(np.arange(self.data.n_columns)),
+                split(self.spins, GROUP, self.job.threads),
+            )
 
         def solve_group(group: np.ndarray) -> None:
             needed = self.allowed[group].any(axis=0)
             needed[group] = True
-            self._solve_group(group, shared or self._features(np.flatnonzero(needed)), solution, finish)
+            self._solve_group(
+                group, shared or self._features(np.flatnonzero(needed)), solution, finish
+            )
 
         self.job.map(solve_group, groups)
         return solution
@@ -85,7 +92,9 @@ class Problem:
         np.fill_diagonal(matrix, np.maximum(matrix.diagonal(), 1e-6))
         return _Features(columns, design, matrix, means)
 
-    def _solve_group(self, group: np.ndarray, features: _Features, solution: Solution, finish: bool) -> None:
+    def _solve_group(
+        self, group: np.ndarray, features: _Features, solution: Solution, finish: bool
+    ) -> None:
         columns, design = features.columns, features.design
         own = np.searchsorted(columns, group)
         penalty = np.zeros((len(group), len(columns) + 1))
@@ -93,7 +102,9 @@ class Problem:
         theta, stalled = self._descend(features, own, penalty)
         for k in stalled if finish else ():
             target = design.select(own[k : k + 1])
-            optimum, loose = descend_exactly(design, target, self.loss, penalty[k], theta[k], self.tolerance, self.job)
+            optimum, loose = descend_exactly(
+                design, target, self.loss, penalty[k], theta[k], self.tolerance, self.job
+            )
             if optimum is None:
                 solution.unconverged.append(int(group[k]))
                 continue
@@ -104,7 +115,9 @@ class Problem:
         solution.nodewise[np.ix_(group, columns)] = theta[:, 1:]
         solution.nodewise[group, group] = theta[:, 0]
 
-    def _descend(self, features: _Features, own: np.ndarray, penalty: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _descend(
+        self, features: _Features, own: np.ndarray, penalty: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Quasi-Newton descent: where each spin got to, and which of them stalled."""
         columns, design, matrix, means = features
         n_samples = design.weights.sum()
@@ -135,7 +148,9 @@ class Problem:
         if self.start is None:
             # With its field alone, a spin's gradient follows from the covariances: the first pass is free.
             variance = np.maximum(1 - means[own + 1] ** 2, 1e-7)
-            theta[:, 0] = trial[:, 0] = np.arctanh(np.copysign(np.sqrt(1 - variance), means[own + 1]))
+            theta[:, 0] = trial[:, 0] = np.arctanh(
+                np.copysign(np.sqrt(1 - variance), means[own + 1])
+            )
             curvature = n_samples * (variance if self.loss.shape == LOGISTIC else np.sqrt(variance))
             advance(matrix[own + 1, :size] * (-curvature / variance)[:, None], curvature)
             # That step is a linear regression, which falls short by more the more variance it explains.
@@ -169,4 +184,6 @@ class Problem:
                 break
             if len(active) < targets.n_columns:
                 targets = design.select(own[active])
-        return np.where(converged[:, None], trial, np.nan_to_num(theta, posinf=0, neginf=0)), np.flatnonzero(~converged)
+        return np.where(
+            converged[:, None], trial, np.nan_to_num(theta, posinf=0, neginf=0)
+        ), np.flatnonzero(~converged)

@@ -13,16 +13,16 @@ numbers, so the tables come back from them without rounding. Leading axes are in
 import numpy as np
 from scipy import sparse
 
-from isingviz.core.errors import InputError
-from isingviz.core.job import Job
+from isingviz.base.errors import InputError
+from isingviz.base.job import Job
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
 from isingviz.core.subsets import find, subset_keys, subset_members, term_keys
-from isingviz.inference.regions import ring_regions, untied_regions
+from isingviz.exact.ring import Ring
+from isingviz.exact.states import transform
+from isingviz.inference.engines.regions.counting import ring_regions, untied_regions
 from isingviz.kernels.tables import count_states
 from isingviz.models.chains import cell_masks, repeated
-from isingviz.sampling.ring import Ring
-from isingviz.sampling.states import transform
 
 Tables = list[np.ndarray]  # for each region, [..., cluster, state]
 
@@ -75,7 +75,9 @@ class Clusters:
         for spins, counting in self.regions:
             keys = subset_keys(spins[counting > 0])
             cluster, mask = np.divmod(np.unique(keys, return_index=True)[1], keys.shape[1])
-            found.append(subset_members(spins[counting > 0][cluster[mask > 0]], mask[mask > 0], width))
+            found.append(
+                subset_members(spins[counting > 0][cluster[mask > 0]], mask[mask > 0], width)
+            )
         members = np.concatenate(found)
         members = members[np.unique(term_keys(members), return_index=True)[1]]
         return members[np.lexsort([*members.T[::-1], (members >= 0).sum(axis=1)])]
@@ -94,13 +96,20 @@ class Clusters:
             for start in range(0, len(samples.spins), block):
                 job.check()
                 count_states(
-                    samples.spins[start : start + block], samples.counts[start : start + block], clusters, tables
+                    samples.spins[start : start + block],
+                    samples.counts[start : start + block],
+                    clusters,
+                    tables,
                 )
             if len(clusters):
-                counted.append((spins, tables.sum(axis=0, keepdims=True)) if self.ring else (clusters, tables))
+                counted.append(
+                    (spins, tables.sum(axis=0, keepdims=True)) if self.ring else (clusters, tables)
+                )
         return self.sums_of_tables(counted, samples.n_samples)
 
-    def sums_of_tables(self, counted: list[tuple[np.ndarray, np.ndarray]], n_samples: int) -> np.ndarray:
+    def sums_of_tables(
+        self, counted: list[tuple[np.ndarray, np.ndarray]], n_samples: int
+    ) -> np.ndarray:
         """From pairs of clusters and their tables, as in `Counts`."""
         sums = np.full((*counted[0][1].shape[:-2], self.size + 1), np.nan)
         for clusters, tables in counted:
@@ -111,14 +120,20 @@ class Clusters:
         return sums
 
     def counts(self, sums: np.ndarray) -> Tables:
-        return [transform(sums[..., parameters]) / parameters.shape[1] for parameters in self._parameters]
+        return [
+            transform(sums[..., parameters]) / parameters.shape[1]
+            for parameters in self._parameters
+        ]
 
     def frequencies(self, sums: np.ndarray) -> Tables:
         return self.counts(sums / sums[..., -1:])
 
     def unobserved(self, sums: np.ndarray) -> np.ndarray:
         """Whether each parameter lies in a cluster with a state that never occurred."""
-        flags = [np.broadcast_to((table < 0.5).any(axis=-1, keepdims=True), table.shape) for table in self.counts(sums)]
+        flags = [
+            np.broadcast_to((table < 0.5).any(axis=-1, keepdims=True), table.shape)
+            for table in self.counts(sums)
+        ]
         return self._gather([flag.astype(float) for flag in flags], [1.0] * len(flags)) > 0
 
     def parameters(self, frequencies: Tables) -> np.ndarray:
@@ -128,22 +143,28 @@ class Clusters:
     def entropy(self, frequencies: Tables) -> np.ndarray:
         pairs = zip(self.regions, frequencies, strict=True)
         return self.copies * np.sum(
-            [-(table * np.log(table)).sum(axis=-1) @ region.counting for region, table in pairs], axis=0
+            [-(table * np.log(table)).sum(axis=-1) @ region.counting for region, table in pairs],
+            axis=0,
         )
 
     def inverse_fisher(self, frequencies: Tables) -> sparse.csr_array:
         """Of one data set."""
         matrix = sparse.csr_array((self.size, self.size))
-        for region, parameters, table in zip(self.regions, self._parameters, frequencies, strict=True):
+        for region, parameters, table in zip(
+            self.regions, self._parameters, frequencies, strict=True
+        ):
             subsets = np.arange(1, table.shape[-1], dtype=np.int32)
             values = (transform(1 / table) * region.counting[:, None] / table.shape[-1] ** 2)[
                 :, subsets[:, None] ^ subsets
             ]
             indices = parameters[:, 1:].astype(np.int32)
             rows, columns = (
-                np.broadcast_to(index, values.shape).ravel() for index in (indices[:, :, None], indices[:, None])
+                np.broadcast_to(index, values.shape).ravel()
+                for index in (indices[:, :, None], indices[:, None])
             )
-            matrix += sparse.csr_array((values.ravel() / self.copies, (rows, columns)), matrix.shape)
+            matrix += sparse.csr_array(
+                (values.ravel() / self.copies, (rows, columns)), matrix.shape
+            )
         return matrix
 
     def inverse_fisher_diagonal(self, frequencies: Tables) -> np.ndarray:
@@ -152,10 +173,16 @@ class Clusters:
             spectrum = transform(1 / table) / table.shape[-1] ** 2
             if self.ring:  # subsets that share a parameter meet off the cluster's diagonal too
                 subsets = np.arange(table.shape[-1])
-                shares.append((spectrum[..., subsets[:, None] ^ subsets] * (parameters == parameters.T)).sum(axis=-1))
+                shares.append(
+                    (spectrum[..., subsets[:, None] ^ subsets] * (parameters == parameters.T)).sum(
+                        axis=-1
+                    )
+                )
             else:
                 shares.append(np.broadcast_to(spectrum[..., :1], table.shape))
-        return self._gather(shares, [region.counting[:, None] / self.copies for region in self.regions])
+        return self._gather(
+            shares, [region.counting[:, None] / self.copies for region in self.regions]
+        )
 
     def _gather(self, shares: Tables, weights: list) -> np.ndarray:
         """Add up each subset's weighted share on its parameter."""
@@ -163,7 +190,9 @@ class Clusters:
         offsets = (self.size + 1) * np.arange(np.prod(batch, dtype=int)).reshape(*batch, 1, 1)
         total = np.zeros(offsets.size * (self.size + 1))
         for parameters, share, weight in zip(self._parameters, shares, weights, strict=True):
-            total += np.bincount((parameters + offsets).ravel(), (share * weight).ravel(), len(total))
+            total += np.bincount(
+                (parameters + offsets).ravel(), (share * weight).ravel(), len(total)
+            )
         return total.reshape(*batch, -1)[..., :-1]
 
 

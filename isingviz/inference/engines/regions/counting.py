@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isingviz.core.errors import InputError
+from isingviz.base.errors import InputError
 from isingviz.core.model import Model
 from isingviz.core.subsets import find, term_keys
+from isingviz.exact.ordering import Ordering, perfect_ordering
+from isingviz.exact.ring import Ring
 from isingviz.models.graphs import lattice
-from isingviz.sampling.ordering import Ordering, perfect_ordering
-from isingviz.sampling.ring import Ring
 
 MAX_CLUSTER = 12
 MAX_FISHER_ENTRIES = 2**26
@@ -37,8 +37,13 @@ def untied_regions(structure: Model) -> tuple[list[Region], bool]:
         )
     if ordering := perfect_ordering(structure):
         regions = _junction_regions(ordering)
-        if max(region.spins.shape[1] for region in regions) <= MAX_CLUSTER and _cliques_are_terms(regions, structure):
-            if sum(len(region.spins) * 4 ** region.spins.shape[1] for region in regions) > MAX_FISHER_ENTRIES:
+        if max(region.spins.shape[1] for region in regions) <= MAX_CLUSTER and _cliques_are_terms(
+            regions, structure
+        ):
+            if (
+                sum(len(region.spins) * 4 ** region.spins.shape[1] for region in regions)
+                > MAX_FISHER_ENTRIES
+            ):
                 raise InputError(
                     "The structure is too wide to solve: its inverse Fisher matrix would have "
                     f"over {MAX_FISHER_ENTRIES:,} entries."
@@ -77,17 +82,24 @@ def _cliques_are_terms(regions: list[Region], structure: Model) -> bool:
 
 def _plaquettes(structure: Model) -> np.ndarray | None:
     """The four corners of each square, if the structure is a lattice."""
-    n_spins, couplings = structure.n_spins, np.sort(term_keys(structure.members[structure.orders > 1]))
+    n_spins, couplings = (
+        structure.n_spins,
+        np.sort(term_keys(structure.members[structure.orders > 1])),
+    )
     for rows in (rows for rows in range(2, n_spins // 2 + 1) if n_spins % rows == 0):
         columns = n_spins // rows
         for periodic in (False, True):
-            across, down = (columns - 1 + (periodic and columns > 2), rows - 1 + (periodic and rows > 2))
+            across, down = (
+                columns - 1 + (periodic and columns > 2),
+                rows - 1 + (periodic and rows > 2),
+            )
             if len(couplings) == rows * across + columns * down and np.array_equal(
                 couplings, np.sort(term_keys(lattice(rows, columns, periodic=periodic).members))
             ):
                 grid = np.arange(n_spins).reshape(rows, columns)
                 corners = [
-                    np.roll(grid, shift, (0, 1))[:down, :across] for shift in ((0, 0), (0, -1), (-1, -1), (-1, 0))
+                    np.roll(grid, shift, (0, 1))[:down, :across]
+                    for shift in ((0, 0), (0, -1), (-1, -1), (-1, 0))
                 ]
                 return np.stack(corners, axis=-1).reshape(-1, 4)
     return None
@@ -99,4 +111,6 @@ def _kikuchi_regions(plaquettes: np.ndarray) -> list[Region]:
     edges, shared = _merged(sides, np.ones(len(sides)))
     counted = np.bincount(plaquettes.ravel()) + np.bincount(edges.ravel(), np.repeat(1 - shared, 2))
     regions = [_merged(np.arange(len(counted))[:, None], 1 - counted), _merged(edges, 1 - shared)]
-    return [region for region in regions if len(region.spins)] + [Region(plaquettes, np.ones(len(plaquettes)))]
+    return [region for region in regions if len(region.spins)] + [
+        Region(plaquettes, np.ones(len(plaquettes)))
+    ]

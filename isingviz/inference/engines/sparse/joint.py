@@ -10,10 +10,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from isingviz.core.errors import ConvergenceError
-from isingviz.core.job import Job
+from isingviz.base.errors import ConvergenceError
+from isingviz.base.job import Job
 from isingviz.core.subsets import padded, term_keys
-from isingviz.inference.features import Features
+from isingviz.inference.engines.features import Features
 from isingviz.kernels import blocks
 from isingviz.kernels.gradients import LOGISTIC
 from isingviz.kernels.stars import RIDGE, Stars, derive, losses, tabulate
@@ -30,11 +30,18 @@ class Joint:
     """
 
     def __init__(
-        self, features: Features, couplings: np.ndarray, scale: float, job: Job, earlier: "Joint | None" = None
+        self,
+        features: Features,
+        couplings: np.ndarray,
+        scale: float,
+        job: Job,
+        earlier: "Joint | None" = None,
     ) -> None:
         self.features, self.scale, self.job = features, scale, job
         self.n_spins = n_spins = features.n_spins
-        self.members = np.concatenate([padded(np.arange(n_spins)[:, None], couplings.shape[1]), couplings])
+        self.members = np.concatenate(
+            [padded(np.arange(n_spins)[:, None], couplings.shape[1]), couplings]
+        )
         terms, spins, columns = features.slots(self.members)
         order = np.argsort(spins, kind="stable")
         self.spins, self.terms, self._columns = spins[order], terms[order], columns[order]
@@ -45,7 +52,11 @@ class Joint:
         self.star_keys = np.add.reduceat((self.keys * self.keys)[self.terms], self.slot_start[:-1])
 
         self._tables: list = [None] * n_spins if earlier is None else earlier._tables.copy()
-        changed = np.arange(n_spins) if earlier is None else np.flatnonzero(self.star_keys != earlier.star_keys)
+        changed = (
+            np.arange(n_spins)
+            if earlier is None
+            else np.flatnonzero(self.star_keys != earlier.star_keys)
+        )
         self.share(self._tabulate, changed, np.full(len(changed), 8 * len(features.design.weights)))
         rows, weights = zip(*self._tables, strict=True)
         cell_start = np.cumsum([0, *map(len, rows)])
@@ -72,7 +83,9 @@ class Joint:
         for spin in spins:
             self._tables[spin] = self.cells(spin, cells)
 
-    def share(self, function: Callable[[np.ndarray], object], spins: np.ndarray, work: np.ndarray) -> None:
+    def share(
+        self, function: Callable[[np.ndarray], object], spins: np.ndarray, work: np.ndarray
+    ) -> None:
         """Call `function` on groups of `spins`, on several threads if their `work` is worth it."""
         self.job.check()
         if (total := work.sum()) < _WORK_FOR_THREADS:
@@ -97,7 +110,11 @@ class Joint:
         """The gradient of each star's own loss by slot, and its Hessian blocks; zero outside `spins`."""
         spins = np.arange(self.n_spins) if spins is None else spins
         gradient, hessian = np.zeros(len(self.terms)), np.zeros(self.stars.block_start[-1])
-        self.share(lambda group: derive(self.stars, group, shape, by_slot, gradient, hessian), spins, self.work[spins])
+        self.share(
+            lambda group: derive(self.stars, group, shape, by_slot, gradient, hessian),
+            spins,
+            self.work[spins],
+        )
         return gradient, hessian
 
     def loss(self, theta: np.ndarray) -> float:
@@ -130,6 +147,8 @@ class Joint:
         """
         lent = np.full(len(self.terms), RIDGE)
         for _ in range(3):
-            own = np.maximum(1 / blocks.invert(self.slot_start, hessian, lent)[self.diagonal] - lent, 0)
+            own = np.maximum(
+                1 / blocks.invert(self.slot_start, hessian, lent)[self.diagonal] - lent, 0
+            )
             lent = self.by_term(own)[self.terms] - own + RIDGE
         return blocks.invert(self.slot_start, hessian, lent), lent

@@ -10,9 +10,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from isingviz.core.errors import InputError
-from isingviz.inference.joint import Joint
-from isingviz.inference.proposals import Proposals
+from isingviz.base.errors import InputError
+from isingviz.inference.engines.sparse.joint import Joint
+from isingviz.inference.engines.sparse.proposals import Proposals
 from isingviz.kernels import blocks
 from isingviz.kernels.stars import RIDGE, refit_without
 
@@ -23,7 +23,10 @@ _MAX_OVERLAP = 0.1
 def price(n_candidates: int, n_samples: float) -> float:
     """The larger of the extended BIC's price, and that at which 1% of data sets show any false term."""
     n_candidates = max(n_candidates, 1)
-    return max(NormalDist().inv_cdf(0.005 / n_candidates) ** 2, float(np.log(2 * n_candidates * max(n_samples, 1))))
+    return max(
+        NormalDist().inv_cdf(0.005 / n_candidates) ** 2,
+        float(np.log(2 * n_candidates * max(n_samples, 1))),
+    )
 
 
 class Search:
@@ -60,13 +63,17 @@ class Search:
     def _cost(self) -> float:
         joint = self.joint
         self.theta = theta = joint.minimise(self.theta, 1e-3)[0]
-        return float(2 * joint.loss(theta) + RIDGE * theta @ theta + self.price * len(joint.terms) / 2)
+        return float(
+            2 * joint.loss(theta) + RIDGE * theta @ theta + self.price * len(joint.terms) / 2
+        )
 
     def _change(self, kept: np.ndarray, added: np.ndarray) -> None:
         old = self.joint
         couplings = np.concatenate([old.members[kept][old.n_spins :], added])
         if np.bincount(couplings[couplings >= 0]).max(initial=0) > MAX_DEGREE:
-            raise InputError(f"A spin has over {MAX_DEGREE:,} couplings, too many to prove one by one; use predictive.")
+            raise InputError(
+                f"A spin has over {MAX_DEGREE:,} couplings, too many to prove one by one; use predictive."
+            )
         self.joint = Joint(old.features, couplings, old.scale, old.job, old)
         self.theta = np.append(self.theta[kept], np.zeros(len(added)))
 
@@ -78,7 +85,13 @@ class Search:
             self._covariances, lent = joint.covariances(hessian)
             # A term of k spins enters k conditionals, so chance gives it k / 2 times a chi-square.
             orders = np.bincount(joint.terms)
-            worth = self.theta**2 * joint.by_term(1 / self._covariances[joint.diagonal]) / orders * 2 / orders
+            worth = (
+                self.theta**2
+                * joint.by_term(1 / self._covariances[joint.diagonal])
+                / orders
+                * 2
+                / orders
+            )
             worth[: joint.n_spins] = np.inf
             # The Wald statistic misjudges a large term, but one far below its price needs no second look yet.
             large = np.abs(self.theta) > 0.1
@@ -93,18 +106,26 @@ class Search:
                 self._worth = worth
                 return
             ranks = np.argsort(np.argsort(np.where(weak, worth, np.inf)))
-            overlap = blocks.overlaps(joint.slot_start, joint.terms, self._covariances, ranks, self.theta)
+            overlap = blocks.overlaps(
+                joint.slot_start, joint.terms, self._covariances, ranks, self.theta
+            )
             dropped = weak & (overlap < _MAX_OVERLAP)
             # Start the refit where the quadratic model expects it to end.
             pull = (self.theta * dropped)[joint.terms] / self._covariances[joint.diagonal]
-            self.theta = self.theta - joint.by_term(blocks.multiply(joint.slot_start, self._covariances, pull))
+            self.theta = self.theta - joint.by_term(
+                blocks.multiply(joint.slot_start, self._covariances, pull)
+            )
             self._change(~dropped, joint.members[:0])
 
     def _likelihood_ratios(self, terms: np.ndarray, lent: np.ndarray) -> np.ndarray:
         """The rise in 2Q from dropping each term: its stars are refitted exactly, the rest as quadratics."""
         joint, chosen = self.joint, np.zeros(len(self.theta), bool)
         chosen[terms] = True
-        dropped, fitted, rises = chosen[joint.terms], self.theta[joint.terms], np.zeros(len(joint.terms))
+        dropped, fitted, rises = (
+            chosen[joint.terms],
+            self.theta[joint.terms],
+            np.zeros(len(joint.terms)),
+        )
         spins = np.flatnonzero(np.bincount(joint.spins, dropped))
 
         def refit(group: np.ndarray) -> None:

@@ -1,0 +1,1 @@
+"""Experiments that ask whether a chip samples what was programmed."""

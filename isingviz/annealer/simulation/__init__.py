@@ -1,0 +1,1 @@
+"""Simulated chips. The path to real hardware never imports this."""

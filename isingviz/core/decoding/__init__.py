@@ -1,0 +1,1 @@
+"""From a table in any coding to variables and spins."""

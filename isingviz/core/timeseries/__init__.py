@@ -1,0 +1,1 @@
+"""Whether rows depend on each other in time, and by how much."""

@@ -1,0 +1,1 @@
+"""An L1-penalised regression of each spin on the others."""

@@ -1,0 +1,1 @@
+"""The closed form over clusters of spins."""

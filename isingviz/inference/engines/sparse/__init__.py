@@ -1,0 +1,1 @@
+"""The joint pseudo-likelihood of a sparse model."""

@@ -1,0 +1,1 @@
+"""The versioned JSON documents that isingviz saves and opens again."""

@@ -1,0 +1,1 @@
+"""Models, fits and samples in the forms that other tools take."""

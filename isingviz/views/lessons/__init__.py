@@ -1,0 +1,1 @@
+"""Lessons: pages cut down to one claim."""
