@@ -13,7 +13,8 @@ from isingviz.annealer.corrected import CorrectedSampler
 from isingviz.annealer.response import Response, ratio
 from isingviz.annealer.runs import Run, measure, samples_of
 from isingviz.annealer.wiring import Pair, Wiring, as_bqm
-from isingviz.base.errors import InputError, listing
+from isingviz.base.errors import InputError
+from isingviz.base.wording import listing
 from isingviz.io.annealer_files import read_problem, read_reads, read_working_graph
 from isingviz.io.bqm import sampleset_of, spins_of
 from isingviz.io.saved.documents import Source, as_label, save_document, saved_document

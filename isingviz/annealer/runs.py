@@ -11,11 +11,11 @@ import numpy as np
 from isingviz.annealer.wiring import Wiring, limits
 from isingviz.base.errors import InputError, require_count
 from isingviz.base.job import Job
+from isingviz.core.rows import Rows
 from isingviz.core.samples import Samples
-from isingviz.inference.engines.features import Features
-from isingviz.inference.engines.sparse.joint import Joint
+from isingviz.core.variable import binary_variables
+from isingviz.inference.known_graph import fit_graph
 from isingviz.io.bqm import SIGN, spins_of
-from isingviz.kernels import blocks
 
 MAX_READS = 100_000_000
 _CELLS_IN_A_CALL = 2**27  # for samplers that state no limit
@@ -92,9 +92,8 @@ class Device:
 
 
 def samples_of(reads: dimod.SampleSet, wiring: Wiring) -> Samples:
-    return Samples.trusted(
-        spins_of(reads, wiring.qubits), reads.record.num_occurrences.astype(np.int64), wiring.qubits
-    )
+    rows = Rows(reads.record.num_occurrences.astype(np.int64), independent=True)
+    return Samples.trusted(spins_of(reads, wiring.qubits), binary_variables(wiring.qubits), rows)
 
 
 def measure(
@@ -109,15 +108,5 @@ def measure(
     A term's variance is that of its qubits' own fits. That is exact at weak coupling and a little wide
     otherwise, and unlike the sandwich it needs no second pass over the reads.
     """
-    job = Job(cancel=cancel)
-    joint = Joint(Features.of_terms(wiring.pairs, samples, job), wiring.pairs, 1.0, job)
-    theta, hessian = joint.minimise(np.zeros(wiring.size), 1e-4 * wiring.size)
-    own = (
-        2
-        / blocks.invert(joint.slot_start, hessian, np.full(len(joint.terms), 1e-6))[joint.diagonal]
-    )
-    weight = joint.by_term(own) / joint.by_term(np.ones(len(own)))
-    # Where a qubit has any term that the reads do not bound, its other terms are not to be trusted either.
-    frozen = np.bincount(joint.spins, own < _MAX_STDERR**-2) > 0
-    weight[joint.by_term(frozen[joint.spins]) > 0] = 0
-    return Run(vector, SIGN * theta, weight, samples.n_samples, round)
+    fit = fit_graph(samples, wiring.pairs, _MAX_STDERR, Job(cancel=cancel))
+    return Run(vector, SIGN * fit.values, fit.precisions, samples.n_samples, round)

@@ -11,7 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from isingviz.base.errors import InputError, require_count
-from isingviz.core.model import Model, pairwise_members
+from isingviz.core.model import Model
+from isingviz.core.terms import pairwise_members
 from isingviz.models.layouts import fitted, layout_of
 
 TOPOLOGIES = {"chimera": 32, "pegasus": 16, "zephyr": 15}  # and the largest size of each
@@ -145,7 +146,9 @@ class Wiring:
             self.topology.get("type"), self.topology.get("shape")
         )
         if not whole or not all(qubit in whole for qubit in self.qubits):
-            points = layout_of(Model.from_members(self.members, np.ones(self.size), self.n_qubits))
+            points = layout_of(
+                Model.from_members(self.members, np.ones(self.size), self.n_qubits).network()
+            )
             return Drawing(points, [], np.empty((0, 2)), np.empty((0, 2, 2)))
         import dwave.graphs
 

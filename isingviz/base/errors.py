@@ -1,4 +1,4 @@
-"""Errors whose message is written for the user, and helpers for writing such messages."""
+"""Errors whose message is written for the user."""
 
 from collections.abc import Iterable
 from numbers import Integral
@@ -17,7 +17,8 @@ class Question(InputError):
 
     def __init__(self, message: str, option: str = "", choices: Iterable[object] = ()) -> None:
         super().__init__(message)
-        self.option, self.choices = option, list(choices)
+        self.option = option
+        self.choices = list(choices)
 
 
 class MixingError(IsingError, RuntimeError):
@@ -30,14 +31,6 @@ class ConvergenceError(IsingError, RuntimeError):
 
 class Cancelled(IsingError):
     """The caller set the `cancel` event."""
-
-
-def listing(items: Iterable[object], most: int = 8) -> str:
-    """'a, b and c', cut short after `most` items."""
-    words = [str(item) for item in items]
-    if len(words) > most:
-        words = [*words[:most], f"{len(words) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def require_count(name: str, value: object, least: int = 1, most: int | None = None) -> int:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import ContextVar
 from typing import TypeVar
 
 import numba
@@ -13,13 +14,22 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Progress = Callable[[float], object]
 
+_FEWEST_HELPERS = 32  # more than the cores, since the jobs of all visitors share one pool
 _helpers = ThreadPoolExecutor(
-    max(32, numba.config.NUMBA_NUM_THREADS), thread_name_prefix="isingviz"
+    max(_FEWEST_HELPERS, numba.config.NUMBA_NUM_THREADS), thread_name_prefix="isingviz"
 )
+# The errors so far of each `map` that this thread is working for, outermost first.
+_errors_of_maps: ContextVar[tuple[list[BaseException], ...]] = ContextVar("errors", default=())
 
 
 class Job:
-    """`threads` defaults to every core the process may use, or to NUMBA_NUM_THREADS where that is set."""
+    """What a long call passes down to its parts.
+
+    Args:
+        threads: by default every core that the process may use, or NUMBA_NUM_THREADS if it is set.
+        progress: called with the share done, from 0 to 1.
+        cancel: once it is set, `check` raises `Cancelled`.
+    """
 
     def __init__(
         self,
@@ -27,20 +37,20 @@ class Job:
         progress: Progress | None = None,
         cancel: threading.Event | None = None,
     ) -> None:
-        self.threads = (
-            numba.config.NUMBA_NUM_THREADS if threads is None else require_count("threads", threads)
-        )
         if progress is not None and not callable(progress):
             raise InputError("progress must be a function that takes the share done.")
-        self._progress = progress
+        if threads is None:
+            threads = numba.config.NUMBA_NUM_THREADS
+        self.threads = require_count("threads", threads)
         self.cancel = cancel
-        self._failed = False
+        self._progress = progress
         self._done = 0.0
         self._lock = threading.Lock()
 
     def check(self) -> None:
-        """Raise `Cancelled` if the work should stop."""
-        if self._failed or (self.cancel is not None and self.cancel.is_set()):
+        """Raise `Cancelled` if the user asked for that, or a `map` around this work has failed."""
+        is_cancelled = self.cancel is not None and self.cancel.is_set()
+        if is_cancelled or any(_errors_of_maps.get()):
             raise Cancelled("Cancelled.")
 
     def advance(self, share: float) -> None:
@@ -57,35 +67,41 @@ class Job:
 
     def part(self, share: float) -> "Job":
         """A job for a stage that makes up the next `share` of this one."""
+        if self._progress is None:
+            return Job(self.threads, cancel=self.cancel)
         before = self._done
-        return Job(
-            self.threads,
-            self._progress and (lambda done: self.report(before + share * done)),
-            self.cancel,
-        )
+        return Job(self.threads, lambda done: self.report(before + share * done), self.cancel)
 
     def finish(self) -> None:
         self.advance(1.0)
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        """Results in order. The caller works too and never waits for a helper to start, so calls may nest."""
+        """The results in order, from several threads. The first error stops the rest and is raised.
+
+        The caller works too, and never waits for a helper to start, so calls may nest.
+        """
         tasks = list(enumerate(items))
         pending = iter(tasks)
         results: dict[int, Result] = {}
         errors: list[BaseException] = []
+        enclosing = _errors_of_maps.get()
 
         def work() -> None:
+            token = _errors_of_maps.set((*enclosing, errors))
             try:
                 for index, item in pending:
                     self.check()
                     results[index] = function(item)
             except BaseException as error:
                 errors.append(error)
-                self._failed = True
+            finally:
+                _errors_of_maps.reset(token)
 
-        helpers = [_helpers.submit(work) for _ in range(min(self.threads, len(tasks)) - 1)]
+        n_helpers = min(self.threads, len(tasks)) - 1
+        helpers = [_helpers.submit(work) for _ in range(n_helpers)]
         work()
-        wait([helper for helper in helpers if not helper.cancel()])
+        started = [helper for helper in helpers if not helper.cancel()]
+        wait(started)
         if errors:
             raise errors[0]
         return [results[index] for index in range(len(tasks))]

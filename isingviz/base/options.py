@@ -5,7 +5,8 @@ from typing import Any
 
 import param
 
-from isingviz.base.errors import InputError, listing
+from isingviz.base.errors import InputError
+from isingviz.base.wording import listing
 
 
 class Options(param.Parameterized):
@@ -40,7 +41,7 @@ class Options(param.Parameterized):
         """The value of an option as typed in a flag or a URL."""
         option = cls.described()[name]
         try:
-            value = _typed(option, text.strip().lower())
+            value = _typed(option, text.strip())
         except (ValueError, KeyError):
             raise InputError(f"{name} must be {expected(option)}, not {text[:40]!r}.") from None
         return getattr(cls(**{name: value}), name)
@@ -53,9 +54,9 @@ def _typed(option: param.Parameter, text: str) -> Any:
     if isinstance(option, param.String):
         return text[:200]
     if isinstance(option, param.Boolean):
-        return {"true": True, "false": False}[text]
+        return {"true": True, "false": False}[text.lower()]
     if isinstance(option, param.Selector):
-        return {str(choice): choice for choice in option.objects}[text]
+        return {str(choice).lower(): choice for choice in option.objects}[text.lower()]
     number = float(text)
     return int(number) if isinstance(option, param.Integer) and number.is_integer() else number
 
@@ -79,5 +80,11 @@ def expected(option: param.Parameter) -> str:
     if isinstance(option, param.String):
         return "text"
     kind = "a whole number" if isinstance(option, param.Integer) else "a number"
-    low, high = option.bounds
-    return f"{kind} of at least {low:,}" if high is None else f"{kind} from {low:,} to {high:,}"
+    low, high = getattr(option, "bounds", None) or (None, None)
+    if low is None and high is None:
+        return kind
+    if high is None:
+        return f"{kind} of at least {low:,}"
+    if low is None:
+        return f"{kind} of at most {high:,}"
+    return f"{kind} from {low:,} to {high:,}"

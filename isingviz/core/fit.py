@@ -1,12 +1,17 @@
 """The result of an inverse method."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from isingviz.base.wording import TermCaveat, term_names
 from isingviz.core import display
-from isingviz.core.model import Model, Term
+from isingviz.core.model import Model
+from isingviz.core.network import Network
+from isingviz.core.terms import Term
+from isingviz.core.variable import Variables
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -14,17 +19,21 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A learned model, with what a reader needs to judge it.
+    """A learned model, with all that is needed to judge it and to repeat it.
 
     Attributes:
+        method: its key in `METHODS`.
+        n_samples: how many the method used.
+        options: the method's, including the threshold.
         stderr: standard errors on the same terms as `model`, where the method gives them.
-        caveats: sentences for the user.
-        nodewise: for node-wise methods, row i is spin i's own fit, with its field on the diagonal, before
-            symmetrising and thresholding.
-        entropy: of the fitted distribution, in nats, where the method gives it.
+        caveats: sentences to read before trusting the result.
+        nodewise: for node-wise methods, row i is spin i's own fit, with its field on the diagonal,
+            before averaging and thresholding.
+        entropy: of `model`, in nats, where the method gives it and no threshold dropped a term.
         inverse_fisher: n_samples times the covariance of the parameters, numbered as in `model.ties`.
         unreliable: the terms whose intervals cannot be trusted; a caveat says why.
-        n_samples: how many the method used.
+        structure: the terms that the method was told to fit, if it was told any.
+        variables: those of the samples, which say what +1 stands for.
     """
 
     model: Model
@@ -37,29 +46,86 @@ class Fit:
     entropy: float | None = None
     inverse_fisher: "sparse.csr_array | None" = None
     unreliable: list[Term] = field(default_factory=list)
+    structure: Model | None = None
+    variables: Variables = ()
+
+    def __post_init__(self) -> None:
+        if not self.variables:
+            object.__setattr__(self, "variables", self.model.variables)
+
+    @classmethod
+    def of(cls, result: "Fit | Model") -> "Fit":
+        """A fit as it is, or a given model as a fit of no samples."""
+        return result if isinstance(result, Fit) else cls(result, "given", n_samples=0)
+
+    @cached_property
+    def network(self) -> Network:
+        """The couplings with their errors and flags, as tables and plots take them."""
+        network = self.model.network()
+        stderr = None if self.stderr is None else self.stderr.values[self.model.orders > 1]
+        reliable = network.reliable
+        if self.unreliable:
+            unreliable = set(self.unreliable)
+            reliable = np.array([term not in unreliable for term in network.terms], bool)
+        return replace(network, variables=self.variables, stderr=stderr, reliable=reliable)
 
     @property
     def edges(self) -> list[tuple[int, int]]:
-        """The index pairs i < j with a non-zero coupling."""
-        return self.model.edges
+        """The pairs i < j that the fit claims, in order."""
+        return self.network.edges
 
     def thresholded(self, threshold: float) -> "Fit":
-        """The fit without the couplings of size `threshold` or less; fields always stay."""
+        """The fit without the couplings of size `threshold` or less. Fields always stay."""
         if not threshold:
             return self
         kept = (self.model.orders == 1) | (np.abs(self.model.values) > threshold)
-        stderr = None if self.stderr is None else self.stderr.with_terms(kept)
-        options = {**self.options, "threshold": threshold}
-        return replace(self, model=self.model.with_terms(kept), stderr=stderr, options=options)
+        fit = self if kept.all() else self.with_terms(kept)
+        strictest = max(threshold, self.options.get("threshold", 0))
+        return replace(fit, options={**self.options, "threshold": strictest})
+
+    def with_terms(self, kept: np.ndarray) -> "Fit":
+        """Only the terms that `kept` marks, in every part that has or names terms."""
+        model = self.model.with_terms(kept)
+        inverse_fisher = self.inverse_fisher
+        if inverse_fisher is not None:
+            parameters, ties = np.unique(model.ties, return_inverse=True)
+            model = model.with_ties(ties)
+            inverse_fisher = inverse_fisher[parameters][:, parameters]
+        return replace(
+            self,
+            model=model,
+            stderr=None if self.stderr is None else model.with_values(self.stderr.values[kept]),
+            caveats=_caveats_about(model, self.caveats),
+            entropy=None,
+            inverse_fisher=inverse_fisher,
+            unreliable=[term for term in self.unreliable if term in model.terms],
+        )
+
+    def describe(self) -> str:
+        text = (
+            f"Fit by {self.method}: {self.model.n_spins:,} spins, {self.n_samples:,} samples, "
+            f"{len(self.edges):,} edges"
+        )
+        n_larger = np.count_nonzero(self.network.larger().established)
+        return f"{text}, {n_larger:,} larger terms" if n_larger else text
 
     def __repr__(self) -> str:
-        size = (
-            f"{self.model.n_spins:,} spins, {self.n_samples:,} samples, {len(self.edges):,} edges"
-        )
-        return "\n".join([f"<Fit by {self.method}: {size}>", *self.caveats])
+        return "\n".join([f"<{self.describe()}>", *self.caveats])
 
     def _repr_html_(self) -> str:
-        heading = repr(self).partition("\n")[0]
-        return display.summary(
-            [heading.strip("<>"), *self.caveats], display.strongest_terms(self.model, self.stderr)
-        )
+        terms = display.strongest_terms(self.model, self.stderr)
+        return display.summary(self.describe(), terms, self.caveats)
+
+
+def _caveats_about(model: Model, caveats: list[str]) -> list[str]:
+    """The caveats without the terms that the model lacks, and without those that then list none."""
+    if not any(isinstance(caveat, TermCaveat) for caveat in caveats):
+        return caveats
+    present = {term_names(term, model.names) for term in model.terms}
+    remaining: list[str] = []
+    for caveat in caveats:
+        if not isinstance(caveat, TermCaveat):
+            remaining.append(caveat)
+        elif not present.isdisjoint(caveat.terms):
+            remaining.append(caveat.about(present))
+    return remaining

@@ -1,8 +1,8 @@
 """An Ising model with terms of any order."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
-from numbers import Integral
 from types import MappingProxyType
 from typing import Self
 
@@ -11,19 +11,30 @@ from numpy.typing import ArrayLike
 
 from isingviz.base.errors import InputError, require_count
 from isingviz.core import display
-from isingviz.core.names import checked_names
+from isingviz.core.names import checked_names, positions_by_name
+from isingviz.core.network import Network
+from isingviz.core.terms import (
+    MAX_MODEL_SPINS,
+    Term,
+    as_terms,
+    checked_term,
+    orders_of,
+    pairwise_members,
+    spins_named,
+)
+from isingviz.core.variable import Variables, binary_variables
 
-Term = tuple[int, ...]
-
-MAX_MODEL_SPINS = 10_000_000
-MAX_DENSE_SPINS = 20_000
+MAX_DENSE_SPINS = 20_000  # whose J takes 3.2 GB
 
 
 class Model:
     """P(s) ~ exp(sum of value * product of the term's spins), for s = +-1. Models never change.
 
+    A term of one spin is a field, and any larger one is a coupling. `model[0, 1]` and
+    `model["mood", "sleep"]` give a term's value, and `(0, 1) in model` says whether it has the term.
+
     Attributes:
-        members: a row of ascending spin indices for each term, padded with -1 to at least two columns.
+        members: a row of ascending spin positions for each term, padded with -1 to at least two.
         values: the coefficient of each term.
         ties: the parameter of each term; terms that share a number share one parameter.
         layout: (x, y) for each spin, where the model has a natural drawing.
@@ -40,18 +51,12 @@ class Model:
             raise InputError(
                 "Model takes a mapping such as {(0, 1): 0.4}; for a matrix use Model.from_arrays."
             )
-        keys = [_checked_term(term) for term in terms]
-        if len(set(keys)) < len(keys):
-            repeated = next(key for key in keys if keys.count(key) > 1)
-            raise InputError(f"The term {repeated} is given twice, in different orders.")
-        width = max([2, *map(len, keys)])
-        members = np.array([key + (-1,) * (width - len(key)) for key in keys], np.int64).reshape(
-            -1, width
-        )
-        names = None if names is None else tuple(names)
+        members = _members_of([checked_term(term) for term in terms])
+        if names is not None:
+            names = tuple(names)
         if n_spins is None:
             n_spins = int(members.max(initial=-1)) + 1 if names is None else len(names)
-        self._set(members, list(terms.values()), n_spins, names, None, None)
+        self._fill(members, list(terms.values()), n_spins, names=names)
 
     @classmethod
     def from_members(
@@ -66,7 +71,7 @@ class Model:
     ) -> Self:
         """Build from the arrays that the class describes, without a loop over terms."""
         model = cls.__new__(cls)
-        model._set(members, values, n_spins, names, ties, layout)
+        model._fill(members, values, n_spins, names=names, ties=ties, layout=layout)
         return model
 
     @classmethod
@@ -86,18 +91,20 @@ class Model:
             raise InputError(
                 f"h must hold one field for each of the {len(J)} spins, not shape {fields.shape}."
             )
-        spins, pairs = np.flatnonzero(fields), np.argwhere(np.triu(J))
+        spins = np.flatnonzero(fields)
+        pairs = np.argwhere(np.triu(J))
         values = np.concatenate([fields[spins], J[pairs[:, 0], pairs[:, 1]]])
         return cls.from_members(pairwise_members(spins, pairs), values, len(J), names=names)
 
-    def _set(
+    def _fill(
         self,
         members: np.ndarray,
         values: ArrayLike,
         n_spins: int,
+        *,
         names: Iterable[Hashable] | None,
-        ties: np.ndarray | None,
-        layout: np.ndarray | None,
+        ties: np.ndarray | None = None,
+        layout: np.ndarray | None = None,
     ) -> None:
         self.n_spins = require_count("The number of spins", n_spins, most=MAX_MODEL_SPINS)
         self.names = checked_names(names, self.n_spins)
@@ -119,7 +126,7 @@ class Model:
         )
 
     def with_terms(self, kept: np.ndarray) -> Self:
-        """Only the terms that `kept` marks."""
+        """Only these terms, given as positions or as a mask."""
         return self.from_members(
             self.members[kept],
             self.values[kept],
@@ -129,17 +136,31 @@ class Model:
             layout=self.layout,
         )
 
+    def with_ties(self, ties: np.ndarray) -> Self:
+        """The same terms with other numbers for their parameters."""
+        return self.from_members(
+            self.members, self.values, self.n_spins, names=self.names, ties=ties, layout=self.layout
+        )
+
     def of_spins(self, spins: np.ndarray) -> Self:
         """Only the terms within these ascending spins, which are numbered afresh."""
-        places = np.full(self.n_spins + 1, -2)
-        places[spins], places[-1] = np.arange(len(spins)), -1
-        members = places[self.members]
-        kept = (members > -2).all(axis=1)
-        layout = None if self.layout is None else self.layout[spins]
-        names = [self.names[spin] for spin in spins]
+        outside = -2
+        new_position = np.full(self.n_spins + 1, outside)
+        new_position[spins] = np.arange(len(spins))
+        new_position[-1] = -1  # the padding stays
+        members = new_position[self.members]
+        kept = (members != outside).all(axis=1)
         return self.from_members(
-            members[kept], self.values[kept], len(spins), names=names, layout=layout
+            members[kept],
+            self.values[kept],
+            len(spins),
+            names=[self.names[spin] for spin in spins],
+            layout=None if self.layout is None else self.layout[spins],
         )
+
+    @cached_property
+    def variables(self) -> Variables:
+        return binary_variables(self.names)
 
     @property
     def terms(self) -> Mapping[Term, float]:
@@ -147,13 +168,12 @@ class Model:
 
     @cached_property
     def _terms(self) -> dict[Term, float]:
-        rows = zip(self.members.tolist(), self.orders.tolist(), self.values.tolist(), strict=True)
-        return {tuple(row[:order]): value for row, order, value in rows}
+        return dict(zip(as_terms(self.members), self.values.tolist(), strict=True))
 
     @cached_property
     def orders(self) -> np.ndarray:
         """The number of spins in each term."""
-        return _frozen(np.sum([column >= 0 for column in self.members.T], axis=0))
+        return _frozen(orders_of(self.members))
 
     @property
     def order(self) -> int:
@@ -162,19 +182,23 @@ class Model:
 
     @property
     def h(self) -> np.ndarray:
+        """The field of each spin."""
+        is_field = self.orders == 1
         fields = np.zeros(self.n_spins)
-        fields[self.members[self.orders == 1, 0]] = self.values[self.orders == 1]
+        fields[self.members[is_field, 0]] = self.values[is_field]
         return _frozen(fields)
 
     @cached_property
     def J(self) -> np.ndarray:
+        """The couplings of pairs, as a symmetric matrix."""
         if self.n_spins > MAX_DENSE_SPINS:
             raise InputError(
                 f"A dense J is limited to {MAX_DENSE_SPINS:,} spins; read `terms` instead."
             )
+        is_pair = self.orders == 2
+        i, j = self.members[is_pair, :2].T
         couplings = np.zeros((self.n_spins, self.n_spins))
-        i, j = self.members[self.orders == 2, :2].T
-        couplings[i, j] = couplings[j, i] = self.values[self.orders == 2]
+        couplings[i, j] = couplings[j, i] = self.values[is_pair]
         return _frozen(couplings)
 
     def adjacency(self) -> np.ndarray:
@@ -184,52 +208,68 @@ class Model:
     @property
     def edges(self) -> list[tuple[int, int]]:
         """The pairs i < j with a non-zero coupling, in order."""
-        i, j = self.members[(self.orders == 2) & (self.values != 0), :2].T.tolist()
-        return sorted(zip(i, j, strict=True))
+        return self.network().edges
 
-    def __getitem__(self, term: int | Term) -> float:
-        """The coefficient of a term, in any order of its spins; zero if the model lacks it."""
-        key = _checked_term(term)
-        if key[-1] >= self.n_spins:
-            raise IndexError(f"The model has {self.n_spins} spins, so there is no spin {key[-1]}.")
-        return self._terms.get(key, 0.0)
+    def network(self) -> Network:
+        """The couplings, in the order of `members`, as everything that shows them takes them."""
+        is_coupling = self.orders > 1
+        return Network.of_couplings(
+            self.variables,
+            self.members[is_coupling],
+            self.values[is_coupling],
+            fields=self.h,
+            layout=self.layout,
+        )
+
+    def __getitem__(self, term: object) -> float:
+        """The coefficient of a term, by names or positions in any order; 0 if the model lacks it."""
+        return self._terms.get(self._term(term), 0.0)
+
+    def __contains__(self, term: object) -> bool:
+        try:
+            return self._term(term) in self._terms
+        except (InputError, IndexError):
+            return False
+
+    def __iter__(self) -> Iterator[Term]:
+        return iter(self._terms)
+
+    def _term(self, key: object) -> Term:
+        term = checked_term(spins_named(key, self._position_of_name))
+        if term[-1] >= self.n_spins:
+            raise IndexError(f"The model has {self.n_spins} spins, so there is no spin {term[-1]}.")
+        return term
+
+    @cached_property
+    def _position_of_name(self) -> dict[Hashable, int]:
+        return positions_by_name(self.names)
 
     def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Model) and self.names == other.names and self._terms == other._terms
-        )
+        if not isinstance(other, Model):
+            return False
+        return self.names == other.names and self._terms == other._terms
+
+    def describe(self) -> str:
+        n_terms = np.bincount(self.orders, minlength=3)
+        text = f"Model: {self.n_spins:,} spins, {n_terms[1]:,} fields, {n_terms[2]:,} couplings"
+        if self.order > 2:
+            text += f", {n_terms[3:].sum():,} higher-order terms"
+        return text
 
     def __repr__(self) -> str:
-        counts = np.bincount(self.orders, minlength=3)
-        higher = f", {counts[3:].sum():,} higher-order terms" if len(counts) > 3 else ""
-        return f"<Model: {self.n_spins:,} spins, {counts[1]:,} fields, {counts[2]:,} couplings{higher}>"
+        return f"<{self.describe()}>"
 
     def _repr_html_(self) -> str:
-        return display.summary([repr(self).strip("<>")], display.strongest_terms(self))
+        return display.summary(self.describe(), display.strongest_terms(self))
 
 
-def pairwise_members(spins: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-    """The `members` of a model with fields on `spins` and then couplings on `pairs`."""
-    return np.concatenate([np.column_stack([spins, np.full(len(spins), -1)]), pairs.reshape(-1, 2)])
-
-
-def sorted_members(members: np.ndarray) -> np.ndarray:
-    """Rows of spins and -1, in any order, as `members`."""
-    ordered = np.sort(np.where(members < 0, MAX_MODEL_SPINS, members), axis=-1)
-    return np.where(ordered == MAX_MODEL_SPINS, -1, ordered)
-
-
-def _checked_term(term: object) -> Term:
-    spins = term if isinstance(term, tuple | frozenset) else (term,)
-    if not spins or not all(
-        isinstance(spin, Integral) and 0 <= int(spin) < MAX_MODEL_SPINS for spin in spins
-    ):
-        raise InputError(
-            f"A term is a tuple of spin indices from 0 to {MAX_MODEL_SPINS - 1:,}, such as (0, 1), not {term!r}."
-        )
-    if len(set(spins)) < len(spins):
-        raise InputError(f"The term {term!r} repeats a spin.")
-    return tuple(sorted(map(int, spins)))
+def _members_of(terms: list[Term]) -> np.ndarray:
+    if len(set(terms)) < len(terms):
+        repeated, _ = Counter(terms).most_common(1)[0]
+        raise InputError(f"The term {repeated} is given twice, in different orders.")
+    width = max([2, *map(len, terms)])
+    rows = [term + (-1,) * (width - len(term)) for term in terms]
+    return np.array(rows, np.int64).reshape(-1, width)
 
 
 def _finite(values: ArrayLike, what: str) -> np.ndarray:

@@ -1,17 +1,18 @@
-"""Labels of spins."""
+"""The names of spins."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
 
 import numpy as np
 
-from isingviz.base.errors import InputError, listing
+from isingviz.base.errors import InputError
+from isingviz.base.wording import listing
 
 Names = tuple[Hashable, ...]
 
 
 def checked_names(names: Iterable[Hashable] | None, n_spins: int) -> Names:
-    """One distinct label for each spin; unnamed spins are labelled by their index."""
+    """One distinct name for each spin; unnamed spins are named by their position."""
     if names is None:
         return tuple(range(n_spins))
     labels = tuple(name.item() if isinstance(name, np.generic) else name for name in names)
@@ -23,17 +24,28 @@ def checked_names(names: Iterable[Hashable] | None, n_spins: int) -> Names:
     return labels
 
 
-def positions(spins: Iterable[Hashable], names: Names) -> np.ndarray:
+def is_unnamed(names: Names) -> bool:
+    """Whether the spins are only numbered."""
+    return names == tuple(range(len(names)))
+
+
+def positions_by_name(names: Names) -> dict[Hashable, int]:
+    """Each spin's position, under its name and under the text of its name."""
+    by_text: dict[Hashable, int] = {str(name): position for position, name in enumerate(names)}
+    return by_text | {name: position for position, name in enumerate(names)}
+
+
+def structure_positions(spins: Iterable[Hashable], names: Names) -> np.ndarray:
     """Where each of a structure's spins stands among `names`.
 
-    Spins are matched by label, also as text, since a file's header is text. Integers stand for positions only
-    if no label could be mistaken for one.
+    Spins are matched by name, also as text, since a file's header is text. Integers stand for
+    positions only if no name could be mistaken for one.
     """
-    position: dict[Hashable, int] = {str(name): index for index, name in enumerate(names)}
+    position_of = positions_by_name(names)
     if not any(str(name).isdecimal() for name in names):
-        position.update({str(index): index for index in range(len(names))})
-    position.update({name: index for index, name in enumerate(names)})
-    found = {spin: position.get(spin, position.get(str(spin))) for spin in spins}
-    if missing := [spin for spin, index in found.items() if index is None]:
-        raise InputError(f"The structure names spins that the samples lack: {listing(missing)}.")
+        position_of |= {str(position): position for position in range(len(names))}
+    found = {spin: position_of.get(spin, position_of.get(str(spin))) for spin in spins}
+    unknown = [spin for spin, position in found.items() if position is None]
+    if unknown:
+        raise InputError(f"The structure names spins that the samples lack: {listing(unknown)}.")
     return np.array(list(found.values()), np.int64)

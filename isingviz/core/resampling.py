@@ -4,57 +4,52 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from isingviz.core.rows import Dependence, Rows
 from isingviz.core.samples import Samples
 
 N_FOLDS = 5
 
 
-def reweighted(samples: Samples, counts: np.ndarray) -> Samples:
-    """The rows with other counts, worth as much each as before."""
-    result = Samples.trusted(samples.spins[counts > 0], counts[counts > 0], samples.names)
-    result.dependence = samples.dependence._replace(block=1)
-    return result
+def joined(parts: Sequence[Samples], dependence: Dependence) -> Samples:
+    """The rows of several samples of the same variables, which are known to have `dependence`."""
+    spins = np.concatenate([part.spins for part in parts])
+    counts = np.concatenate([part.counts for part in parts])
+    rows = Rows(counts, independent=True, dependence=dependence)
+    return Samples.trusted(spins, parts[0].variables, rows)
 
 
-def joined(parts: Sequence[Samples]) -> Samples:
-    spins, counts = (
-        np.concatenate([part.spins for part in parts]),
-        np.concatenate([part.counts for part in parts]),
-    )
-    return Samples.trusted(spins, counts, parts[0].names)
+def block_numbers(n_rows: int, block: int) -> np.ndarray:
+    """The number of each row's block. Blocks are equal to within a row, and at least `block` long."""
+    n_blocks = max(1, n_rows // block)
+    return np.arange(n_rows) * n_blocks // n_rows
 
 
 def block_of_row(samples: Samples) -> np.ndarray:
-    """The number of each row's block; blocks are of nearly equal length."""
-    n_rows = len(samples.spins)
-    return np.arange(n_rows) * max(1, n_rows // samples.dependence.block) // n_rows
+    return block_numbers(len(samples.rows), samples.dependence.block)
 
 
 def resampled(samples: Samples, rng: np.random.Generator) -> Samples:
     """A bootstrap sample."""
-    if samples.dependence.block == 1:
-        return reweighted(
-            samples, rng.multinomial(samples.n_samples, samples.counts / samples.n_samples)
-        )
+    if not samples.dependence.is_series:
+        counts = rng.multinomial(samples.n_samples, samples.counts / samples.n_samples)
+        return samples.take(counts=counts)
     blocks = block_of_row(samples)
-    return reweighted(
-        samples,
-        np.bincount(rng.integers(blocks[-1] + 1, size=blocks[-1] + 1), minlength=blocks[-1] + 1)[
-            blocks
-        ],
-    )
+    n_blocks = blocks[-1] + 1
+    times_drawn = np.bincount(rng.integers(n_blocks, size=n_blocks), minlength=n_blocks)
+    return samples.take(counts=times_drawn[blocks])
 
 
 def folds(samples: Samples) -> Iterator[tuple[Samples, Samples]]:
-    """Training and test parts. Rows that are no time series are dealt whatever their order."""
-    if samples.dependence.block > 1:
-        shares = np.eye(N_FOLDS, dtype=np.int64)[block_of_row(samples) % N_FOLDS]
+    """The training and the test part of each fold."""
+    if samples.dependence.is_series:
+        fold_of_row = block_of_row(samples) % N_FOLDS
+        counts_by_fold = np.eye(N_FOLDS, dtype=np.int64)[fold_of_row]
     else:
+        # Merged first, so that the folds do not depend on the order of the rows.
         samples = samples.merged()
-        shares = np.random.default_rng(0).multinomial(samples.counts, np.full(N_FOLDS, 1 / N_FOLDS))
-    for held in shares.T:
-        if 0 < held.sum() < samples.n_samples:
-            yield (
-                reweighted(samples, samples.counts - held).compacted(),
-                reweighted(samples, held).compacted(),
-            )
+        chances = np.full(N_FOLDS, 1 / N_FOLDS)
+        counts_by_fold = np.random.default_rng(0).multinomial(samples.counts, chances)
+    for held_out in counts_by_fold.T:
+        if 0 < held_out.sum() < samples.n_samples:
+            training = samples.take(counts=samples.counts - held_out)
+            yield training.compacted(), samples.take(counts=held_out).compacted()

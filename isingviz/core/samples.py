@@ -1,36 +1,51 @@
 """Binary samples, from anything that looks like them."""
 
-import sys
-from collections.abc import Collection, Hashable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from isingviz.base.errors import InputError
+from isingviz.base.wording import listing
 from isingviz.core import display
-from isingviz.core.decoding.arrays import by_row, plain_spins
-from isingviz.core.names import checked_names
-from isingviz.core.timeseries.dependence import Dependence, is_time_series, measure
+from isingviz.core.decoding.arrays import by_row
+from isingviz.core.decoding.sources import decode_source, has_lost_its_order
+from isingviz.core.distinct import repeats_often, row_keys
+from isingviz.core.names import Names, checked_names
+from isingviz.core.rows import Dependence, Rows, checked_counts
+from isingviz.core.timeseries import is_time_series, measure_dependence
+from isingviz.core.variable import Variables, coding_notes, renamed
 
-MAX_CELLS = 4_000_000_000
-MAX_SAMPLES = 2**53
+_SHORTEST_SERIES = 4  # rows
 
 
+@dataclass(frozen=True, eq=False, init=False, repr=False)
 class Samples:
-    """Rows of +-1 spins, each with a count. A missing cell is 0.
+    """Rows of +-1 spins, each with a count. Samples never change: `take` gives others.
 
-    `data` may be an array, a DataFrame, a dimod SampleSet or other Samples, with a row for each sample, in
-    any two-valued coding. `independent` says whether the rows are independent or a time series, where you know;
-    otherwise that is measured.
+    Args:
+        data: an array, a DataFrame, a dimod SampleSet or other Samples, with a row for each sample,
+            in any two-valued coding.
+        counts: how many samples each row stands for.
+        names: one for each column.
+        independent: whether the rows are independent or a time series, where you know. Otherwise
+            that is measured.
 
     Attributes:
-        notes: sentences on how the data were understood, such as the value taken as +1.
-        caveats: sentences on what was left out; every fit repeats them.
-        groups: the samples of each value of the column that was read as the `group`, if any.
+        spins: -1 or +1 for each row and variable, and 0 for a missing cell.
+        variables: each column's name, and the values that became -1 and +1.
+        rows: the counts and groups of the rows, and what is known of their order.
     """
+
+    spins: np.ndarray
+    variables: Variables
+    rows: Rows
+    # Sentences on the source, which stay true of any part of it. The rest are written on demand.
+    _source_notes: tuple[str, ...]
+    _source_caveats: tuple[str, ...]
 
     def __init__(
         self,
@@ -40,105 +55,101 @@ class Samples:
         names: Iterable[Hashable] | None = None,
         independent: bool | None = None,
     ) -> None:
-        self.notes: list[str] = []
-        self.caveats: list[str] = []
-        self.groups: dict[str, Samples] = {}
         if isinstance(data, Samples):
-            self.notes, self.caveats, self.groups = (
-                data.notes.copy(),
-                data.caveats.copy(),
-                data.groups,
-            )
-            names, counts = (
-                data.names if names is None else names,
-                data.counts if counts is None else counts,
-            )
-            data, independent = data.spins, data.independent if independent is None else independent
-        elif hasattr(data, "record") and hasattr(data, "variables"):
-            if (
-                independent is None
-                and (np.diff(data.record.energy) >= 0).all()
-                and np.ptp(data.record.energy)
-            ):
-                independent = True  # sorted by energy, so their order in time is lost
-            data, labels, occurrences = _from_sampleset(data)
-            names, counts = (
-                labels if names is None else names,
-                occurrences if counts is None else counts,
-            )
-
-        if isinstance(data, Collection) and isinstance(
-            next(iter(data if getattr(data, "ndim", 1) else ()), None), Mapping
-        ):
-            import pandas as pd
-
-            data = pd.DataFrame([dict(row) for row in data])
-
-        is_frame = "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame)
-        table = data if is_frame else _as_array(data)
-        if 0 in table.shape:
-            raise InputError("There are no samples: the table is empty.")
-        if table.size > MAX_CELLS:
-            raise InputError(
-                f"Samples are limited to {MAX_CELLS:,} cells, and these have {table.size:,}."
-            )
-        weights = None if counts is None else checked_counts(counts, len(table))
-        if not is_frame and (plain := plain_spins(table)):
-            spins = plain[0]
+            self._copy(data, counts, names, independent)
+            return
+        decoded = decode_source(data, counts, names)
+        if independent is None and has_lost_its_order(data):
+            independent = True
+        if decoded.counts is None:
+            rows = Rows.single(len(decoded.spins), independent)
         else:
-            from isingviz.core.decoding.table import (
-                decode,  # pandas is slow to import, and plain arrays need none
-            )
+            rows = Rows(decoded.counts, independent)
+        self._fill(decoded.spins, decoded.variables, rows, decoded.notes, decoded.caveats)
 
-            decoded = decode(table, weights, names)
-            spins, weights, names = decoded.spins, decoded.counts, decoded.names
-            self.notes, self.caveats = decoded.notes, decoded.caveats
-        if weights is not None and not weights.all():
-            spins, weights = spins[weights > 0], weights[weights > 0]
-        self._set(spins, weights, names, independent)
+    @classmethod
+    def of(cls, data: Any) -> "Samples":
+        """What every call that takes samples does with them first."""
+        return data if isinstance(data, Samples) else cls(data)
 
     @classmethod
     def trusted(
         cls,
         spins: np.ndarray,
-        counts: np.ndarray | None,
-        names: Iterable[Hashable],
-        independent: bool | None = True,
-    ) -> "Samples":
-        """Take over an int8 array that is known to hold spins, without checking or copying it."""
+        variables: Variables,
+        rows: Rows | None = None,
+        *,
+        notes: Iterable[str] = (),
+        caveats: Iterable[str] = (),
+    ) -> Self:
+        """Take over an int8 array that is known to hold spins, without checking or copying it.
+
+        By default each row is one independent sample.
+        """
         samples = cls.__new__(cls)
-        samples.notes, samples.caveats, samples.groups = [], [], {}
-        samples._set(spins, counts, names, independent)
+        if rows is None:
+            rows = Rows.single(len(spins))
+        samples._fill(spins, variables, rows, notes, caveats)
         return samples
 
-    def _set(
+    def _copy(
         self,
-        spins: np.ndarray,
-        counts: np.ndarray | None,
+        other: "Samples",
+        counts: ArrayLike | None,
         names: Iterable[Hashable] | None,
         independent: bool | None,
     ) -> None:
-        if not len(spins):
+        """Spins are never decoded twice, since their 0 is a gap and not a value."""
+        variables = other.variables
+        if names is not None:
+            variables = renamed(variables, checked_names(names, other.n_spins))
+        changes: dict[str, Any] = {}
+        if counts is not None:
+            changes["counts"] = checked_counts(counts, len(other.rows))
+        if independent is not None:
+            changes["independent"] = independent
+        rows = replace(other.rows, dependence=None, **changes) if changes else other.rows
+        self._fill(other.spins, variables, rows, other._source_notes, other._source_caveats)
+
+    def _fill(
+        self,
+        spins: np.ndarray,
+        variables: Variables,
+        rows: Rows,
+        notes: Iterable[str],
+        caveats: Iterable[str],
+    ) -> None:
+        if not rows.counts.all():
+            occurs = rows.counts > 0
+            spins = spins[occurs]
+            rows = rows.take(occurs)
+        if not len(rows):
             raise InputError("There are no samples: every count is zero.")
-        self.spins = by_row(spins)
-        self.counts = np.ones(len(spins), np.int64) if counts is None else counts
-        self.spins.flags.writeable = self.counts.flags.writeable = False
-        self.n_spins: int = spins.shape[1]
-        self.n_samples = int(self.counts.sum())
-        self.names = checked_names(names, self.n_spins)
-        if independent is False and self.n_samples > len(spins):
-            raise InputError("Counted rows have no order in time, so they cannot be a time series.")
-        self.independent = True if self.n_samples > len(spins) else independent
+        spins = by_row(spins)
+        spins.flags.writeable = False
+        vars(self).update(
+            spins=spins,
+            variables=variables,
+            rows=rows,
+            _source_notes=tuple(notes),
+            _source_caveats=tuple(caveats),
+        )
 
     @cached_property
-    def dependence(self) -> Dependence:
-        """How much the rows depend on each other; every error bar, threshold and resample allows for it."""
-        if self.independent or len(self.spins) < 4:
-            return Dependence()
-        spins = self.filled(np.random.default_rng(0)) if self.n_missing else self.spins
-        return (
-            measure(spins) if self.independent is False or is_time_series(spins) else Dependence()
-        )
+    def names(self) -> Names:
+        return tuple(variable.name for variable in self.variables)
+
+    @property
+    def counts(self) -> np.ndarray:
+        return self.rows.counts
+
+    @property
+    def n_spins(self) -> int:
+        return len(self.variables)
+
+    @cached_property
+    def n_samples(self) -> int:
+        return int(self.counts.sum())
 
     @cached_property
     def n_missing(self) -> int:
@@ -147,117 +158,172 @@ class Samples:
             return 0
         return int(self.counts @ np.count_nonzero(self.spins == 0, axis=1))
 
-    def filled(self, rng: np.random.Generator) -> np.ndarray:
-        """The spins, with each missing cell drawn as often up as the rest of its column is."""
-        up, seen = (self.counts @ marked for marked in (self.spins > 0, self.spins != 0))
-        spins, gaps = self.spins.copy(), np.nonzero(self.spins == 0)
-        spins[gaps] = np.where(rng.random(len(gaps[1])) * seen[gaps[1]] < up[gaps[1]], 1, -1)
-        return spins
-
-    def of_rows(self, rows: np.ndarray) -> "Samples":
-        """Only these rows, in their order."""
-        return Samples.trusted(self.spins[rows], self.counts[rows], self.names, self.independent)
-
-    def complete(self) -> "Samples":
-        """Only the rows without a missing cell."""
+    @cached_property
+    def n_complete(self) -> int:
+        """The number of samples without a missing cell."""
         if not self.n_missing:
-            return self
-        if not len(whole := np.flatnonzero(self.spins.all(axis=1))):
-            raise InputError(
-                "Every row has a missing cell. Use auto, or exclude the columns with the most gaps."
-            )
-        return self.of_rows(whole)
+            return self.n_samples
+        return int(self.counts @ self.spins.all(axis=1))
+
+    @cached_property
+    def dependence(self) -> Dependence:
+        """How much the rows depend on each other. Errors, thresholds and resamples allow for it."""
+        if self.rows.dependence is not None:
+            return self.rows.dependence
+        if self.rows.independent or len(self.rows) < _SHORTEST_SERIES:
+            return Dependence()
+        spins = self.filled(np.random.default_rng(0))
+        if self.rows.independent is False or is_time_series(spins):
+            return measure_dependence(spins)
+        return Dependence()
 
     @property
     def n_effective(self) -> float:
         """The number of independent samples that would tell as much about the couplings."""
         return self.n_samples / self.dependence.inflation
 
-    def of_spins(self, spins: np.ndarray) -> "Samples":
-        """Only these columns, with the dependence of the whole."""
-        chosen = Samples.trusted(
-            self.spins[:, spins], self.counts, [self.names[i] for i in spins], self.independent
-        )
-        chosen.dependence = self.dependence
-        return chosen
+    @property
+    def groups(self) -> dict[str, "Samples"]:
+        """The samples of each value of the column that was read as the `group`, if any."""
+        return dict(self._groups)
 
-    def compacted(self) -> "Samples":
-        """`merged`, if the first rows suggest that it would save much."""
-        probe = row_keys(self.spins[:: max(1, len(self.spins) // 1024 // 64)][:1024])
-        saves = len(self.spins) > 2 ** min(self.n_spins, 60) or len(np.unique(probe)) < 0.9 * len(
-            probe
-        )
-        return self.merged() if saves else self
+    @cached_property
+    def _groups(self) -> dict[str, "Samples"]:
+        group = self.rows.group
+        if group is None:
+            return {}
+        ungrouped = self._with(rows=replace(self.rows, group=None))
+        return {
+            label: ungrouped.take(group.codes == group.labels.index(label))
+            for label in self.rows.group_sizes()
+        }
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on how the data were understood, such as the value taken as +1."""
+        notes = [*self._source_notes, *coding_notes(self.variables)]
+        if self.rows.group is not None:
+            sizes = (f"{label} ({size:,})" for label, size in self.rows.group_sizes().items())
+            notes.append(f"The column {self.rows.group.column} makes the groups {listing(sizes)}.")
+        return notes
+
+    @property
+    def caveats(self) -> list[str]:
+        """Sentences on what is missing or was left out. Every fit repeats them."""
+        caveats = list(self._source_caveats)
+        if self.n_missing:
+            caveats.append(
+                f"Missing cells: {self.n_missing:,}, in {self.n_samples - self.n_complete:,} of "
+                f"the {self.n_samples:,} rows."
+            )
+        if self.rows.group is not None:
+            n_ungrouped = self.n_samples - sum(self.rows.group_sizes().values())
+            if n_ungrouped:
+                caveats.append(
+                    f"{n_ungrouped:,} rows have an empty or NA {self.rows.group.column}: they are "
+                    "fitted, but in no group."
+                )
+        return caveats
+
+    def take(
+        self,
+        rows: ArrayLike | slice | None = None,
+        *,
+        columns: Sequence[int] | np.ndarray | None = None,
+        counts: ArrayLike | None = None,
+    ) -> "Samples":
+        """A part of the samples, or the same rows with other counts.
+
+        The result keeps its levels, groups, gaps and notes.
+
+        Args:
+            rows: positions, a mask or a slice. A part of a time series is measured afresh.
+            columns: the positions of the variables to keep. They keep the dependence of the whole.
+            counts: one for each row taken, as in a resample. Rows at 0 go. The order in time is
+                lost, but a sample is still worth what one of the whole was.
+        """
+        spins = self.spins
+        variables = self.variables
+        taken = self.rows
+        if columns is not None:
+            spins = spins[:, columns]
+            variables = tuple(variables[column] for column in np.arange(self.n_spins)[columns])
+            taken = replace(taken, dependence=self.dependence)
+        if rows is not None:
+            positions = np.arange(len(taken))[rows]  # type: ignore[index]
+            if not len(positions):
+                raise InputError("There are no samples: no row was taken.")
+            spins = spins[positions]
+            taken = taken.take(positions)
+        if counts is not None:
+            taken = replace(
+                taken,
+                counts=checked_counts(counts, len(taken)),
+                independent=True,
+                dependence=self.dependence._replace(block=1),
+            )
+        return self._with(spins=spins, variables=variables, rows=taken)
+
+    def complete(self) -> "Samples":
+        """Only the rows without a missing cell."""
+        if not self.n_missing:
+            return self
+        return self.take(self.spins.all(axis=1))
 
     def merged(self) -> "Samples":
-        """The same samples with each distinct row once, which forgets their order in time."""
-        keys = row_keys(np.hstack([self.spins, -self.spins]) if self.n_missing else self.spins)
-        _, first, group = np.unique(keys, return_index=True, return_inverse=True)
-        merged = Samples.trusted(
-            self.spins[first], np.bincount(group, self.counts).astype(np.int64), self.names
+        """Each distinct row of each group once, with its count."""
+        marks = [self.spins > 0]
+        if self.n_missing:
+            marks.append(self.spins < 0)
+        if self.rows.group is not None:
+            marks.append(self.rows.group.codes[:, None] == np.arange(len(self.rows.group.labels)))
+        keys = row_keys(np.hstack(marks) if len(marks) > 1 else marks[0])
+        _, first_rows, distinct_row = np.unique(keys, return_index=True, return_inverse=True)
+        return self.take(first_rows, counts=np.bincount(distinct_row, self.counts))
+
+    def compacted(self) -> "Samples":
+        """`merged`, if that would save much."""
+        return self.merged() if repeats_often(self.spins) else self
+
+    def pooled(self) -> "Samples":
+        """The same rows without their groups."""
+        if self.rows.group is None:
+            return self
+        return self._with(rows=replace(self.rows, group=None, dependence=self.dependence))
+
+    def with_spins(self, spins: np.ndarray) -> "Samples":
+        """The same rows with these cells, as when their gaps have been filled."""
+        return self._with(spins=spins, rows=replace(self.rows, dependence=self.dependence))
+
+    def filled(self, rng: np.random.Generator) -> np.ndarray:
+        """The spins, with each missing cell drawn as often up as the rest of its column is."""
+        if not self.n_missing:
+            return self.spins
+        n_up = self.counts @ (self.spins > 0)
+        n_seen = self.counts @ (self.spins != 0)
+        rows, columns = np.nonzero(self.spins == 0)
+        is_up = rng.random(len(columns)) * n_seen[columns] < n_up[columns]
+        spins = self.spins.copy()
+        spins[rows, columns] = np.where(is_up, 1, -1)
+        return spins
+
+    def _with(
+        self, *, rows: Rows, spins: np.ndarray | None = None, variables: Variables | None = None
+    ) -> "Samples":
+        return Samples.trusted(
+            self.spins if spins is None else spins,
+            self.variables if variables is None else variables,
+            rows,
+            notes=self._source_notes,
+            caveats=self._source_caveats,
         )
-        merged.notes, merged.caveats = self.notes.copy(), self.caveats.copy()
-        if self.independent:  # a resample of a time series keeps its worth
-            merged.dependence = self.dependence
-        return merged
+
+    def describe(self) -> str:
+        return f"Samples: {self.n_samples:,} of {self.n_spins:,} spins, in {len(self.rows):,} rows"
 
     def __repr__(self) -> str:
-        size = (
-            f"<Samples: {self.n_samples:,} of {self.n_spins:,} spins, in {len(self.spins):,} rows>"
-        )
-        return "\n".join([size, *self.notes, *self.caveats])
+        return "\n".join([f"<{self.describe()}>", *self.notes, *self.caveats])
 
     def _repr_html_(self) -> str:
-        heading = repr(self).partition("\n")[0]
-        return display.summary(
-            [heading.strip("<>"), *self.notes, *self.caveats], display.first_rows(self)
-        )
-
-
-def row_keys(spins: np.ndarray) -> np.ndarray:
-    """One sortable value for each row, equal only for equal rows."""
-    packed = np.zeros((len(spins), -(-spins.shape[1] // 64) * 8), np.uint8)
-    packed[:, : -(-spins.shape[1] // 8)] = np.packbits(spins > 0, axis=1)
-    return packed.view(np.uint64 if packed.shape[1] == 8 else f"V{packed.shape[1]}")[:, 0]
-
-
-def checked_counts(counts: ArrayLike, n_rows: int) -> np.ndarray:
-    values = np.asarray(counts)
-    if values.shape != (n_rows,):
-        raise InputError(
-            f"counts must hold one number for each of the {n_rows:,} rows, not shape {values.shape}."
-        )
-    if values.dtype.kind not in "iuf" or not ((values >= 0) & (values == np.floor(values))).all():
-        raise InputError("counts must be whole numbers, none negative or missing.")
-    if values.sum(dtype=float) > MAX_SAMPLES:
-        raise InputError(f"The counts may add up to at most {MAX_SAMPLES:,}.")
-    return values.astype(np.int64)
-
-
-def _as_array(data: Any) -> np.ndarray:
-    if isinstance(data, str) or hasattr(data, "__fspath__"):
-        raise InputError("This is a file name, not samples: read it with iv.read_samples.")
-    if np.ma.is_masked(data):
-        return data.astype(float).filled(np.nan)
-    try:
-        array = np.asarray(data.toarray() if hasattr(data, "toarray") else data)
-    except ValueError:
-        raise InputError("Every sample needs the same number of values.") from None
-    if array.ndim != 2:
-        raise InputError(
-            f"Samples are a table with a row for each sample, not an array of shape {array.shape}."
-        )
-    return array
-
-
-def _from_sampleset(sampleset: Any) -> tuple[np.ndarray, list[Hashable], np.ndarray]:
-    """Columns in label order where labels can be sorted, since samplers return them in any order."""
-    labels = list(sampleset.variables)
-    order = list(range(len(labels)))
-    with suppress(TypeError):
-        order = sorted(order, key=labels.__getitem__)
-    return (
-        sampleset.record.sample[:, order],
-        [labels[k] for k in order],
-        sampleset.record.num_occurrences,
-    )
+        sentences = [*self.notes, *self.caveats]
+        return display.summary(self.describe(), display.first_rows(self), sentences)

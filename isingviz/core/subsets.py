@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from isingviz.core.model import sorted_members
+from isingviz.core.terms import sorted_members
 
 
 def term_keys(members: np.ndarray) -> np.ndarray:
@@ -20,17 +20,11 @@ def subset_keys(clusters: np.ndarray) -> np.ndarray:
 
 def subset_members(clusters: np.ndarray, masks: np.ndarray, width: int) -> np.ndarray:
     """The `members` of the subset that each mask picks from its cluster."""
+    size = clusters.shape[1]
+    is_picked = (masks[:, None] >> np.arange(size)) & 1
     members = np.full((len(masks), width), -1)
-    members[:, : clusters.shape[1]] = np.where(
-        masks[:, None] >> np.arange(clusters.shape[1]) & 1, clusters, -1
-    )
+    members[:, :size] = np.where(is_picked, clusters, -1)
     return sorted_members(members)
-
-
-def padded(members: np.ndarray, width: int) -> np.ndarray:
-    result = np.full((len(members), width), -1)
-    result[:, : members.shape[1]] = members
-    return result
 
 
 def find(keys: np.ndarray, among: np.ndarray) -> np.ndarray:
@@ -38,13 +32,24 @@ def find(keys: np.ndarray, among: np.ndarray) -> np.ndarray:
     if not len(among):
         return np.full(keys.shape, -1)
     order = np.argsort(among)
-    found = order[np.minimum(np.searchsorted(among, keys, sorter=order), len(among) - 1)]
-    return np.where(among[found] == keys, found, -1)
+    ranks = np.searchsorted(among, keys, sorter=order)
+    nearest = order[np.minimum(ranks, len(among) - 1)]
+    return np.where(among[nearest] == keys, nearest, -1)
+
+
+def find_terms(members: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """The row of `among` that holds each term of `members`, or -1."""
+    return find(term_keys(members), term_keys(among))
+
+
+def values_at(values: np.ndarray, positions: np.ndarray, absent: float = 0.0) -> np.ndarray:
+    """The values at positions that `find` gave, with `absent` where it found nothing."""
+    return np.append(values, absent)[positions]
 
 
 def _spin_keys(spins: np.ndarray) -> np.ndarray:
-    """SplitMix64's finaliser, which sends the padding to 0."""
+    """The finaliser of the SplitMix64 generator, with its constants. It sends the padding to 0."""
     keys = (spins + 1).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    keys = (keys ^ keys >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    keys = (keys ^ keys >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return keys ^ keys >> np.uint64(31)
+    keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return keys ^ (keys >> np.uint64(31))

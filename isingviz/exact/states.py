@@ -7,6 +7,7 @@ from scipy import special
 
 from isingviz.base.errors import InputError
 from isingviz.core.model import Model
+from isingviz.core.rows import Rows
 from isingviz.core.samples import Samples
 from isingviz.core.subsets import subset_members
 from isingviz.kernels.elimination import walsh_hadamard
@@ -37,9 +38,11 @@ def histogram(model: Model, n_samples: int, rng: np.random.Generator) -> Samples
     down = np.unpackbits(
         states.astype("<u4")[:, None].view(np.uint8), axis=1, count=model.n_spins, bitorder="little"
     )
-    samples = Samples.trusted(1 - 2 * down.view(np.int8), counts[states], model.names)
-    samples.notes.append("Simulated by exact, independent draws.")
-    return samples
+    spins = 1 - 2 * down.view(np.int8)
+    rows = Rows(counts[states], independent=True)
+    return Samples.trusted(
+        spins, model.variables, rows, notes=["Simulated by exact, independent draws."]
+    )
 
 
 def marginal(model: Model, hidden: Collection[int]) -> Model:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isingviz.base.errors import InputError, listing
+from isingviz.base.errors import InputError
+from isingviz.base.wording import listing
 from isingviz.core.fit import Fit
-from isingviz.core.model import Model, pairwise_members
+from isingviz.core.model import Model
 from isingviz.core.samples import Samples
-from isingviz.core.subsets import padded
-from isingviz.inference.engines.sparse.search import price
+from isingviz.core.terms import padded, pairwise_members
 from isingviz.inference.method import Method, Task
+from isingviz.inference.selection import ebic_penalty
 
 
 class Degenerate(NamedTuple):
@@ -88,7 +89,7 @@ class VariedMethod(Method):
         if not len(varied):
             model = Model.from_members(added, values, samples.n_spins, names=samples.names)
             return Fit(model, self.key, samples.n_samples, self.values(), caveats=caveats)
-        reduced = samples.of_spins(varied)
+        reduced = samples.take(columns=varied)
         fit = self.fit_varied(
             Task(reduced, structure and structure.of_spins(varied), None, task.job)
         )
@@ -111,7 +112,7 @@ def _proven(samples: Samples, twins: list[int]) -> bool:
     """Whether being identical pays the price of any other edge."""
     up = np.average(samples.spins[:, twins[0]] > 0, weights=samples.counts)
     evidence = -2 * samples.n_effective * (up * np.log(up) + (1 - up) * np.log1p(-up))
-    return bool(evidence > 2 * price(comb(samples.n_spins, 2), samples.n_effective))
+    return bool(evidence > 2 * ebic_penalty(comb(samples.n_spins, 2), samples.n_effective))
 
 
 def certainty(samples: Samples) -> float:

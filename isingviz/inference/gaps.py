@@ -65,12 +65,10 @@ def fit_with_gaps(task: Task, fit_complete: Callable[[Task], Fit], price: float)
 
 def _stacked(stack: list[Samples], noise: float) -> Samples:
     """Several completions of the same rows, worth 1 / `noise` of one."""
-    samples = joined(stack).merged()
     dependence = stack[0].dependence
-    samples.dependence = dependence._replace(
-        inflation=dependence.inflation * len(stack) * noise, block=1
-    )
-    return samples
+    return joined(
+        stack, dependence._replace(inflation=dependence.inflation * len(stack) * noise, block=1)
+    ).merged()
 
 
 def _pooled(fits: list[Fit]) -> tuple[Model, Model, np.ndarray]:

@@ -7,13 +7,15 @@ from typing import Any, ClassVar
 import param
 
 from isingviz.base.blas import serial_blas
-from isingviz.base.errors import InputError, listing
+from isingviz.base.errors import InputError
 from isingviz.base.job import Job, Progress
 from isingviz.base.options import Options
+from isingviz.base.wording import listing
 from isingviz.core.counts import Counts
 from isingviz.core.fit import Fit
-from isingviz.core.model import MAX_MODEL_SPINS, Model
+from isingviz.core.model import Model
 from isingviz.core.samples import Samples
+from isingviz.core.terms import MAX_MODEL_SPINS
 from isingviz.inference.structure import as_structure
 
 DEFAULT_METHOD = "auto"
@@ -44,7 +46,17 @@ def order_option() -> param.Integer:
 class Method(Options):
     """An inverse method. A subclass with a `key` appears in `learn`, the command and the app.
 
-    Its parameters are its options: widgets, flags and URL keys derive from them.
+    Its `param` parameters are its options: widgets, flags and URL keys derive from them.
+
+    Attributes:
+        key: its name in `learn`.
+        title, summary, fails_when, citation: what menus, pages and reports say of it.
+        needs_structure: it cannot run unless it is told which terms to fit.
+        finds_structure: finding the terms is its purpose, so studies do not tell it the true ones.
+        needs_threshold: its small couplings are noise until a threshold drops them.
+        takes_counts: `Task.samples` may be `Counts`.
+        takes_gaps: it uses rows with missing cells. Otherwise it is given only the complete rows.
+        max_spins: the most that it can fit.
     """
 
     key: ClassVar[str]
@@ -53,10 +65,10 @@ class Method(Options):
     fails_when: ClassVar[str]
     citation: ClassVar[str]
     needs_structure: ClassVar[bool] = False
-    finds_structure: ClassVar[bool] = False  # its purpose, so studies do not give it the true one
-    needs_threshold: ClassVar[bool] = True  # to tell edges from noise
-    takes_counts: ClassVar[bool] = False  # if so, `Task.samples` may be `Counts`
-    takes_gaps: ClassVar[bool] = False  # if not, it is given only the complete rows
+    finds_structure: ClassVar[bool] = False
+    needs_threshold: ClassVar[bool] = True
+    takes_counts: ClassVar[bool] = False
+    takes_gaps: ClassVar[bool] = False
     max_spins: ClassVar[int] = MAX_MODEL_SPINS
 
     threshold = param.Number(
@@ -65,13 +77,42 @@ class Method(Options):
         softbounds=(0, 1),
         step=0.01,
         precedence=2,
-        doc="Keep only couplings larger than this. Half the weakest true coupling is the usual choice.",
+        doc="Keep only couplings larger than this. Half the weakest true coupling is the usual "
+        "choice.",
     )
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         if "key" in vars(cls):
             METHODS[cls.key] = cls
+
+    @classmethod
+    def accepts(cls, data: Samples | Counts) -> bool:
+        """Whether the method takes these data. Menus offer only those that do."""
+        return cls.refusal(data) is None
+
+    @classmethod
+    def refusal(cls, data: Samples | Counts) -> str | None:
+        """Why the method cannot take these data, in words for the user, or None if it can."""
+        if isinstance(data, Counts) and not cls.takes_counts:
+            return f"{cls.title} needs whole samples; count tables serve the closed-form method."
+        n_spins = len(data.variables)
+        if n_spins > cls.max_spins:
+            return (
+                f"{cls.title} is limited to {cls.max_spins:,} spins, and the samples have "
+                f"{n_spins:,}. If the rows are the variables, transpose the table."
+            )
+        if isinstance(data, Samples) and not cls.takes_gaps and not data.n_complete:
+            return (
+                "Every row has a missing cell. Use auto, or exclude the columns with the most gaps."
+            )
+        return None
+
+    @classmethod
+    def usable(cls, samples: Samples) -> Samples:
+        """The rows that the method fits, with their groups pooled."""
+        pooled = samples.pooled()
+        return pooled if cls.takes_gaps else pooled.complete()
 
     @classmethod
     def suits(cls, model: Model) -> bool:
@@ -85,9 +126,8 @@ class Method(Options):
 
 def method_named(key: str) -> type[Method]:
     if not isinstance(key, str) or key.lower() not in METHODS:
-        raise InputError(
-            f"There is no method {key!r}; the methods are {listing(METHODS, most=99)}."
-        )
+        known = listing(METHODS, most=len(METHODS))
+        raise InputError(f"There is no method {key!r}; the methods are {known}.")
     return METHODS[key.lower()]
 
 
@@ -107,48 +147,59 @@ def learn(
 
     Args:
         method: a key of `METHODS`.
-        structure: the terms to fit, as a Model, a networkx graph or pairs of spins; values are ignored.
-        warm_start: an earlier fit of the same spins to start from. It changes the time, not the answer.
+        structure: the terms to fit, as a Model, a networkx graph or pairs of spins. Their values
+            are ignored.
+        warm_start: an earlier fit of the same spins to start from. It changes only the time taken.
         threads: how many to use; all cores by default. The answer does not depend on it.
         progress: called with the share done, from 0 to 1, possibly on another thread.
         cancel: once set, the call raises `Cancelled`.
         options: the method's own, such as `penalty` and `threshold`.
     """
     chosen = method_named(method)(**options)
-    if not isinstance(samples, Counts):
-        samples = samples if isinstance(samples, Samples) else Samples(samples)
-    elif not chosen.takes_counts:
-        raise InputError(
-            f"{chosen.title} needs whole samples; count tables serve the closed-form method."
-        )
-    elif structure is None:
-        structure = samples.structure
-    if chosen.needs_structure and structure is None:
-        raise InputError(
-            f"{chosen.title} needs the `structure` to fit. To find an unknown tree, use chow-liu."
-        )
-    if len(samples.names) > chosen.max_spins:
-        raise InputError(
-            f"{chosen.title} is limited to {chosen.max_spins:,} spins, and the samples have {len(samples.names):,}. "
-            "If the rows are the variables, transpose the table."
-        )
-    if warm_start is not None and not (
-        isinstance(warm_start, Fit) and warm_start.model.names == samples.names
-    ):
-        raise InputError("warm_start must be an earlier Fit of the same spins.")
-    job, caveats = Job(threads, progress, cancel), list(samples.caveats)
-    if isinstance(samples, Samples) and not chosen.takes_gaps and samples.n_missing:
-        n_rows, samples = samples.n_samples, samples.complete()
-        caveats.append(
-            f"{chosen.title} cannot use rows with a missing cell, so it used only {samples.n_samples:,} of the "
-            f"{n_rows:,}. The method auto uses them all."
-        )
-    fit = chosen.fit(Task(samples, as_structure(structure, samples.names), warm_start, job))
+    data = samples if isinstance(samples, Counts) else Samples.of(samples)
+    if structure is None and isinstance(data, Counts):
+        structure = data.structure
+    _check_arguments(chosen, data, structure, warm_start)
+    structure = as_structure(structure, data.names)
+
+    job = Job(threads, progress, cancel)
+    used: Any = data if isinstance(data, Counts) else chosen.usable(data)
+    fit = chosen.fit(Task(used, structure, warm_start, job))
     job.finish()
-    if samples.dependence.block > 1:
-        caveats.append(
-            f"The rows are taken as a time series, worth about {samples.n_samples / samples.dependence.inflation:,.0f} "
-            "independent samples, and thresholds and errors allow for that. If their order means nothing, set the "
-            "option `independent` when reading them."
+
+    caveats = [*data.caveats, *_caveats_on_rows(chosen, data, used), *fit.caveats]
+    fit = replace(fit, caveats=caveats, structure=structure, variables=data.variables)
+    return fit.thresholded(chosen.threshold)
+
+
+def _check_arguments(
+    method: Method, data: Samples | Counts, structure: Any, warm_start: Any
+) -> None:
+    refusal = method.refusal(data)
+    if refusal is not None:
+        raise InputError(refusal)
+    if method.needs_structure and structure is None:
+        raise InputError(
+            f"{method.title} needs the `structure` to fit. To find an unknown tree, use chow-liu."
         )
-    return replace(fit, caveats=caveats + fit.caveats).thresholded(chosen.threshold)
+    if warm_start is None:
+        return
+    if not isinstance(warm_start, Fit) or warm_start.model.names != data.names:
+        raise InputError("warm_start must be an earlier Fit of the same spins.")
+
+
+def _caveats_on_rows(method: Method, given: Samples | Counts, used: Samples | Counts) -> list[str]:
+    caveats = []
+    if used.n_samples < given.n_samples:
+        caveats.append(
+            f"{method.title} cannot use rows with a missing cell, so it used only "
+            f"{used.n_samples:,} of the {given.n_samples:,}. The method auto uses them all."
+        )
+    if used.dependence.is_series:
+        n_effective = used.n_samples / used.dependence.inflation
+        caveats.append(
+            f"The rows are taken as a time series, worth about {n_effective:,.0f} independent "
+            "samples, and thresholds and errors allow for that. If their order means nothing, set "
+            "the option `independent` when reading them."
+        )
+    return caveats

@@ -6,8 +6,9 @@ import numpy as np
 
 from isingviz.base.errors import InputError
 from isingviz.core.fit import Fit
-from isingviz.core.model import Model, sorted_members
-from isingviz.core.names import Names, positions
+from isingviz.core.model import Model
+from isingviz.core.names import Names, structure_positions
+from isingviz.core.terms import sorted_members
 
 
 def as_structure(structure: Any, names: Names) -> Model | None:
@@ -28,7 +29,7 @@ def as_structure(structure: Any, names: Names) -> Model | None:
     ):
         places = np.arange(len(names))
     else:
-        places = positions(model.names, names)
+        places = structure_positions(model.names, names)
     members = sorted_members(np.append(places, -1)[model.members])
     return Model.from_members(members, model.values, len(names), names=names, ties=model.ties)
 

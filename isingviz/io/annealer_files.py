@@ -12,7 +12,7 @@ import dimod
 import numpy as np
 
 from isingviz.base.errors import InputError
-from isingviz.core.samples import checked_counts
+from isingviz.core.rows import checked_counts
 from isingviz.io.files import atomic
 from isingviz.io.saved.documents import Source, as_label, read_json
 

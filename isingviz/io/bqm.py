@@ -9,7 +9,8 @@ import numpy as np
 from isingviz.base.errors import InputError
 from isingviz.base.job import Job
 from isingviz.core.fit import Fit
-from isingviz.core.model import Model, pairwise_members
+from isingviz.core.model import Model
+from isingviz.core.terms import pairwise_members
 from isingviz.sampling.energies import row_sums
 
 SIGN = -1.0  # turns a learned coefficient into an energy, and back

@@ -4,7 +4,8 @@ import numpy as np
 
 from isingviz.base.errors import InputError, require_count
 from isingviz.base.seeds import Seed, generator
-from isingviz.core.model import MAX_MODEL_SPINS, Model, sorted_members
+from isingviz.core.model import Model
+from isingviz.core.terms import MAX_MODEL_SPINS, sorted_members
 from isingviz.models.layouts import ring_layout
 from isingviz.models.values import Values, checked_beta, draw
 

@@ -6,20 +6,26 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from isingviz.core.model import Model
+from isingviz.core.network import Network
 
 MAX_LAID_OUT = 2000
+_PAIRS_PER_SPIN = 3
 
 
-def layout_of(model: Model) -> np.ndarray:
-    """The model's own layout, or else one found from its couplings."""
-    if model.layout is not None:
-        return model.layout
-    if model.n_spins > MAX_LAID_OUT or not model.edges:
-        return ring_layout(model.n_spins)
-    pairs = np.array(model.edges)
-    graph = sparse.csr_array(
-        (np.ones(len(pairs)), pairs.T.astype(np.int32)), shape=(model.n_spins,) * 2
-    )
+def layout_of_strongest(network: Network) -> np.ndarray:
+    """A layout for a fit, which may be dense, from its strongest pairs alone."""
+    return layout_of(network.pairs().strongest(_PAIRS_PER_SPIN * len(network.variables)))
+
+
+def layout_of(network: Network) -> np.ndarray:
+    """The network's own layout, or else one found from its edges."""
+    if network.layout is not None:
+        return network.layout
+    n_spins = len(network.variables)
+    if n_spins > MAX_LAID_OUT or not network.edges:
+        return ring_layout(n_spins)
+    pairs = np.array(network.edges)
+    graph = sparse.csr_array((np.ones(len(pairs)), pairs.T.astype(np.int32)), shape=(n_spins,) * 2)
     points = fitted(_least_stress(csgraph.shortest_path(graph, directed=False, unweighted=True)))
     return points / np.maximum(np.abs(points).max(axis=0), 0.6)
 
@@ -50,7 +56,7 @@ def _least_stress(steps: np.ndarray) -> np.ndarray:
     return np.column_stack([points.real, points.imag]).astype(float)
 
 
-def term_positions(model: Model, layout: np.ndarray) -> np.ndarray:
+def term_positions(model: Model | Network, layout: np.ndarray) -> np.ndarray:
     """Where each term is drawn: amid its spins, and further towards the centre the more of them it has."""
     middles = np.append(layout, [[0, 0]], axis=0)[model.members].sum(axis=1) / model.orders[:, None]
     return middles * 0.8 ** np.maximum(model.orders - 2, 0)[:, None]

@@ -3,9 +3,9 @@
 import numpy as np
 from bokeh.models import BoxAnnotation, FixedTicker, Range1d, Span
 
+from isingviz.core.recovery import Recovery
 from isingviz.plots import style
 from isingviz.plots.linking import PairPlot
-from isingviz.studies import Recovery
 
 _N_BINS = 40
 _FLOOR = 0.6  # where bars start on the logarithmic axis
@@ -59,13 +59,14 @@ class HistogramPlot(PairPlot):
             )
         figure.vspan(x="x", source=self.marks, line_color=style.HIGHLIGHT, line_width=3)
 
-    def show(self, result: Recovery, n_spins: int, threshold: float) -> None:
+    def show(self, result: Recovery, threshold: float) -> None:
+        result, n_spins = result.pairs(), len(result.network.variables)
         sizes, n_pairs = np.abs(result.estimates), n_spins * (n_spins - 1) // 2
         limit = style.round_up(max(sizes.max(initial=0), threshold, 0.1))
         bins = np.linspace(0, limit, _N_BINS + 1)
         everything, edges = (
             np.histogram(sizes, bins)[0],
-            np.histogram(sizes[result.is_edge], bins)[0],
+            np.histogram(sizes[result.is_true], bins)[0],
         )
         everything[0] += n_pairs - len(sizes)
         style.replace(
@@ -75,9 +76,12 @@ class HistogramPlot(PairPlot):
             edges=np.maximum(edges, _FLOOR),
             all=np.maximum(everything, _FLOOR),
         )
-        listed = result.kept | result.is_edge
+        listed = result.kept | result.is_true
         style.replace(
-            self._pairs, i=result.pairs[listed, 0], j=result.pairs[listed, 1], size=sizes[listed]
+            self._pairs,
+            i=result.network.members[listed, 0],
+            j=result.network.members[listed, 1],
+            size=sizes[listed],
         )
         low, high = result.gap or (0, 0)
         self._gap.update(left=low, right=high)

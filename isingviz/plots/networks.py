@@ -8,11 +8,12 @@ from bokeh.transform import linear_cmap, transform
 
 from isingviz.core.model import Model
 from isingviz.core.names import Names
+from isingviz.core.network import Network
+from isingviz.core.recovery import Recovery
 from isingviz.core.samples import Samples
 from isingviz.models.layouts import MAX_LAID_OUT, term_positions
 from isingviz.plots import style
 from isingviz.plots.linking import PairPlot
-from isingviz.studies import Recovery
 
 MAX_EDGES = 1500
 _POSITIVE, _NEGATIVE, _FALSE, _MISSED, _PLAIN = range(5)
@@ -216,16 +217,13 @@ class NetworkPlot(PairPlot):
         self,
         result: Recovery,
         layout: np.ndarray,
-        names: Names,
         scale: float = 1.0,
         *,
         missed: bool = True,
-        larger: Model | None = None,
     ) -> None:
-        """Draw the kept pairs, and as a factor graph the terms of three or more spins in `larger`.
-
-        `scale` gets the widest line.
-        """
+        """Draw the kept pairs, and the kept larger terms as squares. `scale` gets the widest line."""
+        names, larger = result.network.names, result.larger().network.strongest()
+        result = result.pairs()
         layout = layout * (0.88 if style.has_labels(names) else 1)
         n_spins = len(layout)
         self._draw_nodes(
@@ -246,11 +244,15 @@ class NetworkPlot(PairPlot):
         values, kinds = result.estimates[drawn], kinds[drawn]
         widths = np.clip(np.abs(values) / scale, 0, 1) * np.clip(30 / np.sqrt(n_spins), 2, 5) + 0.3
         self._draw_edges(
-            layout, result.pairs[drawn], values, np.where(kinds == _MISSED, 1.6, widths), kinds
+            layout,
+            result.network.members[drawn, :2],
+            values,
+            np.where(kinds == _MISSED, 1.6, widths),
+            kinds,
         )
-        larger = larger or Model({}, n_spins=n_spins)
+
         self._draw_factors(
-            larger, layout, 3 + 10 * np.clip(np.abs(larger.values) / scale, 0, 1) ** 0.4
+            larger, layout, 3 + 10 * np.clip(np.abs(larger.strength) / scale, 0, 1) ** 0.4
         )
 
     def show_terms(self, model: Model, layout: np.ndarray, scale: float, chosen: int) -> None:
@@ -265,7 +267,7 @@ class NetworkPlot(PairPlot):
             1 + 8 * strength[pairs],
             _signs(model.values[pairs]),
         )
-        self._draw_factors(model, layout, 5 + 12 * strength)
+        self._draw_factors(model.network(), layout, 5 + 12 * strength[model.orders > 1])
         x, y = term_positions(model, layout)[[chosen]].T
         style.replace(self._chosen, x=x, y=y)
 
@@ -312,22 +314,22 @@ class NetworkPlot(PairPlot):
             kind=kinds,
         )
 
-    def _draw_factors(self, model: Model, layout: np.ndarray, sizes: np.ndarray) -> None:
-        drawn = np.flatnonzero(model.orders > 2)
-        drawn = drawn[np.argsort(np.abs(model.values[drawn]))[-MAX_EDGES // 3 :]]
-        model = model.with_terms(drawn)
-        (x, y), (term, slot) = term_positions(model, layout).T, np.nonzero(model.members >= 0)
-        spins = [", ".join(str(model.names[spin]) for spin in term) for term in model.terms]
+    def _draw_factors(self, network: Network, layout: np.ndarray, sizes: np.ndarray) -> None:
+        drawn = np.flatnonzero(network.orders > 2)
+        drawn = drawn[np.argsort(np.abs(network.strength[drawn]))[-MAX_EDGES // 3 :]]
+        network = network.take(drawn)
+        (x, y), (term, slot) = term_positions(network, layout).T, np.nonzero(network.members >= 0)
+        spins = [", ".join(str(network.names[spin]) for spin in term) for term in network.terms]
         style.replace(
             self._factors,
             x=x,
             y=y,
             size=sizes[drawn],
-            value=model.values,
-            kind=_signs(model.values),
+            value=network.strength,
+            kind=_signs(network.strength),
             spins=spins,
         )
-        ends = layout[model.members[term, slot]]
+        ends = layout[network.members[term, slot]]
         style.replace(self._spokes, x0=x[term], y0=y[term], x1=ends[:, 0], y1=ends[:, 1])
 
 

@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from isingviz.core.recovery import recovery
 from isingviz.plots import style
 from isingviz.plots.curves import CurvePlot
 from isingviz.plots.edges import MAX_SHOWN, EdgePlot
 from isingviz.plots.networks import MAX_EDGES, NetworkPlot
 from isingviz.plots.saving import with_save_buttons
-from isingviz.studies import Analysis, recovery
+from isingviz.validation.analysis import Analysis
 from isingviz.validation.checks import ACTIVE, KINDS
 
 _COLOURS = {"data": style.FOUND, "off": style.FALSE, "model": style.INK}
@@ -58,11 +59,9 @@ class ResultPlots:
         ]
 
     def show(self, analysis: Analysis) -> None:
-        model = analysis.fit.model
-        scale = style.round_up(np.abs(model.J).max(initial=0.01))
-        self._network.show(
-            recovery(model.J, None), analysis.layout, model.names, scale, larger=model
-        )
+        network = analysis.fit.network
+        scale = style.round_up(np.abs(network.strength).max(initial=0.01))
+        self._network.show(recovery(network), analysis.layout, scale)
         self._edges.show(analysis.edges)
         for kind, plot in self._checks.items():
             rows = (

@@ -4,10 +4,9 @@ import numpy as np
 from bokeh.models import Range1d, Slope
 from bokeh.transform import linear_cmap
 
-from isingviz.core.names import Names
+from isingviz.core.recovery import Recovery
 from isingviz.plots import style
 from isingviz.plots.linking import PairPlot
-from isingviz.studies import Recovery
 
 _MAX_NON_EDGES = 200  # they lie on one vertical line, which the largest of them show well enough
 
@@ -56,13 +55,18 @@ class ScatterPlot(PairPlot):
         )
         self._add_tooltip([points], [("true", "@x{0.000}"), ("inferred", "@y{0.000}")], "@i", "@j")
 
-    def show(self, result: Recovery, names: Names) -> None:
+    def show(self, result: Recovery) -> None:
+        result, names = result.pairs(), result.network.names
         if result.true is None:
             raise ValueError("This plot needs the true couplings.")
-        others = np.flatnonzero(~result.is_edge)
+        others = np.flatnonzero(~result.is_true)
         others = others[np.argsort(np.abs(result.estimates[others]))[-_MAX_NON_EDGES:]]
-        drawn = np.concatenate([others, np.flatnonzero(result.is_edge)])
-        x, y, (i, j) = result.true[drawn], result.estimates[drawn], result.pairs[drawn].T
+        drawn = np.concatenate([others, np.flatnonzero(result.is_true)])
+        x, y, (i, j) = (
+            result.true[drawn],
+            result.estimates[drawn],
+            result.network.members[drawn, :2].T,
+        )
         kinds = np.select([result.found, result.false, result.missed], [1, 2, 3], 0)[drawn]
         both = np.concatenate([x, y, [0]])
         limit = 1.05 * style.round_up(max(np.abs(both).max(), 0.5))

@@ -9,7 +9,7 @@ from isingviz.plots import ResultPlots
 from isingviz.report import tables
 from isingviz.report.methods import methods_paragraph
 from isingviz.report.standalone import captioned, figure_grid, standalone
-from isingviz.studies import Analysis
+from isingviz.validation.analysis import Analysis
 
 
 def report_html(

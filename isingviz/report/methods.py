@@ -2,10 +2,10 @@
 
 from importlib.metadata import version
 
-from isingviz.base.errors import listing
+from isingviz.base.wording import listing
 from isingviz.core.resampling import N_FOLDS
 from isingviz.inference.method import method_named
-from isingviz.studies import Analysis
+from isingviz.validation.analysis import Analysis
 
 
 def methods_paragraph(analysis: Analysis) -> str:

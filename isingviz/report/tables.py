@@ -5,7 +5,7 @@ import pandas as pd
 
 from isingviz.core import display
 from isingviz.core.samples import Samples
-from isingviz.studies import Analysis
+from isingviz.validation.analysis import Analysis
 
 TABLE_CSS = """
 .scroll { overflow: auto; max-height: 300px; }

@@ -5,8 +5,9 @@ import threading
 from isingviz.base.errors import InputError, require_count
 from isingviz.base.job import Job, Progress
 from isingviz.base.seeds import Seed, generator
+from isingviz.core.decoding.sources import MAX_SAMPLE_CELLS
 from isingviz.core.model import Model
-from isingviz.core.samples import MAX_CELLS, Samples
+from isingviz.core.samples import Samples
 from isingviz.exact.elimination import Elimination
 from isingviz.exact.ordering import find_ordering
 from isingviz.sampling.counts import sample_counts
@@ -38,7 +39,7 @@ def sample(
     """
     if not isinstance(model, Model):
         raise InputError(f"sample takes a Model, not {type(model).__name__}.")
-    n_samples = require_count("n_samples", n_samples, most=MAX_CELLS // model.n_spins)
+    n_samples = require_count("n_samples", n_samples, most=MAX_SAMPLE_CELLS // model.n_spins)
     if method not in METHODS:
         raise InputError(f"method must be one of {', '.join(METHODS)}, not {method!r}.")
     if not effort > 0:
@@ -58,10 +59,9 @@ def sample(
     else:
         spins, how = sample_chains(model, n_samples, rng, effort, job)
     job.finish()
-    samples = Samples.trusted(spins, None, model.names)
-    samples.notes.append(how)
+    caveats = []
     if ordering is None and model.order > 2:
-        samples.caveats.append(
+        caveats.append(
             "The Markov chains mixed, but terms of three or more spins can hide a phase that no chain ever visits."
         )
-    return samples
+    return Samples.trusted(spins, model.variables, notes=[how], caveats=caveats)

@@ -21,12 +21,12 @@ class Imputation:
             raise InputError(
                 f"Counted rows with missing cells are limited to {_MAX_CELLS:,} cells in all."
             )
-        rows = np.repeat(np.arange(len(copies)), copies)
-        expanded = Samples.trusted(
-            samples.spins[rows], (samples.counts // copies)[rows], samples.names
-        )
-        self._samples, self._counts, self._rng = samples, expanded.counts, rng
-        self._by_spin = np.ascontiguousarray(expanded.filled(rng).T)
+        expanded = samples
+        if copies.max() > 1:
+            rows = np.repeat(np.arange(len(copies)), copies)
+            expanded = samples.take(rows, counts=(samples.counts // copies)[rows])
+        self._samples, self._rng = expanded, rng
+        self._by_spin = expanded.filled(rng).T.copy()
         varies = (samples.spins.max(axis=0) > 0) & (samples.spins.min(axis=0) < 0)
         self._gaps = [
             np.ascontiguousarray(axis)
@@ -41,9 +41,7 @@ class Imputation:
                 redraw_cells(
                     terms, self._by_spin, *self._gaps, self._rng.random(len(self._gaps[0]))
                 )
-        completed = Samples.trusted(self._by_spin.T.copy(), self._counts, self._samples.names)
-        completed.dependence = self._samples.dependence
-        return completed
+        return self._samples.with_spins(self._by_spin.T.copy())
 
 
 def completed(samples: Samples, model: Model, rng: np.random.Generator) -> Samples:

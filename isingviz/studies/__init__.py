@@ -1,12 +1,13 @@
 """Fits measured against the truth: single comparisons, and sweeps that return tidy tables."""
 
+from isingviz.core.recovery import Recovery, recovery
 from isingviz.studies.complexity import exponents, m_star
 from isingviz.studies.contest import penalty_path, race
+from isingviz.studies.correlations import correlations
 from isingviz.studies.examples import example_table
 from isingviz.studies.experiments import EXPERIMENTS
 from isingviz.studies.planning import Plan, plan
 from isingviz.studies.presets import PRESETS
-from isingviz.studies.recovery import Recovery, correlations, recovery
 from isingviz.studies.sweep import stream, sweep
 from isingviz.studies.theory import Theory
 from isingviz.studies.trial import Trial, run_trial

@@ -56,8 +56,8 @@ def observe(
     if not hidden:
         return samples, model
     truth = marginal(model, hidden)
-    return samples.of_spins(
-        np.array([spin for spin in range(model.n_spins) if spin not in hidden])
+    return samples.take(
+        columns=np.array([spin for spin in range(model.n_spins) if spin not in hidden])
     ), truth
 
 

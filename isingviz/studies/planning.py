@@ -12,8 +12,8 @@ from isingviz.base.errors import InputError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.exact.states import MAX_ENUMERATED_SPINS
-from isingviz.inference.engines.sparse.search import price
 from isingviz.inference.method import DEFAULT_METHOD, learn, method_named
+from isingviz.inference.selection import ebic_penalty
 from isingviz.studies.complexity import m_star
 from isingviz.studies.trial import simulate
 
@@ -73,7 +73,7 @@ def plan(
         return Plan(_rounded(variances.max() / error**2), bottleneck, goal, how)
 
     def shortfall(log_size: float) -> float:
-        bar = np.sqrt(price(comb(model.n_spins, model.order), np.exp(log_size)))
+        bar = np.sqrt(ebic_penalty(comb(model.n_spins, model.order), np.exp(log_size)))
         return special.log_ndtr(np.exp(log_size / 2) * strengths - bar).sum() - np.log(0.98)
 
     predicted, goal = float(np.exp(optimize.brentq(shortfall, -5, 600))), "recover the graph"

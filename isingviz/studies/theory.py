@@ -10,11 +10,12 @@ from numpy.typing import ArrayLike
 
 from isingviz.base.errors import InputError
 from isingviz.base.job import Job
-from isingviz.core.model import Model, pairwise_members
-from isingviz.core.subsets import find, padded, term_keys
+from isingviz.core.model import Model
+from isingviz.core.subsets import find, term_keys
+from isingviz.core.terms import padded, pairwise_members
 from isingviz.exact.elimination import Elimination
 from isingviz.exact.ring import Ring
-from isingviz.inference.engines.regions.clusters import Clusters
+from isingviz.inference.engines.regions import Clusters
 
 MAX_DENSE_TERMS = 2000
 _LEAST_PROBABILITY = 1e-13  # smaller ones drown in rounding

@@ -11,7 +11,7 @@ from isingviz.core.model import Model
 from isingviz.core.samples import Samples
 from isingviz.core.subsets import find, term_keys
 from isingviz.exact.states import MAX_ENUMERATED_SPINS, histogram
-from isingviz.inference.engines.regions.clusters import Clusters
+from isingviz.inference.engines.regions import Clusters
 from isingviz.inference.method import learn, method_named
 from isingviz.inference.methods.closed_form import ClosedForm
 from isingviz.sampling import sample
@@ -131,7 +131,7 @@ def _data_sets(trial: Trial, rng: np.random.Generator) -> Iterator[Samples]:
         draws = range(trial.batch, trial.batch + trial.repeats)
         return (simulate(model, trial.n_samples, trial.seed, draw, threads=1) for draw in draws)
     spins = sample(model, trial.repeats * trial.n_samples, seed=rng, threads=1).spins
-    return (Samples.trusted(rows, None, model.names) for rows in np.split(spins, trial.repeats))
+    return (Samples.trusted(rows, model.variables) for rows in np.split(spins, trial.repeats))
 
 
 def _couplings(model: Model) -> set[int]:

@@ -13,11 +13,9 @@ import pandas as pd
 from isingviz.base.errors import Cancelled, IsingError
 from isingviz.base.job import Job, Progress
 from isingviz.core.fit import Fit
-from isingviz.core.model import Model
 from isingviz.core.samples import Samples
 from isingviz.io.write.tables import edge_table
-from isingviz.models.layouts import layout_of
-from isingviz.studies.recovery import strongest
+from isingviz.models.layouts import layout_of_strongest
 from isingviz.validation.bootstrap import bootstrap
 from isingviz.validation.checks import ModelCheck, check_model
 from isingviz.validation.groups import Comparison, compare_groups
@@ -69,7 +67,7 @@ def analysis_steps(
         samples if isinstance(samples, Samples) else Samples(samples),
         Job(progress=progress),
     )
-    layout = layout_of(Model.from_arrays(strongest(fit.model.J, 3 * samples.n_spins)))
+    layout = layout_of_strongest(fit.network)
     analysis = Analysis(fit, samples, layout, edge_table(fit))
     yield analysis
     steps: dict[str, Callable[..., dict[str, Any]]] = {}

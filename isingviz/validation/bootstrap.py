@@ -30,10 +30,10 @@ def refit(fit: Fit, samples: Samples, structure: Any = None, **job: Any) -> Fit:
 
 def fitted_samples(fit: Fit, samples: Any) -> Samples:
     """The rows that `fit` used."""
-    samples = samples if isinstance(samples, Samples) else Samples(samples)
+    samples = Samples.of(samples)
     if not isinstance(fit, Fit) or fit.model.names != samples.names:
         raise InputError("This needs a Fit, and then the samples that it was learned from.")
-    return samples if method_named(fit.method).takes_gaps else samples.complete()
+    return method_named(fit.method).usable(samples)
 
 
 def bootstrap(

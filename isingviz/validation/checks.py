@@ -11,14 +11,15 @@ import pandas as pd
 from scipy import special
 
 from isingviz.base.blas import serial_blas
-from isingviz.base.errors import InputError, listing
+from isingviz.base.errors import InputError
 from isingviz.base.job import Job, Progress
 from isingviz.base.seeds import generator
+from isingviz.base.wording import listing
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.resampling import N_FOLDS, block_of_row, folds
 from isingviz.core.samples import Samples
-from isingviz.inference.methods.predictive import held_out_loss
+from isingviz.inference.loss import held_out_loss
 from isingviz.sampling import sample
 from isingviz.sampling.imputation import completed
 from isingviz.validation.bootstrap import fitted_samples, refit

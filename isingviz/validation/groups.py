@@ -8,16 +8,15 @@ import numpy as np
 import pandas as pd
 
 from isingviz.base.blas import serial_blas
-from isingviz.base.errors import InputError, listing, require_count
+from isingviz.base.errors import InputError, require_count
 from isingviz.base.job import Job, Progress
 from isingviz.base.seeds import generator
+from isingviz.base.wording import listing
 from isingviz.core.model import Model
 from isingviz.core.resampling import joined
 from isingviz.core.samples import Samples
-from isingviz.inference.engines.features import Features
-from isingviz.inference.engines.sparse.joint import Joint
+from isingviz.inference.known_graph import PairEstimator
 from isingviz.inference.method import learn
-from isingviz.kernels.stars import RIDGE
 from isingviz.sampling.imputation import completed
 
 MAX_COMPARED_SPINS = 2000
@@ -63,7 +62,7 @@ def compare_groups(
 
     Each group has fields of its own, so a difference in how common the variables are is not a difference here.
     """
-    groups = [each if isinstance(each, Samples) else Samples(each) for each in (first, second)]
+    groups = [Samples.of(each).pooled() for each in (first, second)]
     if groups[0].names != groups[1].names or not 2 <= groups[0].n_spins <= MAX_COMPARED_SPINS:
         raise InputError(
             f"Both groups need the same variables in the same order, from 2 to {MAX_COMPARED_SPINS:,} of them."
@@ -75,16 +74,15 @@ def compare_groups(
     job, dependence = Job(progress=progress, cancel=cancel), max(each.dependence for each in groups)
     if dependence.block == 1:  # each sample is dealt on its own, however the rows were counted
         groups = [each.merged() for each in groups]
-    pooled = joined(groups)
-    pooled.dependence = dependence
+    pooled = joined(groups, dependence)
     fit, in_first = (
         learn(pooled, cancel=cancel),
         np.arange(len(pooled.spins)) < len(groups[0].spins),
     )
     if pooled.n_missing:
-        parts = [completed(pooled.of_rows(rows), fit.model, rng) for rows in (in_first, ~in_first)]
+        parts = [completed(pooled.take(rows), fit.model, rng) for rows in (in_first, ~in_first)]
         in_first = np.repeat([True, False], [len(part.spins) for part in parts])
-        pooled = joined(parts)
+        pooled = joined(parts, dependence)
     fitter = _Fitter(pooled, fit.model)
 
     lengths = [len(part) for part in (in_first[in_first], in_first[~in_first])]
@@ -154,9 +152,8 @@ class _Fitter:
     """The pooled graph's couplings by a joint fit, and every other pair's by one step from zero."""
 
     def __init__(self, pooled: Samples, model: Model) -> None:
-        self._pooled, self.pairs = pooled, np.triu_indices(pooled.n_spins, 1)
-        self.edges = np.array(model.edges, np.int64).reshape(-1, 2)
-        self.start = np.append(model.h, model.J[tuple(self.edges.T)])
+        self._pooled, self._estimator = pooled, PairEstimator(model)
+        self.pairs = self._estimator.pairs
 
     def compare(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each pair's coupling in the rows with these counts and in the rest, and how many errors they are apart."""
@@ -167,27 +164,4 @@ class _Fitter:
         return ours, theirs, np.abs(ours - theirs) / np.sqrt(variance + other)
 
     def _fit(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        samples, job = (
-            Samples.trusted(self._pooled.spins[counts > 0], counts[counts > 0], self._pooled.names),
-            Job(1),
-        )
-        joint, n_spins, (i, j) = (
-            Joint(Features.of_terms(self.edges, samples, job), self.edges, 1.0, job),
-            samples.n_spins,
-            self.edges.T,
-        )
-        theta, hessian = joint.minimise(self.start, 0.01)
-        J = np.zeros((n_spins, n_spins), np.float32)
-        J[i, j] = J[j, i] = theta[n_spins:]
-        spins, weights = (
-            samples.spins.astype(np.float32),
-            samples.counts[:, None].astype(np.float32),
-        )
-        expected = np.tanh(spins @ J + theta[:n_spins].astype(np.float32))
-        residuals, widths = spins - expected, 1 - expected**2
-        # The rarer two spins are, the more one coincidence would count; a full unit of prior tames that.
-        variances = 1 / ((widths * weights).T @ widths + 4 * RIDGE).astype(float)
-        values = (residuals * weights).T @ residuals * variances
-        own = joint.by_term(joint.covariances(hessian)[0][joint.diagonal]) / 2
-        values[i, j], variances[i, j] = theta[n_spins:], own[n_spins:]
-        return values[self.pairs], variances[self.pairs]
+        return self._estimator.estimate(self._pooled.take(counts=counts))

@@ -54,7 +54,7 @@ def test_beta_scales_a_seeded_model_that_has_a_layout(family):
     assert cold == warm.with_values(np.where(weak, 1, 2) * warm.values)
     assert warm.h.all()
     assert warm != Recipe(family=family, size=20, field=0.3, glass=True, seed=2).build()
-    points = layout_of(warm)
+    points = layout_of(warm.network())
     assert len(np.unique(points.round(6), axis=0)) == warm.n_spins
     assert np.abs(points).max() <= 1 + 1e-9
 

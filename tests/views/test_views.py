@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import isingviz as iv
+from isingviz.core.recovery import recovery
 from isingviz.models.recipe import FAMILIES
-from isingviz.studies import correlations, recovery
+from isingviz.studies import correlations
 from isingviz.views.framework.runner import Runner
 
 
@@ -149,11 +150,11 @@ def test_the_latest_input_wins():
 
 
 def test_recovery_sorts_pairs_and_finds_the_gap():
-    truth = iv.Model({(0, 1): 0.5, (1, 2): -0.5})
-    estimates = iv.Model({(0, 1): 0.5, (1, 2): -0.2, (0, 2): 0.1}).J
+    truth = iv.Model({(0, 1): 0.5, (1, 2): -0.5}).network()
+    estimates = iv.Model({(0, 1): 0.5, (1, 2): -0.2, (0, 2): 0.1}).network()
     strict, lax = recovery(estimates, truth, 0.3), recovery(estimates, truth, 0.05)
-    assert strict.pairs[strict.missed].tolist() == [[1, 2]] and not strict.false.any()
-    assert lax.pairs[lax.false].tolist() == [[0, 2]] and lax.found.sum() == 2
+    assert strict.network.members[strict.missed].tolist() == [[1, 2]] and not strict.false.any()
+    assert lax.network.members[lax.false].tolist() == [[0, 2]] and lax.found.sum() == 2
     assert strict.gap == (0.1, 0.2)
 
 

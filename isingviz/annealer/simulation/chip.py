@@ -14,10 +14,11 @@ from scipy import sparse
 
 from isingviz.annealer.simulation.gibbs import GibbsSampler
 from isingviz.annealer.wiring import TOPOLOGIES, Pair, Wiring, limits, perfect_graph
-from isingviz.base.errors import InputError, listing, require_count
+from isingviz.base.errors import InputError, require_count
 from isingviz.base.job import Job
 from isingviz.base.options import Options
 from isingviz.base.seeds import Seed, generator
+from isingviz.base.wording import listing
 from isingviz.core.model import Model
 from isingviz.exact.states import marginal
 from isingviz.io.annealer_files import read_working_graph

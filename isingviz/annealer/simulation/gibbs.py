@@ -9,7 +9,7 @@ import numpy as np
 from isingviz.base.errors import InputError, require_count
 from isingviz.base.job import Job
 from isingviz.base.seeds import Seed, generator
-from isingviz.core.samples import MAX_CELLS
+from isingviz.core.decoding.sources import MAX_SAMPLE_CELLS
 from isingviz.io.bqm import from_bqm, sampleset_of
 from isingviz.sampling import sample
 from isingviz.sampling.markov.chains import sweep_chains
@@ -48,7 +48,7 @@ class GibbsSampler(dimod.Sampler):
         """
         self.remove_unknown_kwargs(**unknown)
         num_reads = require_count(
-            "num_reads", num_reads, most=MAX_CELLS // max(1, bqm.num_variables)
+            "num_reads", num_reads, most=MAX_SAMPLE_CELLS // max(1, bqm.num_variables)
         )
         if not 0 <= beta < np.inf:
             raise InputError(f"beta must be a finite number of at least 0, not {beta!r}.")

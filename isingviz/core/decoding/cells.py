@@ -50,10 +50,6 @@ def meaning(cell: object, missing: Collection[Value | None] = ()) -> Value | Non
     return None if text in MISSING or value in missing else value
 
 
-def shown(value: Value) -> str:
-    return f"{value:.15g}" if isinstance(value, float) else repr(value[:40])
-
-
 def ordered(a: Value, b: Value) -> tuple[Value, Value]:
     """Two values as (-1, +1): by convention, else the larger number or the later word is +1."""
     if (a, b) in CODINGS or (b, a) in CODINGS:

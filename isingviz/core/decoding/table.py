@@ -1,30 +1,23 @@
 """From a table in any two-valued coding to spins, saying what was understood and what was left out."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from isingviz.base.errors import InputError, listing
+from isingviz.base.errors import InputError
 from isingviz.base.job import Job
 from isingviz.core.decoding.arrays import plain_spins
-from isingviz.core.decoding.cells import CODINGS, Value, meaning, ordered, shown
+from isingviz.core.decoding.cells import CODINGS, Value, meaning, ordered
+from isingviz.core.decoding.decoded import Decoded
 from isingviz.core.names import checked_names
+from isingviz.core.variable import Variable, binary_variables, shown_level
 
 COUNT_NAMES = {"count", "counts", "num_occurrences"}
 _DIMOD_COLUMNS = ["energy", "num_occurrences", "chain_break_fraction"]
 _MANY = 50  # distinct cells, beyond which a column is not looked at further
-
-
-class Decoded(NamedTuple):
-    spins: np.ndarray
-    counts: np.ndarray | None
-    names: list[Hashable]
-    notes: list[str]
-    caveats: list[str]
-    left_out: list[Hashable]
 
 
 class _Column:
@@ -68,7 +61,7 @@ def decode(
     frame = pd.DataFrame(table, copy=False)
     labels = checked_names(frame.columns if names is None else names, frame.shape[1])
     frame = frame.set_axis(pd.Index(labels, dtype=object, tupleize_cols=False), axis=1)
-    notes, caveats = [], []
+    notes = []
     if counts is None and find_counts and (label := _count_column(frame)) is not None:
         counts, frame = counts_in(frame[label]), frame.drop(columns=label)
         notes.append(f"Counts are in the column {label}.")
@@ -83,12 +76,7 @@ def decode(
         and (plain := plain_spins(frame.to_numpy()))
     ):
         return Decoded(
-            plain[0],
-            counts,
-            list(frame.columns),
-            notes + ["1 is +1 and 0 is -1."] * (not plain[1]),
-            [],
-            [],
+            plain[0], binary_variables(frame.columns, (float(plain[1]), 1.0)), counts, tuple(notes)
         )
     columns = Job(None if frame.size > 2**20 else 1).map(
         lambda item: _Column(item[0], item[1], absent), frame.items()
@@ -103,26 +91,11 @@ def decode(
             "No column has two values, so there is nothing to fit. Each column must be one binary variable: "
             "name a third value that marks a gap with `missing`, or cut numbers with `binarise`."
         )
-    if left_out:
-        caveats.append(f"Left out, as not two-valued: {listing(left_out)}.")
-
     spins = np.empty((len(kept), len(frame)), np.int8)
     for row, (column, coding) in zip(spins, kept.items(), strict=True):
         row[:] = column.where(coding[1]).view(np.int8) - column.where(coding[0]).view(np.int8)
-    spins = spins.T
-    if np.count_nonzero(spins) < spins.size:
-        gaps = np.count_nonzero(spins == 0, axis=1)
-        caveats.append(
-            f"Missing cells: {gaps.sum():,}, in {np.count_nonzero(gaps):,} of the {len(frame):,} rows."
-        )
-    return Decoded(
-        spins,
-        counts,
-        [column.name for column in kept],
-        notes + _coding_notes(kept),
-        caveats,
-        left_out,
-    )
+    variables = tuple(Variable(column.name, "binary", coding) for column, coding in kept.items())
+    return Decoded(spins.T, variables, counts, tuple(notes), tuple(left_out))
 
 
 def whole_numbers(cells: pd.Series) -> np.ndarray:
@@ -183,8 +156,8 @@ def _coding(
             row = int(np.argmin(column.where(*candidate, None)))
             value = column.meanings[int(column.codes[row])]
             raise InputError(
-                f"Column {column.name}, {_place(index, row)}: the value {shown(value or 0.0)} is neither "
-                f"{shown(candidate[0])} nor {shown(candidate[1])}. Correct it, or use the option `missing` if it "
+                f"Column {column.name}, {_place(index, row)}: the value {shown_level(value or 0.0)} is neither "
+                f"{shown_level(candidate[0])} nor {shown_level(candidate[1])}. Correct it, or use the option `missing` if it "
                 "marks a gap, or `exclude` to leave the column out."
             )
     return None
@@ -192,15 +165,3 @@ def _coding(
 
 def _place(index: pd.Index, row: int) -> str:
     return f"{index.name or 'row'} {index[row]}"
-
-
-def _coding_notes(kept: dict[_Column, tuple[Value, Value]]) -> list[str]:
-    users = defaultdict(list)
-    for column, coding in kept.items():
-        users[coding].append(column.name)
-    return [
-        f"{shown(high)} is +1 and {shown(low)} is -1"
-        + (f" in {listing(names, 4)}." if len(users) > 1 else ".")
-        for (low, high), names in users.items()
-        if (low, high) != (-1, 1)
-    ]

@@ -7,9 +7,9 @@ import numpy as np
 
 from isingviz.base.errors import InputError
 from isingviz.base.job import Job
-from isingviz.core.model import pairwise_members, sorted_members
 from isingviz.core.samples import Samples
-from isingviz.core.subsets import find, padded, term_keys
+from isingviz.core.subsets import find, term_keys
+from isingviz.core.terms import padded, pairwise_members, sorted_members
 from isingviz.inference.engines.design import Design
 
 MAX_COLUMNS = 10_000

@@ -5,7 +5,7 @@ from math import comb
 
 import numpy as np
 
-from isingviz.base.errors import listing
+from isingviz.base.wording import listing
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.inference.degenerate import VariedMethod

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from isingviz.base.errors import listing
+from isingviz.base.wording import listing
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.exact.ordering import forest_ordering

@@ -6,12 +6,14 @@ import numpy as np
 import param
 from scipy import sparse
 
-from isingviz.base.errors import ConvergenceError, InputError, listing
+from isingviz.base.errors import ConvergenceError, InputError
+from isingviz.base.wording import listing
 from isingviz.core.counts import Counts
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.exact.ring import Ring
-from isingviz.inference.engines.regions.clusters import Clusters, Tables
+from isingviz.inference.engines.regions import Clusters
+from isingviz.inference.engines.regions.clusters import Tables
 from isingviz.inference.engines.regions.counting import untied_regions
 from isingviz.inference.method import Method, Task
 

@@ -11,7 +11,8 @@ from scipy import linalg, special
 
 from isingviz.base.errors import ConvergenceError
 from isingviz.core.fit import Fit
-from isingviz.core.model import Model, Term, pairwise_members
+from isingviz.core.model import Model
+from isingviz.core.terms import Term, pairwise_members
 from isingviz.inference.degenerate import VariedMethod
 from isingviz.inference.method import Task
 from isingviz.inference.methods.auto import Auto

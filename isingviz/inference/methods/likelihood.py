@@ -112,7 +112,7 @@ class _Problem:
         else:
             fisher = self._moments(
                 Samples.trusted(
-                    exact.sample(self.n_draws, self.rng, self.job), None, self.start.names
+                    exact.sample(self.n_draws, self.rng, self.job), self.start.variables
                 )
             )[1]
         return exact.values, linalg.inv(self._ridged(fisher)).diagonal() / self.n_samples

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
-from isingviz.base.errors import listing
+from isingviz.base.wording import listing
 from isingviz.core.fit import Fit
-from isingviz.core.model import Model, pairwise_members
+from isingviz.core.model import Model
+from isingviz.core.terms import pairwise_members
 from isingviz.inference.degenerate import VariedMethod
 from isingviz.inference.engines.design import Design
 from isingviz.inference.method import Task

@@ -11,13 +11,14 @@ from math import comb
 import numpy as np
 import param
 
-from isingviz.base.errors import InputError, listing
+from isingviz.base.errors import InputError
+from isingviz.base.wording import listing
 from isingviz.core.fit import Fit
 from isingviz.inference.degenerate import VariedMethod
 from isingviz.inference.engines.design import Design
-from isingviz.inference.engines.sparse.search import price
 from isingviz.inference.method import Task
 from isingviz.inference.methods.auto import fit_terms
+from isingviz.inference.selection import ebic_penalty
 from isingviz.kernels.stars import influences
 
 MAX_WORK = 2e10  # rows times conditioning sets times words: about a minute
@@ -28,7 +29,7 @@ class Tests:
 
     def __init__(self, design: Design, spin: int, allowed: np.ndarray, task: Task) -> None:
         self._design, self._spin, self._task, self.allowed = design, spin, task, allowed
-        self.bar = np.sqrt(price(comb(design.n_columns, 2), 1)) - np.sqrt(2 / np.pi)
+        self.bar = np.sqrt(ebic_penalty(comb(design.n_columns, 2), 1)) - np.sqrt(2 / np.pi)
 
     def given(self, sets: list) -> np.ndarray:
         """A row for each of these sets of one size."""

@@ -8,9 +8,10 @@ from scipy import optimize
 from isingviz.base.errors import ConvergenceError
 from isingviz.base.job import Job
 from isingviz.core.fit import Fit
-from isingviz.core.model import Model, pairwise_members
+from isingviz.core.model import Model
 from isingviz.core.resampling import folds
 from isingviz.core.samples import Samples
+from isingviz.core.terms import pairwise_members
 from isingviz.inference.degenerate import VariedMethod
 from isingviz.inference.engines.features import Features
 from isingviz.inference.engines.sparse.joint import Joint

@@ -6,7 +6,8 @@ from typing import ClassVar
 import numpy as np
 import param
 
-from isingviz.base.errors import ConvergenceError, listing
+from isingviz.base.errors import ConvergenceError
+from isingviz.base.wording import listing
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.inference.degenerate import certainty, find_degenerate

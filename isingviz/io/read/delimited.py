@@ -16,8 +16,9 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from isingviz.base.errors import InputError, Question, listing
+from isingviz.base.errors import InputError, Question
 from isingviz.base.job import Job
+from isingviz.base.wording import listing
 from isingviz.core.decoding.cells import meaning
 from isingviz.io.read import limits
 from isingviz.io.read.layout import Layout, find_layout

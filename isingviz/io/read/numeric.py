@@ -6,10 +6,14 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from isingviz.base.errors import InputError, Question, listing
+from isingviz.base.errors import InputError, Question
+from isingviz.base.wording import listing
 from isingviz.core.decoding.cells import Value, meaning
 from isingviz.core.decoding.table import COUNT_NAMES
+from isingviz.core.names import checked_names
+from isingviz.core.rows import Rows
 from isingviz.core.samples import Samples
+from isingviz.core.variable import binary_variables
 from isingviz.io.read import limits
 
 
@@ -101,11 +105,9 @@ def bin_spikes(
     limits.check(n_rows=n_rows, n_variables=len(names), n_bytes=n_rows * len(names))
     spins = np.full((int(n_rows), len(names)), -1, np.int8)
     spins[(bins - bins.min()).astype(np.int64), codes] = 1
-    samples = Samples.trusted(spins, None, names, independent)
-    samples.notes.append(
-        f"{len(times):,} spikes, {layout}, in bins of {width:g}; a bin with a spike is +1."
-    )
-    return samples
+    note = f"{len(times):,} spikes, {layout}, in bins of {width:g}; a bin with a spike is +1."
+    variables = binary_variables(checked_names(names, len(names)))
+    return Samples.trusted(spins, variables, Rows.single(len(spins), independent), notes=[note])
 
 
 def _spikes(frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, str]:

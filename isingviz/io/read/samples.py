@@ -8,10 +8,15 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from isingviz.base.errors import InputError, Question, listing
-from isingviz.core.decoding.cells import meaning, shown
-from isingviz.core.decoding.table import Decoded, counts_in, decode, whole_numbers
-from isingviz.core.samples import Samples, checked_counts, row_keys
+from isingviz.base.errors import InputError, Question
+from isingviz.base.wording import listing
+from isingviz.core.decoding.cells import meaning
+from isingviz.core.decoding.decoded import Decoded
+from isingviz.core.decoding.table import counts_in, decode, whole_numbers
+from isingviz.core.distinct import row_keys
+from isingviz.core.rows import NO_GROUP, Grouping, Rows, checked_counts
+from isingviz.core.samples import Samples
+from isingviz.core.variable import SPIN_LEVELS, renamed, shown_level
 from isingviz.io.read import limits
 from isingviz.io.read.numeric import bin_spikes, binarised, ticked
 from isingviz.io.read.tables import read_table
@@ -107,7 +112,13 @@ def read_samples(
         and _may_be_histogram(frame)
     ):
         decoded = decode(frame.iloc[:, 1:], missing=_several(missing))
-        if not decoded.notes and not decoded.caveats and _all_distinct(decoded.spins):
+        is_plain = all(variable.levels == SPIN_LEVELS for variable in decoded.variables)
+        if (
+            is_plain
+            and not decoded.left_out
+            and decoded.spins.all()
+            and _all_distinct(decoded.spins)
+        ):
             note = "Read as a LANL histogram: the first column counts the rows."
             return _samples(
                 decoded._replace(counts=counts_in(frame.iloc[:, 0])), [note], True, renumber=True
@@ -131,22 +142,12 @@ def read_samples(
         limits.ask_orientation(frame.shape, variables)
     if counts is None and decoded.counts is None:
         _ask_about_counts(frame, decoded, has_header)
-    samples = _samples(
-        decoded,
-        notes,
-        independent,
-        renumber=not (has_header or _several(exclude)) and group is None,
-    )
-    if membership is not None:
-        _split(
-            samples,
-            membership if decoded.counts is None else membership[decoded.counts > 0],
-            _several(missing),
-        )
-    return samples
+    grouping = None if membership is None else _grouping(membership, _several(missing))
+    renumber = not (has_header or _several(exclude)) and group is None
+    return _samples(decoded, notes, independent, renumber=renumber, group=grouping)
 
 
-def _split(samples: Samples, membership: pd.Series, missing: list[object]) -> None:
+def _grouping(membership: pd.Series, missing: list[object]) -> Grouping:
     codes, cells = pd.factorize(membership, use_na_sentinel=False)
     values = [meaning(cell, {meaning(value) for value in missing}) for cell in cells]
     labels = sorted({value for value in values if value is not None}, key=str)
@@ -154,32 +155,33 @@ def _split(samples: Samples, membership: pd.Series, missing: list[object]) -> No
         raise InputError(
             f"A `group` needs 2 to {limits.MAX_GROUPS} values, and {membership.name} has {len(labels):,}."
         )
-    for label in labels:
-        rows = np.array([value == label for value in values])[codes]
-        written = str(cells[values.index(label)]).strip()
-        samples.groups[written if isinstance(label, str) else shown(label)] = samples.of_rows(rows)
-    sizes = listing(f"{label} ({part.n_samples:,})" for label, part in samples.groups.items())
-    samples.notes.append(f"The column {membership.name} makes the groups {sizes}.")
-    if n_without := samples.n_samples - sum(part.n_samples for part in samples.groups.values()):
-        samples.caveats.append(
-            f"{n_without:,} rows have an empty or NA {membership.name}: they are fitted, but in no group."
-        )
+    written = tuple(
+        str(cells[values.index(label)]).strip() if isinstance(label, str) else shown_level(label)
+        for label in labels
+    )
+    places = np.array([NO_GROUP if value is None else labels.index(value) for value in values])
+    return Grouping(str(membership.name), written, places[codes])
 
 
 def _samples(
-    decoded: Decoded, notes: list[str], independent: bool | None, *, renumber: bool
+    decoded: Decoded,
+    notes: list[str],
+    independent: bool | None,
+    *,
+    renumber: bool,
+    group: Grouping | None = None,
 ) -> Samples:
-    spins, counts = (
-        decoded.spins,
-        None if decoded.counts is None else checked_counts(decoded.counts, len(decoded.spins)),
+    n_rows, n_spins = decoded.spins.shape
+    counts = (
+        np.ones(n_rows, np.int64)
+        if decoded.counts is None
+        else checked_counts(decoded.counts, n_rows)
     )
-    if counts is not None and not counts.all():
-        spins, counts = spins[counts > 0], counts[counts > 0]
-    samples = Samples.trusted(
-        spins, counts, range(spins.shape[1]) if renumber else decoded.names, independent
+    variables = renamed(decoded.variables, range(n_spins)) if renumber else decoded.variables
+    rows = Rows(counts, independent, group)
+    return Samples.trusted(
+        decoded.spins, variables, rows, notes=[*notes, *decoded.notes], caveats=decoded.caveats
     )
-    samples.notes, samples.caveats = notes + decoded.notes, decoded.caveats
-    return samples
 
 
 def _several(items: Iterable[object]) -> list[object]:

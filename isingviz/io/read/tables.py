@@ -15,7 +15,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from isingviz.base.errors import InputError, Question, listing
+from isingviz.base.errors import InputError, Question
+from isingviz.base.wording import listing
 from isingviz.core.samples import Samples
 from isingviz.io.read import limits
 from isingviz.io.read.delimited import narrowed, read_delimited
@@ -228,7 +229,7 @@ def _reads(path: Path) -> pd.DataFrame:
     frame = pd.DataFrame(samples.spins, columns=pd.Index(samples.names, tupleize_cols=False))
     if samples.n_samples > len(frame):
         frame = frame.assign(num_occurrences=samples.counts)
-    frame.attrs["independent"] = samples.independent
+    frame.attrs["independent"] = samples.rows.independent
     return frame
 
 

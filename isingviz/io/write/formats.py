@@ -86,10 +86,10 @@ def write_samples(samples: Samples, path: str | os.PathLike[str], format: str = 
             f"Samples are written as a table, or without missing cells as lanl; not as {format}."
         )
     if format == "lanl":
-        samples = samples.merged()
+        samples = samples.pooled().merged()
         # Counts of 1, 2, 3... would read back as a running index.
         order = np.argsort(-samples.counts, kind="stable")
-        samples = Samples.trusted(samples.spins[order], samples.counts[order], samples.names)
+        samples = samples.take(order)
     check_text_name(path)
     names = text_names(samples.names)
     table = pd.DataFrame(samples.spins, columns=names, copy=False)

@@ -9,7 +9,8 @@ import pandas as pd
 
 from isingviz.base.errors import InputError
 from isingviz.core.fit import Fit
-from isingviz.core.model import Model, Term
+from isingviz.core.model import Model
+from isingviz.core.terms import Term
 
 _MAX_SUBSETS = 10**7
 

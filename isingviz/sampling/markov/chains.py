@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from isingviz.base.errors import MixingError, listing
+from isingviz.base.errors import MixingError
 from isingviz.base.job import Job
+from isingviz.base.wording import listing
 from isingviz.core.model import Model
 from isingviz.kernels.bits import transpose
 from isingviz.sampling.markov.mixing import N_SNAPSHOTS, looks_mixed

@@ -5,7 +5,8 @@ from typing import Any
 
 import panel as pn
 
-from isingviz.base.errors import InputError, listing
+from isingviz.base.errors import InputError
+from isingviz.base.wording import listing
 from isingviz.plots import style
 from isingviz.plots.results import Figure
 from isingviz.report.frames import replaying_slider

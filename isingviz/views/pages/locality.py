@@ -155,7 +155,7 @@ class Locality(Page):
         if self.response is not None:
             model = self.response.model
             self._nudge.term = int(
-                np.argmin(np.hypot(*(term_positions(model, layout_of(model)) - (x, y)).T))
+                np.argmin(np.hypot(*(term_positions(model, layout_of(model.network())) - (x, y)).T))
             )
 
     def compute(
@@ -187,7 +187,7 @@ class Locality(Page):
         for matrix, network, picture, what in pairs:
             change = model.with_values(state["nudge"] * matrix[:, chosen])
             scale = _MAX_NUDGE * np.abs(matrix[:, chosen]).max()
-            network.show_terms(change, layout_of(model), scale, chosen)
+            network.show_terms(change, layout_of(model.network()), scale, chosen)
             spread = np.sqrt(matrix.diagonal())
             picture.show(matrix / np.outer(spread, spread), labels, column=chosen)
             tiles.append(

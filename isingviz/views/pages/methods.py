@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,13 @@ import param
 from isingviz import plots
 from isingviz.base.options import Options, whole_numbers
 from isingviz.core.model import Model
+from isingviz.core.recovery import recovery
+from isingviz.core.variable import binary_variables
 from isingviz.inference.method import METHODS
 from isingviz.models.layouts import layout_of
 from isingviz.models.recipe import FAMILIES, Recipe
 from isingviz.plots import style
-from isingviz.studies import penalty_path, race, recovery
+from isingviz.studies import penalty_path, race
 from isingviz.studies.contest import judge, observe
 from isingviz.views.framework import markup
 from isingviz.views.framework.page import Page
@@ -204,7 +206,9 @@ class Methods(Page):
             return
         model = unit.with_values(beta * unit.values)
         samples, truth = observe(model, n_samples, seed, hidden)
-        layout = self._layouts.get((state["family"], state["size"], seed), lambda: layout_of(unit))
+        layout = self._layouts.get(
+            (state["family"], state["size"], seed), lambda: layout_of(unit.network())
+        )
         fit = judge(samples, truth, "auto", order=3, cancel=cancel).fit
         yield Networks(
             model, truth, fit.model if fit else Model({}, names=truth.names), layout, hidden
@@ -265,7 +269,6 @@ class Methods(Page):
             strict=True,
         ):
             drawn = model.with_terms(np.abs(model.values) > _LEAST_DRAWN)
-            plot.show(
-                recovery(drawn.J, None), layout, tuple(map(str, model.names)), scale, larger=drawn
-            )
+            network = replace(drawn.network(), variables=binary_variables(map(str, model.names)))
+            plot.show(recovery(network), layout, scale)
         self._networks[0].ring(result.hidden)

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 import param
 
-from isingviz.base.errors import InputError, listing
+from isingviz.base.errors import InputError
 from isingviz.base.options import Options
+from isingviz.base.wording import listing
 from isingviz.core.model import Model
 from isingviz.inference.method import METHODS
 from isingviz.plots import style

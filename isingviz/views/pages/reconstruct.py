@@ -13,15 +13,17 @@ from isingviz.base.errors import InputError
 from isingviz.base.options import Options
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
+from isingviz.core.network import Network
+from isingviz.core.recovery import Recovery, recovery
 from isingviz.core.samples import Samples
 from isingviz.exact.states import MAX_ENUMERATED_SPINS
 from isingviz.inference.method import DEFAULT_METHOD, METHODS, learn
-from isingviz.models.layouts import layout_of
+from isingviz.models.layouts import layout_of, layout_of_strongest
 from isingviz.models.recipe import Recipe
 from isingviz.plots import style
 from isingviz.plots.networks import MAX_EDGES
 from isingviz.studies.complexity import MAX_STUDY_SAMPLES
-from isingviz.studies.recovery import Recovery, correlations, recovery, strongest
+from isingviz.studies.correlations import correlations
 from isingviz.studies.trial import simulate
 from isingviz.views.framework import markup
 from isingviz.views.framework.page import Page
@@ -230,17 +232,20 @@ class Reconstruct(Page):
         if model is None:
             layout = self._layouts.get(
                 None,
-                lambda: layout_of(Model.from_arrays(strongest(fit.model.J, 3 * samples.n_spins))),
+                lambda: layout_of_strongest(fit.network),
             )
         else:
             layout = self._layouts.get(
                 (state["family"], state["size"], state["seed"]),
-                lambda: layout_of(model.with_values(np.ones(len(model.values)))),
+                lambda: layout_of(model.with_values(np.ones(len(model.values))).network()),
             )
-        inferred = recovery(fit.model.J, model, threshold)
-        correlation = self._correlations.get(samples, lambda: correlations(samples))
-        correlated = recovery(strongest(correlation, int(inferred.is_edge.sum())), model)
-        truth = None if model is None else recovery(model.J, None)
+        true = None if model is None else model.network()
+        inferred = recovery(fit.network, true, threshold)
+        correlation = self._correlations.get(
+            samples, lambda: Network.of_matrix(samples.variables, correlations(samples))
+        )
+        correlated = recovery(correlation.strongest(int(inferred.pairs().is_true.sum())), true)
+        truth = None if true is None else recovery(true)
         yield Reconstruction(
             model,
             samples,
@@ -259,13 +264,13 @@ class Reconstruct(Page):
         if result.model is not None and result.truth is not None:
             scale = style.round_up(np.abs(result.model.J).max(initial=1))
             matrix = np.triu(matrix) + np.tril(result.model.J)
-            self._true.show(result.truth, layout, names, scale, larger=result.model)
-            self._scatter.show(result.inferred, names)
-        self._correlated.show(result.correlated, layout, names, missed=False)
-        self._inferred.show(result.inferred, layout, names, scale, larger=result.fit.model)
+            self._true.show(result.truth, layout, scale)
+            self._scatter.show(result.inferred)
+        self._correlated.show(result.correlated, layout, missed=False)
+        self._inferred.show(result.inferred, layout, scale)
         self._true.animate(result.samples if self._showing.animate else None)
         self._matrix.show(matrix, names, scale)
-        self._histogram.show(result.inferred, len(names), result.threshold)
+        self._histogram.show(result.inferred, result.threshold)
         self.score.text = _score(result)
         self._notes.text = _notes(result)
 
@@ -274,7 +279,7 @@ _SIGNS = f"{markup.key(style.POSITIVE, 'agree')} {markup.key(style.NEGATIVE, 'di
 
 
 def _score(result: Reconstruction) -> str:
-    inferred, samples = result.inferred, result.samples
+    inferred, samples = result.inferred.pairs(), result.samples
     size = f"{samples.n_spins:,} spins, {samples.n_samples:,} {'' if result.model is None else 'simulated '}samples"
     if result.model is None:
         items = [markup.tile(f"{inferred.kept.sum():,}", "edges", style.FOUND)]
@@ -282,7 +287,7 @@ def _score(result: Reconstruction) -> str:
         items = [
             markup.tile(
                 f"{inferred.found.sum():,}",
-                f"of {inferred.is_edge.sum():,} edges found",
+                f"of {inferred.is_true.sum():,} edges found",
                 style.FOUND,
             ),
             markup.tile(f"{inferred.missed.sum():,}", "missed", style.MISSED),

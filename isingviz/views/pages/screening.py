@@ -10,9 +10,9 @@ import param
 from isingviz import plots
 from isingviz.base.options import Options
 from isingviz.core.model import Model
+from isingviz.core.recovery import recovery
 from isingviz.plots import style
 from isingviz.sampling import sample
-from isingviz.studies import recovery
 from isingviz.studies.screening import screen
 from isingviz.views.framework import markup
 from isingviz.views.framework.page import Page
@@ -142,7 +142,7 @@ class Screening(Page):
         yield Screened(surface, trial[0, 1:3], loss, influences[0, 1:], noise)
 
     def draw(self, result: Screened) -> None:
-        self._network.show(recovery(self.model.J, None), _LAYOUT, _NAMES)
+        self._network.show(recovery(self.model.network()), _LAYOUT)
         self._influences.show(result.influences, result.noise)
         self._surface.show(result.surface, result.trial, self.model.J[0, 1:3])
         largest = np.abs(result.influences).max()

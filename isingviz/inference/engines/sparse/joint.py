@@ -12,7 +12,8 @@ import numpy as np
 
 from isingviz.base.errors import ConvergenceError
 from isingviz.base.job import Job
-from isingviz.core.subsets import padded, term_keys
+from isingviz.core.subsets import term_keys
+from isingviz.core.terms import padded
 from isingviz.inference.engines.features import Features
 from isingviz.kernels import blocks
 from isingviz.kernels.gradients import LOGISTIC

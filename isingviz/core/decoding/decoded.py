@@ -1,0 +1,35 @@
+"""What decoding a table gives."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from isingviz.base.wording import listing
+from isingviz.core.variable import Variables
+
+
+class Decoded(NamedTuple):
+    """The columns that are variables, as +-1 with 0 for a missing cell.
+
+    Attributes:
+        counts: of each row, if the table or the caller gave any.
+        notes: sentences on how the table was understood.
+        left_out: the names of the columns that are no variables.
+    """
+
+    spins: np.ndarray
+    variables: Variables
+    counts: np.ndarray | None = None
+    notes: tuple[str, ...] = ()
+    left_out: tuple[Hashable, ...] = ()
+
+    @property
+    def names(self) -> list[Hashable]:
+        return [variable.name for variable in self.variables]
+
+    @property
+    def caveats(self) -> list[str]:
+        if not self.left_out:
+            return []
+        return [f"Left out, as not two-valued: {listing(self.left_out)}."]
