@@ -1,32 +1,12 @@
 """The models that the app and the command offer, described by a handful of options."""
 
-from math import isqrt
-
 import param
 
 from isingviz.base.options import Options
 from isingviz.core.model import Model
-from isingviz.models.chains import chain
-from isingviz.models.garden import garden
-from isingviz.models.graphs import erdos_renyi, lattice, random_regular, tree
+from isingviz.models.catalogue import RECIPE_MENU
 
-FAMILIES = {
-    "Random tree": "tree",
-    "Periodic chain": "chain",
-    "Chain with three-spin terms": "triples",
-    "Open lattice": "lattice",
-    "Periodic lattice": "torus",
-    "3-regular graph": "regular",
-    "Erdős-Rényi graph": "erdos-renyi",
-    "A garden: clouds, rain and a wet lawn": "garden",
-    "Ferromagnetic lattice, one weak edge": "ferro-lattice",
-    "The same, frustrated: the hardest case": "hardest",
-    "Glass lattice, two weak edges": "glass-lattice",
-    "Ferromagnetic 3-regular, one weak edge": "ferro-regular",
-    "Glass 3-regular, two weak edges": "glass-regular",
-}
-WEAK = 0.4
-_WEAK_EDGES = {"ferro": [WEAK], "hardest": [-WEAK], "glass": [WEAK, -WEAK]}
+FAMILIES = RECIPE_MENU.choices
 
 
 class Recipe(Options):
@@ -35,7 +15,7 @@ class Recipe(Options):
     In the families with weak edges, those are 0.4 at any beta, and the others have the size beta.
     """
 
-    family = param.Selector(objects=FAMILIES, doc="The graph of the true model.")
+    family = param.Selector(objects=RECIPE_MENU.choices, doc="The graph of the true model.")
     size = param.Integer(
         50,
         bounds=(4, 1_000_000),
@@ -49,7 +29,8 @@ class Recipe(Options):
         softbounds=(0, 3),
         step=0.05,
         label="Inverse temperature β",
-        doc="Multiplies every coupling and field. Large is cold: spins agree, and samples tell less.",
+        doc="Multiplies every coupling and field. "
+        "Large is cold: spins agree, and samples tell less.",
     )
     field = param.Number(
         0.0,
@@ -65,25 +46,10 @@ class Recipe(Options):
     )
 
     def build(self) -> Model:
-        shared = {
-            "fields": (-self.field, self.field),
-            "glass": self.glass,
-            "beta": self.beta,
-            "seed": self.seed,
-        }
-        if weak := _WEAK_EDGES.get(kind := self.family.partition("-")[0]):
-            shared |= {"coupling": 1.0, "weak_edges": weak, "glass": self.glass or kind == "glass"}
-        if self.family == "garden":
-            return garden(**shared)
-        if self.family == "tree":
-            return tree(self.size, **shared)
-        if self.family == "chain":
-            return chain(self.size, couplings=(0.3, 0.8), **shared)
-        if self.family == "triples":
-            return chain(max(self.size, 5), 3, couplings=(0.2, 0.35), **shared)
-        if self.family.endswith("regular"):
-            return random_regular(self.size + self.size % 2, 3, **shared)
-        if self.family == "erdos-renyi":
-            return erdos_renyi(self.size, 3, **shared)
-        rows = isqrt(self.size)
-        return lattice(rows, round(self.size / rows), periodic=self.family != "lattice", **shared)
+        return RECIPE_MENU[self.family].build(
+            self.size,
+            fields=(-self.field, self.field),
+            glass=self.glass,
+            beta=self.beta,
+            seed=self.seed,
+        )

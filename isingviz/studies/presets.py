@@ -1,23 +1,17 @@
 """The models and sweeps of Mastromatteo's Figures 2 to 5."""
 
 from dataclasses import dataclass
-from math import isqrt
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from isingviz.core.model import Model
-from isingviz.models import chain, lattice, tree
+from isingviz.models.catalogue import PRECISION_MENU
 from isingviz.studies.sweep import sweep
 
 N_POINTS = 20
-FAMILIES = {
-    "Random tree": "tree",
-    "Chain, reach 4 and period 2": "chain",
-    "Chain of pairs": "pairs",
-    "Open lattice": "lattice",
-}
+FAMILIES = PRECISION_MENU.choices
 # Each ends a little beyond where states go unobserved at 100,000 samples.
 BETA_RANGES = {
     "tree": (0.01, 2.5),
@@ -29,14 +23,7 @@ BETA_RANGES = {
 
 def study_model(family: str, size: int, seed: int) -> Model:
     """As in the paper, every coupling and field is drawn uniformly from 0 to 1."""
-    drawn: dict[str, Any] = {"fields": (0, 1), "seed": seed}
-    if family == "tree":
-        return tree(size, couplings=(0, 1), **drawn)
-    if family == "lattice":
-        return lattice(isqrt(size), periodic=False, coupling=(0, 1), **drawn)
-    if family == "pairs":
-        return chain(size, couplings=(0, 1), **drawn)
-    return chain(size + size % 2, 4, 2, couplings=(0, 1), seed=seed)
+    return PRECISION_MENU[family].build(size, seed=seed)
 
 
 def beta_grid(family: str, count: int = N_POINTS) -> np.ndarray:
