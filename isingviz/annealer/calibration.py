@@ -17,9 +17,10 @@ from isingviz.base.errors import InputError
 from isingviz.base.wording import listing
 from isingviz.io.annealer_files import read_problem, read_reads, read_working_graph
 from isingviz.io.bqm import sampleset_of, spins_of
-from isingviz.io.saved.documents import Source, as_label, save_document, saved_document
+from isingviz.io.files import FilePath
+from isingviz.io.saved.documents import SavedFormat, as_label
 
-VERSION = 1
+_FORMAT = SavedFormat("calibration")
 _FAR = 2.0  # in the effective Hamiltonian
 _ROOM_FOR_ERROR = 0.05  # of beta, under which an apparent value is worth stating
 
@@ -90,7 +91,7 @@ class Calibration:
 
     @classmethod
     def from_files(
-        cls, runs: Iterable[tuple[Source, Source]], target: Source | None = None
+        cls, runs: Iterable[tuple[FilePath, FilePath]], target: FilePath | None = None
     ) -> "Calibration":
         """From pairs of files: a problem (dimod JSON or bqpjson), and its reads (dimod JSON or dwisc JSON)."""
         runs = list(runs)
@@ -254,7 +255,7 @@ class Calibration:
     def __repr__(self) -> str:
         return "\n".join(["<Calibration>", *self.summary(), *self.caveats])
 
-    def save(self, path: Source) -> None:
+    def save(self, path: FilePath) -> None:
         """As JSON, with every call's fit, so that it loads back whole."""
         wiring = {
             "qubits": self.wiring.qubits,
@@ -267,12 +268,12 @@ class Calibration:
             "notes": self._notes,
             "runs": list(map(asdict, self.runs)),
         }
-        save_document("calibration", VERSION, content, path)
+        _FORMAT.save(content, path)
 
     @classmethod
-    def load(cls, path: Source, sampler: Any = None) -> "Calibration":
+    def load(cls, path: FilePath, sampler: Any = None) -> "Calibration":
         """Pass the chip as `sampler` to get `.sampler` back."""
-        with saved_document("calibration", VERSION, path) as saved:
+        with _FORMAT.opened(path) as saved:
             wiring = Wiring(
                 as_label(saved["qubits"]), as_label(saved["couplers"]), saved["topology"]
             )  # type: ignore[arg-type]

@@ -13,8 +13,8 @@ import numpy as np
 
 from isingviz.base.errors import InputError
 from isingviz.core.rows import checked_counts
-from isingviz.io.files import atomic
-from isingviz.io.saved.documents import Source, as_label, read_json
+from isingviz.io.files import FilePath, atomic
+from isingviz.io.saved.documents import as_label, read_json
 
 
 class WorkingGraph(NamedTuple):
@@ -25,13 +25,13 @@ class WorkingGraph(NamedTuple):
     properties: dict[str, Any]
 
 
-def read_problem(source: Source) -> dimod.BQM:
+def read_problem(source: FilePath) -> dimod.BQM:
     """A programmed problem, from dimod's JSON or bqpjson."""
     with _document(source, "a problem in dimod JSON or bqpjson") as document:
         return _problem(document)
 
 
-def read_reads(source: Source) -> dimod.SampleSet:
+def read_reads(source: FilePath) -> dimod.SampleSet:
     """The reads of one run, from dimod's JSON or dwisc's."""
     with _document(source, "reads in dimod JSON or dwisc JSON") as document:
         if document.get("type") == "SampleSet":
@@ -52,7 +52,7 @@ def read_reads(source: Source) -> dimod.SampleSet:
         return reads
 
 
-def read_working_graph(source: Source) -> WorkingGraph:
+def read_working_graph(source: FilePath) -> WorkingGraph:
     """From a solver's properties, or from the qubits and couplers that a problem uses."""
     with _document(source, "a solver's properties or a problem") as document:
         if "qubits" in document:
@@ -65,7 +65,7 @@ def read_working_graph(source: Source) -> WorkingGraph:
         return WorkingGraph(list(problem.variables), list(problem.quadratic), properties)
 
 
-def pair_runs(sources: Sequence[Source]) -> list[tuple[Source, Source]]:
+def pair_runs(sources: Sequence[FilePath]) -> list[tuple[FilePath, FilePath]]:
     """Each file of reads with its problem: the only one, the one in the same place, or the last one before it."""
     holds_reads = [is_reads(read_json(source)) for source in sources]
     reads, problems = (
@@ -100,7 +100,7 @@ def is_reads(document: dict[str, Any]) -> bool:
 
 
 def write_problem(
-    problem: dimod.BQM, path: str | os.PathLike[str], *, like: Source | None = None
+    problem: dimod.BQM, path: str | os.PathLike[str], *, like: FilePath | None = None
 ) -> None:
     """As dimod JSON, or as bqpjson with the same metadata if the file `like` is one."""
     document = {} if like is None else read_json(like)
@@ -155,7 +155,7 @@ def _problem(document: dict[str, Any]) -> dimod.BQM:
 
 
 @contextmanager
-def _document(source: Source, expected: str) -> Iterator[dict[str, Any]]:
+def _document(source: FilePath, expected: str) -> Iterator[dict[str, Any]]:
     document = read_json(source)
     try:
         yield document

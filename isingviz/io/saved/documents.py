@@ -1,20 +1,75 @@
-"""JSON documents, and the envelope of those that isingviz saves."""
+"""JSON documents, and the envelope of those that isingviz saves.
+
+A saved document names its `format` and `version`. Each kind has one reader, which knows only the
+current version: an older document first passes through one upgrade for each version that it lacks.
+To change a format, append an upgrade to its `SavedFormat`, which raises the version, and add a file
+of the new version to tests/saved/.
+"""
 
 import json
-import os
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from isingviz.base.errors import InputError
-from isingviz.io.files import atomic
+from isingviz.base.errors import InputError, require_count
+from isingviz.io.files import FilePath, atomic
 
-Source = str | os.PathLike[str]
-MAX_JSON_BYTES = 2**29
+JsonObject = dict[str, Any]
+MAX_JSON_BYTES = 2**29  # a limit on memory, since a document is parsed whole
+# What reading a document raises where an entry is missing, or of the wrong type or size.
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
 
-def read_json(source: Source) -> dict[str, Any]:
+@dataclass(frozen=True)
+class SavedFormat:
+    """One kind of saved document.
+
+    Attributes:
+        kind: what it holds, such as "fit".
+        upgrades: the first turns a document of version 1 into one of version 2, and so on.
+    """
+
+    kind: str
+    upgrades: tuple[Callable[[JsonObject], JsonObject], ...] = ()
+
+    @property
+    def version(self) -> int:
+        """The version that is written."""
+        return len(self.upgrades) + 1
+
+    @property
+    def _tag(self) -> str:
+        return f"isingviz-{self.kind}"
+
+    def save(self, content: JsonObject, path: FilePath) -> None:
+        document = {"format": self._tag, "version": self.version, **content}
+        with atomic(path) as temporary:
+            temporary.write_text(json.dumps(document, allow_nan=False, default=_plain))
+
+    @contextmanager
+    def opened(self, path: FilePath) -> Iterator[JsonObject]:
+        """The file's document, in the current version.
+
+        Whatever proves to be amiss with it within the `with` block becomes one clear error.
+        """
+        document = read_json(path)
+        name = Path(path).name
+        if document.get("format") != self._tag:
+            raise InputError(f"{name} is not a saved {self.kind}.")
+        with _as_damage(name):
+            version = require_count("its version", document["version"])
+        if version > self.version:
+            raise InputError(f"{name} has format version {version}; upgrade isingviz to open it.")
+        with _as_damage(name):
+            for upgrade in self.upgrades[version - 1 :]:
+                document = upgrade(document)
+            yield document
+
+
+def read_json(source: FilePath) -> JsonObject:
+    """The object that a JSON file holds."""
     path = Path(source).expanduser()
     if path.stat().st_size > MAX_JSON_BYTES:
         raise InputError(
@@ -30,31 +85,23 @@ def read_json(source: Source) -> dict[str, Any]:
 
 
 def as_label(value: Any) -> Hashable:
-    """JSON turns tuples into lists."""
+    """The name of a spin or qubit as it was written, since JSON turns tuples into lists."""
     return tuple(map(as_label, value)) if isinstance(value, list) else value
 
 
-def save_document(kind: str, version: int, content: dict[str, Any], path: Source) -> None:
-    document = {"format": f"isingviz-{kind}", "version": version, **content}
-    with atomic(path) as temporary:
-        temporary.write_text(json.dumps(document, allow_nan=False, default=_plain))
+def cause_of(error: Exception) -> str:
+    """One of the `MALFORMED` errors, as the end of a sentence about the file."""
+    return f"it has no {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
 
 
 @contextmanager
-def saved_document(kind: str, version: int, source: Source) -> Iterator[dict[str, Any]]:
-    """The content of a file from `save_document`. Whatever is amiss with it becomes one clear error."""
-    document, name = read_json(source), Path(source).name
-    if document.get("format") != f"isingviz-{kind}":
-        raise InputError(f"{name} is not a saved {kind}.")
-    if document.get("version") != version:
-        raise InputError(
-            f"{name} has format version {document.get('version')!r}; upgrade isingviz to open it."
-        )
+def _as_damage(name: str) -> Iterator[None]:
     try:
-        yield document
-    except (KeyError, TypeError, ValueError, IndexError, AttributeError) as error:
-        raise InputError(f"{name} is damaged: {error!r}") from None
+        yield
+    except MALFORMED as error:
+        raise InputError(f"{name} is damaged: {cause_of(error)}.") from None
 
 
 def _plain(value: Any) -> Any:
+    """NumPy's arrays and numbers as Python's, and whatever else JSON lacks as text."""
     return value.tolist() if hasattr(value, "tolist") else str(value)

@@ -1,71 +1,135 @@
 """A whole fit as versioned JSON."""
 
-from typing import Any
+from string import Formatter
 
 import numpy as np
 from scipy import sparse
 
+from isingviz.base.wording import TermCaveat
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
-from isingviz.io.saved.documents import Source, as_label, save_document, saved_document
+from isingviz.core.variable import Variable
+from isingviz.io.files import FilePath
+from isingviz.io.saved.documents import JsonObject, SavedFormat, as_label
+from isingviz.io.saved.fit_upgrades import fit_1_to_2
 
-VERSION = 1
+_FORMAT = SavedFormat("fit", upgrades=(fit_1_to_2,))
+# For whoever reads the file with another program.
+_CODING = "P(s) ~ exp(sum of value * product of the term's spins), s = -1 or +1"
 
 
-def save_fit(fit: Fit, path: Source) -> None:
-    model = fit.model
+def save_fit(fit: Fit, path: FilePath) -> None:
+    """Write all of a fit as JSON, for `load_fit`.
+
+    Args:
+        fit: any fit. Names that are not text, numbers or tuples of those are saved as their text.
+        path: the file to write or replace.
+    """
     content = {
-        "coding": "P(s) ~ exp(sum of value * product of the term's spins), s = -1 or +1",
-        **{
-            name: getattr(fit, name)
-            for name in ("method", "n_samples", "options", "caveats", "entropy", "unreliable")
-        },
-        **{name: getattr(model, name) for name in ("names", "values", "ties", "layout")},
-        "terms": list(model.terms),
-        "stderr": fit.stderr and fit.stderr.values,
-        "nodewise": _packed(fit.nodewise),
-        "inverse_fisher": _packed(fit.inverse_fisher),
+        "coding": _CODING,
+        "method": fit.method,
+        "n_samples": fit.n_samples,
+        "options": fit.options,
+        "caveats": fit.caveats,
+        "term_caveats": _pack_term_caveats(fit.caveats),
+        "entropy": fit.entropy,
+        "unreliable": fit.unreliable,
+        "variables": [variable._asdict() for variable in fit.variables],
+        **_pack_model(fit.model),
+        "stderr": None if fit.stderr is None else fit.stderr.values,
+        "nodewise": _pack_matrix(fit.nodewise),
+        "inverse_fisher": _pack_matrix(fit.inverse_fisher),
+        "structure": None if fit.structure is None else _pack_model(fit.structure),
     }
-    save_document("fit", VERSION, content, path)
+    _FORMAT.save(content, path)
 
 
-def load_fit(path: Source) -> Fit:
-    with saved_document("fit", VERSION, path) as saved:
-        names, layout = (
-            list(map(as_label, saved["names"])),
-            saved["layout"] and np.array(saved["layout"], float),
-        )
-        members = Model(dict.fromkeys(map(tuple, saved["terms"]), 0.0), names=names).members
-        ties = np.array(saved["ties"], np.int64).reshape(len(members))
-        model = Model.from_members(
-            members, saved["values"], len(names), names=names, ties=ties, layout=layout
-        )
-        nodewise = _unpacked(saved["nodewise"], model.n_spins)
+def load_fit(path: FilePath) -> Fit:
+    """The fit in a file that `save_fit` wrote, in this or any earlier release."""
+    with _FORMAT.opened(path) as saved:
+        model = _unpack_model(saved)
+        variables = tuple(map(_unpack_variable, saved["variables"]))
+        if len(variables) != model.n_spins:
+            raise ValueError(f"it has {len(variables)} variables for {model.n_spins} spins")
+        nodewise = _unpack_matrix(saved["nodewise"], model.n_spins)
+        n_parameters = len(np.unique(model.ties))
         return Fit(
-            model,
-            str(saved["method"]),
-            int(saved["n_samples"]),
-            dict(saved["options"]),
-            None if saved["stderr"] is None else model.with_values(saved["stderr"]),
-            list(map(str, saved["caveats"])),
-            None if nodewise is None else nodewise.toarray(),
-            saved["entropy"],
-            _unpacked(saved["inverse_fisher"], len(np.unique(ties))),
-            list(map(tuple, saved["unreliable"])),
+            model=model,
+            method=str(saved["method"]),
+            n_samples=int(saved["n_samples"]),
+            options=dict(saved["options"]),
+            stderr=None if saved["stderr"] is None else model.with_values(saved["stderr"]),
+            caveats=_unpack_caveats(saved["caveats"], saved["term_caveats"]),
+            nodewise=None if nodewise is None else nodewise.toarray(),
+            entropy=None if saved["entropy"] is None else float(saved["entropy"]),
+            inverse_fisher=_unpack_matrix(saved["inverse_fisher"], n_parameters),
+            unreliable=list(map(tuple, saved["unreliable"])),
+            structure=None if saved["structure"] is None else _unpack_model(saved["structure"]),
+            variables=variables,
         )
 
 
-def _packed(matrix: Any) -> dict[str, np.ndarray] | None:
+def _pack_model(model: Model) -> JsonObject:
+    return {
+        "names": model.names,
+        "terms": list(model.terms),
+        "values": model.values,
+        "ties": model.ties,
+        "layout": model.layout,
+    }
+
+
+def _unpack_model(packed: JsonObject) -> Model:
+    names = list(map(as_label, packed["names"]))
+    # Through the constructor, which checks each term.
+    members = Model(dict.fromkeys(map(tuple, packed["terms"]), 0.0), names=names).members
+    ties = np.array(packed["ties"], np.int64).reshape(len(members))
+    layout = None
+    if packed["layout"] is not None:
+        layout = np.array(packed["layout"], float).reshape(len(names), 2)
+    return Model.from_members(
+        members, packed["values"], len(names), names=names, ties=ties, layout=layout
+    )
+
+
+def _unpack_variable(packed: JsonObject) -> Variable:
+    return Variable(as_label(packed["name"]), str(packed["kind"]), tuple(packed["levels"]))
+
+
+def _pack_term_caveats(caveats: list[str]) -> list[JsonObject]:
+    """What a later threshold needs to write again the caveats that list terms."""
+    return [
+        {"template": caveat.template, "terms": caveat.terms}
+        for caveat in caveats
+        if isinstance(caveat, TermCaveat)
+    ]
+
+
+def _unpack_caveats(sentences: list[str], term_caveats: list[JsonObject]) -> list[str]:
+    by_text = {str(caveat): caveat for caveat in map(_unpack_term_caveat, term_caveats)}
+    return [by_text.get(sentence, sentence) for sentence in map(str, sentences)]
+
+
+def _unpack_term_caveat(packed: JsonObject) -> TermCaveat:
+    template = packed["template"]
+    # A file may come from anyone, and `str.format` can read attributes and pad to any width.
+    for _, field, format_spec, _ in Formatter().parse(template):
+        if format_spec or field not in (None, "terms", "count"):
+            raise ValueError("a caveat's template holds more than {terms} and {count}")
+    return TermCaveat(template, (tuple(map(as_label, term)) for term in packed["terms"]))
+
+
+def _pack_matrix(matrix: np.ndarray | sparse.csr_array | None) -> JsonObject | None:
     if matrix is None:
         return None
     entries = sparse.coo_array(matrix)
     return {"rows": entries.row, "columns": entries.col, "values": entries.data}
 
 
-def _unpacked(packed: dict[str, list[float]] | None, size: int) -> sparse.csr_array | None:
+def _unpack_matrix(packed: JsonObject | None, size: int) -> sparse.csr_array | None:
     if packed is None:
         return None
-    places = (np.array(packed[axis], np.int64) for axis in ("rows", "columns"))
-    return sparse.coo_array(
-        (np.array(packed["values"], float), tuple(places)), (size, size)
-    ).tocsr()
+    rows = np.array(packed["rows"], np.int64)
+    columns = np.array(packed["columns"], np.int64)
+    values = np.array(packed["values"], float)
+    return sparse.coo_array((values, (rows, columns)), shape=(size, size)).tocsr()
