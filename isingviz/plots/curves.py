@@ -1,6 +1,7 @@
 """Simulated points with their uncertainty, over predicted curves."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,11 +18,30 @@ from bokeh.models import (
 
 from isingviz.plots import style
 
+BAR_STDERRS = 2  # how far an error bar reaches each way
+
+# The room around the values: a share of their range, or decades on a logarithmic y.
+_X_MARGIN = 0.03
+_Y_MARGIN = 0.05
+_Y_MARGIN_DECADES = 0.1
+
+_PARKED = 1  # where an unused mark waits; 0 is not on a logarithmic axis
+
+_FOLLOW_LINK = """
+const [clicked] = cb_data.source.inspected.indices
+const link = points.data.link[clicked]
+if (link) window.open(link)
+"""
+
 
 class CurvePlot:
-    """Tables have the columns `series`, `x` and `y`; points also have a standard error `spread`, or `low` and `high`.
+    """Lines and points, from tables with the columns `series`, `x` and `y`.
 
-    A `curve` column splits a series into several lines, and a point with a `link` opens it when clicked.
+    Args:
+        x_label, y_label: the titles of the axes.
+        colours: of each series.
+        log_x, log_y: whether each axis is logarithmic.
+        height: in pixels.
     """
 
     def __init__(
@@ -34,7 +54,10 @@ class CurvePlot:
         log_y: bool = True,
         height: int = 270,
     ) -> None:
-        self.figure = figure = style.new_figure(
+        self._colours = colours
+        self._log_x = log_x
+        self._log_y = log_y
+        self.figure = style.new_figure(
             x_axis_type="log" if log_x else "linear",
             y_axis_type="log" if log_y else "linear",
             x_range=Range1d(1, 10),
@@ -43,120 +66,57 @@ class CurvePlot:
             y_axis_label=y_label,
             height=height,
         )
-        self._colours, self._log_x, self._log_y = colours, log_x, log_y
-        self._lines = style.empty_source("xs", "ys", "colour")
-        self._points = style.empty_source("x", "y", "low", "high", "colour", "link", "label")
-        self._best = style.empty_source("x", "y")
-        self._shade = BoxAnnotation(
-            left=1,
-            right=1,
-            fill_color=style.MISSED,
-            fill_alpha=0.18,
-            line_color=None,
-            level="underlay",
-        )
-        self._current = Span(
-            location=1, dimension="height", line_color=style.INK, line_dash="dotted", visible=False
-        )
-        figure.add_layout(self._shade)
-        figure.add_layout(self._current)
-        figure.multi_line(
-            "xs", "ys", source=self._lines, line_color="colour", line_width=2, line_alpha=0.6
-        )
-        figure.segment(
-            "x", "low", "x", "high", source=self._points, line_color="colour", line_width=1.5
-        )
-        points = figure.scatter(
-            "x", "y", source=self._points, fill_color="colour", line_color=None, size=6.5
-        )
-        figure.scatter(
-            "x",
-            "y",
-            source=self._best,
-            marker="star",
-            size=17,
-            fill_color=style.HIGHLIGHT,
-            line_color=style.INK,
-        )
-        self._points.name = "points"
-        follow = "const link = points.data.link[cb_data.source.inspected.indices[0]]; if (link) window.open(link)"
-        figure.add_tools(
-            TapTool(
-                renderers=[points],
-                behavior="inspect",
-                callback=CustomJS(args={"points": self._points}, code=follow),
-                visible=False,
-            )
-        )
-        tooltips = [("point", "@label"), (x_label, "@x{%.3g}"), (y_label, "@y{%.3g}")]
-        figure.add_tools(
-            HoverTool(
-                renderers=[points],
-                tooltips=tooltips,
-                formatters={"@x": "printf", "@y": "printf"},
-                visible=False,
-            )
-        )
+        self._add_lines()
+        dots = self._add_points()
+        self._add_marks()
+        self._add_tools(dots, x_label, y_label)
 
     def show_lines(self, table: pd.DataFrame) -> None:
-        table = table[np.isfinite(table.y) & ((table.y > 0) | (not self._log_y))]
-        curves = dict(
-            iter(table.sort_values("x").groupby(["series", *{"curve"} & {*table}], sort=False))
-        )
+        """A line for each series, or several if the table has a `curve` column to split it."""
+        keys = ["series", "curve"] if "curve" in table else ["series"]
+        curves = list(self._drawable(table).sort_values("x").groupby(keys, sort=False))
         self._lines.data = {
-            "xs": [curve.x.to_numpy(np.float32) for curve in curves.values()],
-            "ys": [curve.y.to_numpy(np.float32) for curve in curves.values()],
-            "colour": [self._colours[key[0]] for key in curves],
+            "xs": [curve.x.to_numpy(np.float32) for _, curve in curves],
+            "ys": [curve.y.to_numpy(np.float32) for _, curve in curves],
+            "colour": [self._colours[series] for (series, *_), _ in curves],
         }
 
     def show_points(self, table: pd.DataFrame | None) -> None:
-        """Bars reach two standard errors each way."""
+        """A point for each row, or with None no points.
+
+        A bar reaches from `low` to `high`, or else two standard errors `spread` each way. A point
+        shows its `label` when hovered, and opens its `link` when clicked. All these are optional.
+        """
         if table is None:
             style.replace(self._points, **{column: [] for column in self._points.data})
             return
-        table = table[np.isfinite(table.y) & ((table.y > 0) | (not self._log_y))]
-        x, y, spread = (
-            table.x.to_numpy(float),
-            table.y.to_numpy(float),
-            np.asarray(table.get("spread", 0.0)),
-        )
+        table = self._drawable(table)
+        low, high = self._bar_ends(table)
         style.replace(
             self._points,
-            x=x,
-            y=y,
-            low=np.asarray(
-                table.get("low", np.maximum(y - 2 * spread, y / 10 if self._log_y else -np.inf))
-            ),
-            high=np.asarray(table.get("high", y + 2 * spread)),
+            x=table.x.to_numpy(float),
+            y=table.y.to_numpy(float),
+            low=low,
+            high=high,
             link=list(table.get("link", [""] * len(table))),
             colour=[self._colours[series] for series in table.series],
             label=list(table.get("label", table.series)),
         )
 
     def frame(self, x: np.ndarray, y: np.ndarray, most_decades: int = 12) -> None:
-        """Fit the axes to these values, in whole decades of a logarithmic y so that they seldom move."""
-        margin = (x.max() / x.min()) ** 0.03 if self._log_x else 0.03 * np.ptp(x)
-        start, end = (
-            (x.min() / margin, x.max() * margin)
-            if self._log_x
-            else (x.min() - margin, x.max() + margin)
-        )
-        self.figure.x_range.update(start=float(start), end=float(end))
-        decades = np.log10(y[np.isfinite(y) & (y > 0)])
-        if not self._log_y:
-            low, high = np.nanmin(y), np.nanmax(y)
-            self.figure.y_range.update(
-                start=low - 0.05 * (high - low), end=high + 0.05 * (high - low)
-            )
-        elif len(decades):
-            low = np.floor(decades.min() - 0.1)
-            self.figure.y_range.update(
-                start=10**low, end=10 ** min(np.ceil(decades.max() + 0.1), low + most_decades)
-            )
+        """Fit the axes to these values. A logarithmic y gets whole decades, so it seldom moves."""
+        start, end = _log_limits(x) if self._log_x else _linear_limits(x, _X_MARGIN)
+        self.figure.x_range.update(start=start, end=end)
+        limits = _whole_decades(y, most_decades) if self._log_y else _linear_limits(y, _Y_MARGIN)
+        if limits is not None:
+            start, end = limits
+            self.figure.y_range.update(start=start, end=end)
 
     def tick_at(self, values: Iterable[float]) -> None:
         """For a logarithmic axis that spans too little for round ticks of its own."""
-        self.figure.xaxis.ticker = self.figure.xgrid.ticker = FixedTicker(ticks=sorted(set(values)))
+        ticker = FixedTicker(ticks=sorted(set(values)))
+        self.figure.xaxis.ticker = ticker
+        self.figure.xgrid.ticker = ticker
         self.figure.xaxis.formatter = PrintfTickFormatter(format="%g")
 
     def mark(
@@ -166,9 +126,103 @@ class CurvePlot:
         shaded: tuple[float, float] | None = None,
         best: tuple[float, float] | None = None,
     ) -> None:
-        self._current.update(location=current or 1, visible=current is not None)
-        left, right = shaded or (1, 1)
+        """Show only these: a line at the `current` x, a `shaded` range of x, a star at `best`."""
+        location = _PARKED if current is None else current
+        self._current.update(location=location, visible=current is not None)
+        left, right = shaded or (_PARKED, _PARKED)
         self._shade.update(left=float(left), right=float(right))
-        style.replace(
-            self._best, x=np.array(best[:1] if best else []), y=np.array(best[1:] if best else [])
+        x, y = np.reshape(best or (), (2, -1))
+        style.replace(self._best, x=x, y=y)
+
+    def _add_lines(self) -> None:
+        self._lines = style.empty_source("xs", "ys", "colour")
+        self.figure.multi_line(
+            "xs", "ys", source=self._lines, line_color="colour", line_width=2, line_alpha=0.6
         )
+
+    def _add_points(self) -> Any:
+        self._points = style.empty_source("x", "y", "low", "high", "colour", "link", "label")
+        self._points.name = "points"
+        self.figure.segment(
+            "x", "low", "x", "high", source=self._points, line_color="colour", line_width=1.5
+        )
+        return self.figure.scatter(
+            "x", "y", source=self._points, fill_color="colour", line_color=None, size=6.5
+        )
+
+    def _add_marks(self) -> None:
+        self._shade = BoxAnnotation(
+            left=_PARKED,
+            right=_PARKED,
+            fill_color=style.MISSED,
+            fill_alpha=0.18,
+            line_color=None,
+            level="underlay",
+        )
+        self.figure.add_layout(self._shade)
+        self._current = Span(
+            location=_PARKED,
+            dimension="height",
+            line_color=style.INK,
+            line_dash="dotted",
+            visible=False,
+        )
+        self.figure.add_layout(self._current)
+        self._best = style.empty_source("x", "y")
+        self.figure.scatter(
+            "x",
+            "y",
+            source=self._best,
+            marker="star",
+            size=17,
+            fill_color=style.HIGHLIGHT,
+            line_color=style.INK,
+        )
+
+    def _add_tools(self, dots: Any, x_label: str, y_label: str) -> None:
+        follow_link = CustomJS(args={"points": self._points}, code=_FOLLOW_LINK)
+        tap = TapTool(renderers=[dots], behavior="inspect", callback=follow_link, visible=False)
+        hover = HoverTool(
+            renderers=[dots],
+            tooltips=[("point", "@label"), (x_label, "@x{%.3g}"), (y_label, "@y{%.3g}")],
+            formatters={"@x": "printf", "@y": "printf"},
+            visible=False,
+        )
+        self.figure.add_tools(tap, hover)
+
+    def _drawable(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows whose y has a place on the axis."""
+        has_place = np.isfinite(table.y)
+        if self._log_y:
+            has_place &= table.y > 0
+        return table[has_place]
+
+    def _bar_ends(self, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        y = table.y.to_numpy(float)
+        reach = BAR_STDERRS * np.asarray(table.get("spread", 0.0))
+        low = y - reach
+        if self._log_y:
+            low = np.maximum(low, y / 10)  # a bar that would reach 0 stops a decade down
+        return np.asarray(table.get("low", low)), np.asarray(table.get("high", y + reach))
+
+
+def _linear_limits(values: np.ndarray, margin_share: float) -> tuple[float, float]:
+    low = float(np.nanmin(values))
+    high = float(np.nanmax(values))
+    margin = margin_share * (high - low)
+    return low - margin, high + margin
+
+
+def _log_limits(values: np.ndarray) -> tuple[float, float]:
+    margin = (values.max() / values.min()) ** _X_MARGIN
+    return float(values.min() / margin), float(values.max() * margin)
+
+
+def _whole_decades(values: np.ndarray, most_decades: int) -> tuple[float, float] | None:
+    """Powers of ten around the positive values, if there are any."""
+    decades = np.log10(values[np.isfinite(values) & (values > 0)])
+    if not len(decades):
+        return None
+    low = np.floor(decades.min() - _Y_MARGIN_DECADES)
+    high = np.ceil(decades.max() + _Y_MARGIN_DECADES)
+    return 10**low, 10 ** min(high, low + most_decades)

@@ -1,57 +1,76 @@
-"""The strongest edges, each with its interval."""
+"""The strongest couplings, each with its interval."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from bokeh.models import FactorRange, HoverTool, Span
 
+from isingviz.core.network import Network
+from isingviz.core.variable import renamed
 from isingviz.plots import style
 
-MAX_SHOWN = 30
+MAX_PLOTTED_COUPLINGS = 30  # whose labels fit the plot's height
+_LONGEST_NAME = 18  # characters
 
 
 class EdgePlot:
-    """A dot is as solid as its edge is stable."""
+    """A dot is as solid as its coupling is stable."""
 
     def __init__(self, height: int = 460) -> None:
-        self.figure = figure = style.new_figure(
+        figure = style.new_figure(
             y_range=FactorRange(""), x_axis_label="coupling, in ±1 coding", height=height
         )
-        figure.ygrid.visible, figure.yaxis.major_tick_line_color = False, None
-        self._edges = style.empty_source("pair", "coupling", "low", "high", "colour", "solidity")
+        figure.ygrid.visible = False
+        figure.yaxis.major_tick_line_color = None
+        figure.x_range.range_padding = 0.15
         figure.add_layout(Span(location=0, dimension="height", line_color=style.INK))
+        source = style.empty_source("label", "coupling", "low", "high", "colour", "solidity")
+        source.name = "couplings"
         figure.segment(
-            "low", "pair", "high", "pair", source=self._edges, line_color="colour", line_width=2
+            "low", "label", "high", "label", source=source, line_color="colour", line_width=2
         )
         dots = figure.scatter(
-            "coupling", "pair", source=self._edges, size=8, color="colour", fill_alpha="solidity"
+            "coupling", "label", source=source, size=8, color="colour", fill_alpha="solidity"
         )
-        figure.x_range.range_padding = 0.15
         figure.scatter([0], [""], alpha=0)  # keeps zero in view
         tooltips = [
-            ("pair", "@pair"),
+            ("variables", "@label"),
             ("coupling", "@coupling{0.000} (@low{0.000} to @high{0.000})"),
         ]
         figure.add_tools(HoverTool(renderers=[dots], tooltips=tooltips, visible=False))
+        self.figure = figure
+        self._source = source
 
-    def show(self, edges: pd.DataFrame) -> None:
-        edges = edges[:MAX_SHOWN]
-        # Invisible spaces keep shortened names distinct.
-        names = zip(edges.spin_1.map(str), edges.spin_2.map(str), strict=True)
-        pairs = [
-            f"{one[:18]} \N{EN DASH} {other[:18]}" + "\u200b" * k
-            for k, (one, other) in enumerate(names)
-        ]
-        low, high = (
-            edges.get(end, edges.get(f"boot_{end}", edges.coupling)).to_numpy(float)
-            for end in ("low", "high")
-        )
-        self.figure.y_range.factors = pairs[::-1] or [""]
+    def show(self, couplings: Network, table: pd.DataFrame) -> None:
+        """`table` is an edge table, and `couplings` are its rows, as in an `Analysis`."""
+        table = table[:MAX_PLOTTED_COUPLINGS]
+        couplings = couplings.take(np.arange(len(table)))
+        labels = _short_labels(couplings)
+        low, high = _interval(table)
+        stability = np.asarray(table.get("stability", np.ones(len(table))))
+        self.figure.y_range.factors = labels[::-1] or [""]
         style.replace(
-            self._edges,
-            pair=pairs,
-            coupling=edges.coupling.to_numpy(float),
+            self._source,
+            label=labels,
+            coupling=couplings.strength,
             low=low,
             high=high,
-            colour=[style.POSITIVE if value > 0 else style.NEGATIVE for value in edges.coupling],
-            solidity=np.asarray(edges.get("stability", np.ones(len(edges)))) ** 2,
+            colour=style.sign_colours(style.signs(couplings)),
+            solidity=stability**2,
         )
+
+
+def _short_labels(couplings: Network) -> list[str]:
+    short_names = [str(name)[:_LONGEST_NAME] for name in couplings.names]
+    labels = replace(couplings, variables=renamed(couplings.variables, short_names)).labels
+    # An axis needs distinct labels, which shortening may have spoilt.
+    return [label + "\N{ZERO WIDTH SPACE}" * row for row, label in enumerate(labels)]
+
+
+def _interval(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The method's own interval, or else the bootstrap's, or else one of no length."""
+    for low, high in (("low", "high"), ("boot_low", "boot_high")):
+        if low in table:
+            return table[low].to_numpy(float), table[high].to_numpy(float)
+    return table.coupling.to_numpy(float), table.coupling.to_numpy(float)

@@ -2,89 +2,88 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
-
 from isingviz.core.recovery import recovery
 from isingviz.plots import style
-from isingviz.plots.curves import CurvePlot
-from isingviz.plots.edges import MAX_SHOWN, EdgePlot
+from isingviz.plots.edges import MAX_PLOTTED_COUPLINGS, EdgePlot
+from isingviz.plots.model_check import ActiveCountPlot, AgreementPlot, CheckPlot
 from isingviz.plots.networks import MAX_EDGES, NetworkPlot
 from isingviz.plots.saving import with_save_buttons
 from isingviz.validation.analysis import Analysis
-from isingviz.validation.checks import ACTIVE, KINDS
+from isingviz.validation.statistics import ACTIVE_COUNT
 
-_COLOURS = {"data": style.FOUND, "off": style.FALSE, "model": style.INK}
+_MAIN_HEIGHT = 460
 
 
 class Figure(NamedTuple):
+    """A figure as a paper has it. The title and caption are HTML, and `layout` is Bokeh's."""
+
     title: str
     caption: str
     layout: Any
 
 
 class ResultPlots:
-    """`main` and `checks` are the figures, each with buttons that save it."""
+    """The figures of an `Analysis`, each with buttons that save it.
 
-    def __init__(self) -> None:
-        self._network, self._edges = NetworkPlot(height=460).explore(), EdgePlot()
-        self._checks = {
-            kind: CurvePlot("model", "data", _COLOURS, log_x=False, log_y=False, height=210)
-            for kind in KINDS
+    Args:
+        pairs_only: word the captions for fits without larger terms. By default they suit any fit.
+
+    Attributes:
+        main: the network, and the strongest couplings.
+        checks: a figure for each kind of statistic in the model check.
+    """
+
+    def __init__(self, *, pairs_only: bool = False) -> None:
+        self._network = NetworkPlot(height=_MAIN_HEIGHT).explore()
+        self._edges = EdgePlot(height=_MAIN_HEIGHT)
+        self._checks: dict[str, CheckPlot] = {
+            "means": AgreementPlot(),
+            "pairs": AgreementPlot(),
+            "triples": AgreementPlot(),
+            ACTIVE_COUNT: ActiveCountPlot(),
         }
-        self._checks[ACTIVE] = CurvePlot(
-            "variables at +1", "share of rows", _COLOURS, log_x=False, height=210
-        )
-        for plot in self._checks.values():
-            plot.figure.xaxis.ticker.desired_num_ticks = 4
-        network = f"Orange pairs tend to agree and blue ones to differ, given all the rest; at most {MAX_EDGES:,} are drawn."
-        edges = f"The {MAX_SHOWN} strongest at most, with 95% intervals. A pale dot is an edge that resamples often lose."
-        self.main = [
-            Figure(
-                "The network",
-                f"{network} Zoom in for more names.",
-                with_save_buttons(self._network.figure, "network"),
-            ),
-            Figure("The edges", edges, with_save_buttons(self._edges.figure, "edges")),
-        ]
-        titles = {
-            "means": ("Means", "A good model puts each on the line."),
-            "pairs": ("Pair correlations", "Purple ones are off by more than chance."),
-            "triples": ("Triple correlations", "Pairs alone have to explain these."),
-            ACTIVE: ("Active variables", "The data as points, the model as a line."),
-        }
-        self.checks = [
-            Figure(*titles[kind], with_save_buttons(plot.figure, kind))
-            for kind, plot in self._checks.items()
-        ]
+        captions = _captions(pairs_only)
+
+        def saveable(name: str, plot: Any) -> Figure:
+            title, caption = captions[name]
+            return Figure(title, caption, with_save_buttons(plot.figure, name))
+
+        self.main = [saveable("network", self._network), saveable("edges", self._edges)]
+        self.checks = [saveable(kind, plot) for kind, plot in self._checks.items()]
 
     def show(self, analysis: Analysis) -> None:
         network = analysis.fit.network
-        scale = style.round_up(np.abs(network.strength).max(initial=0.01))
-        self._network.show(recovery(network), analysis.layout, scale)
-        self._edges.show(analysis.edges)
+        self._network.show(recovery(network), analysis.layout, style.strength_scale(network))
+        self._edges.show(analysis.couplings, analysis.edges)
         for kind, plot in self._checks.items():
-            rows = (
-                analysis.check.table[analysis.check.table.kind == kind] if analysis.check else None
-            )
-            if rows is None or rows.empty:
-                plot.show_points(None)
-                plot.show_lines(pd.DataFrame({"series": [], "x": [], "y": []}))
-                continue
-            x = rows.label.astype(float) if kind == ACTIVE else rows.model
-            spread = rows.stderr * (len(rows) <= 60)
-            points = rows.assign(
-                series=np.where(rows.off, "off", "data"), x=x, y=rows.data, spread=spread
-            ).sort_values("off")
-            both = np.concatenate([rows.model, rows.data - 2 * spread, rows.data + 2 * spread])
-            ends = np.array([both.min() - 1e-6, both.max() + 1e-6])
-            line = {"x": x, "y": rows.model} if kind == ACTIVE else {"x": ends, "y": ends}
-            plot.show_points(points)
-            plot.show_lines(pd.DataFrame(line).assign(series="model"))
-            plot.frame(
-                *(
-                    (np.array([0, x.max() + 1]), rows.data.to_numpy())
-                    if kind == ACTIVE
-                    else (ends, ends)
-                )
-            )
+            if analysis.check is None:
+                plot.clear()
+            else:
+                table = analysis.check.table
+                plot.show(table[table.kind == kind])
+
+
+def _captions(pairs_only: bool) -> dict[str, tuple[str, str]]:
+    """The title and caption of each figure, under the name that it is saved by."""
+    lines = (
+        "Orange pairs tend to agree and blue ones to differ, given all the rest; at most "
+        f"{MAX_EDGES:,} are drawn."
+    )
+    zoom = "Zoom in for more names."
+    strongest = f"The {MAX_PLOTTED_COUPLINGS} strongest at most, with 95% intervals."
+    if pairs_only:
+        network = f"{lines} {zoom}"
+        edges = ("The edges", f"{strongest} A pale dot is an edge that resamples often lose.")
+        triples = "Pairs alone have to explain these."
+    else:
+        network = f"{lines} A square joins the variables of a larger term. {zoom}"
+        edges = ("The couplings", f"{strongest} A pale dot is one that resamples often lose.")
+        triples = "Pairs, and any larger terms, have to explain these."
+    return {
+        "network": ("The network", network),
+        "edges": edges,
+        "means": ("Means", "A good model puts each on the line."),
+        "pairs": ("Pair correlations", "Purple ones are off by more than chance."),
+        "triples": ("Triple correlations", triples),
+        ACTIVE_COUNT: ("Active variables", "The data as points, the model as a line."),
+    }

@@ -4,46 +4,78 @@ import os
 from collections.abc import Iterable
 from html import escape
 
+from isingviz.base.errors import InputError
 from isingviz.io.files import atomic
-from isingviz.plots import ResultPlots
+from isingviz.plots.results import ResultPlots
 from isingviz.report import tables
 from isingviz.report.methods import methods_paragraph
 from isingviz.report.standalone import captioned, figure_grid, standalone
 from isingviz.validation.analysis import Analysis
 
-
-def report_html(
-    analysis: Analysis, *, title: str = "An Ising model of the data", code: str = ""
-) -> str:
-    """`code`, if given, is shown as the way to repeat the analysis."""
-    plots, samples, fit = ResultPlots(), analysis.samples, analysis.fit
-    plots.show(analysis)
-    figures = plots.main + plots.checks * bool(analysis.check)
-    script, drawn = captioned(figures)
-    sections = {
-        "Result": _sentences(analysis.findings) + figure_grid(drawn[:2]),
-        "Caveats": _sentences(fit.caveats),
-        "Edges": tables.edges(analysis),
-        "Model check": figure_grid(drawn[2:]),
-        "The groups compared": tables.comparison(analysis),
-        "The data, as understood": _sentences(samples.notes) + tables.preview(samples),
-        "Methods": _sentences([methods_paragraph(analysis)]),
-        "To repeat this": code and f"<pre>{escape(code)}</pre>",
-    }
-    body = "".join(
-        f"<h2>{heading}</h2>{content}" for heading, content in sections.items() if content
-    )
-    size = (
-        f"{samples.n_samples:,} samples of {samples.n_spins:,} variables; {len(fit.edges):,} edges"
-    )
-    return standalone(title, f'<h1>{escape(title)}</h1><p class="quiet">{size}</p>{body}{script}')
+_DEFAULT_TITLE = "An Ising model of the data"
 
 
-def write_report(analysis: Analysis, path: str | os.PathLike[str], **options: str) -> None:
-    """`options` are those of `report_html`."""
+def write_report(
+    analysis: Analysis,
+    path: str | os.PathLike[str],
+    *,
+    title: str = _DEFAULT_TITLE,
+    code: str = "",
+) -> None:
+    """Write the findings, figures, tables and a methods paragraph as one HTML file.
+
+    Args:
+        analysis: what `iv.studies.analyse` gave.
+        path: the file to write. It is replaced only once the report is complete.
+        title: the report's heading.
+        code: if given, it is shown as the way to repeat the analysis.
+    """
     with atomic(path) as temporary:
-        temporary.write_text(report_html(analysis, **options), "utf-8")
+        temporary.write_text(report_html(analysis, title=title, code=code), "utf-8")
 
 
-def _sentences(sentences: Iterable[str]) -> str:
+def report_html(analysis: Analysis, *, title: str = _DEFAULT_TITLE, code: str = "") -> str:
+    """The text that `write_report` writes, for the same arguments."""
+    if not isinstance(analysis, Analysis):
+        raise InputError("A report takes the result of iv.studies.analyse(fit, samples).")
+    script, main_figures, check_figures = _figures(analysis)
+    samples = analysis.samples
+    sections = {
+        "Result": _paragraphs(analysis.findings) + figure_grid(main_figures),
+        "Caveats": _paragraphs(analysis.fit.caveats),
+        f"{analysis.noun.capitalize()}s": tables.edges(analysis),
+        "Model check": figure_grid(check_figures),
+        "The groups compared": tables.comparison(analysis),
+        "The data, as understood": _paragraphs(samples.notes) + tables.preview(samples),
+        "Methods": _paragraphs([methods_paragraph(analysis)]),
+        "To repeat this": f"<pre>{escape(code)}</pre>" if code else "",
+    }
+    parts = [f"<h1>{escape(title)}</h1>", f'<p class="quiet">{_headline(analysis)}</p>']
+    parts += [f"<h2>{heading}</h2>{content}" for heading, content in sections.items() if content]
+    return standalone(title, "".join(parts) + script)
+
+
+def _figures(analysis: Analysis) -> tuple[str, list[str], list[str]]:
+    """The script that draws all figures, then the HTML of the main ones and of the check's."""
+    plots = ResultPlots(pairs_only=analysis.is_pairwise)
+    plots.show(analysis)
+    checks = [] if analysis.check is None else plots.checks
+    script, holders = captioned([*plots.main, *checks])
+    return script, holders[: len(plots.main)], holders[len(plots.main) :]
+
+
+def _headline(analysis: Analysis) -> str:
+    samples = analysis.samples
+    n_larger = len(analysis.couplings.larger().members)
+    found = _counted(len(analysis.edges) - n_larger, "edge")
+    if n_larger:
+        found += f" and {_counted(n_larger, 'larger term')}"
+    return f"{samples.n_samples:,} samples of {samples.n_spins:,} variables; {found}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def _paragraphs(sentences: Iterable[str]) -> str:
     return "".join(f"<p>{escape(sentence)}</p>" for sentence in sentences)

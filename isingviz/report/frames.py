@@ -1,49 +1,42 @@
 """A slider that replays recorded states of figures, in the browser alone."""
 
 from collections.abc import Callable, Iterable, Mapping
+from math import isnan
 from typing import Any
 
 from bokeh.models import CategoricalSlider, ColumnDataSource, CustomJS
 
+_Property = tuple[Any, str]  # a Bokeh model, and the name of one of its properties
+_Recording = dict[_Property, Any]
+
 _REPLAY = """
-for (const [model, name, value] of frames[slider.categories.indexOf(slider.value)])
+const frame = frames[slider.categories.indexOf(slider.value)]
+for (const [model, name, value] of frame) {
   model[name] = name == "data" ? {...value.data} : value
+}
 """
 
 
 def replaying_slider(
     title: str, roots: Iterable[Any], steps: Mapping[str, Callable[[], object]], first: str
 ) -> Any:
-    """Each of `steps` puts the Bokeh models under `roots` into one state. They are left in the state `first`."""
-    models, states = {model for root in roots for model in root.references()}, []
+    """A Bokeh slider that moves figures through recorded states.
+
+    Args:
+        title: the slider's label.
+        roots: Bokeh models. They and all models under them are recorded.
+        steps: for each position of the slider, a call that puts the models into its state.
+        first: the position at which the slider and the models start.
+    """
+    models = {model for root in roots for model in root.references()}
+    recordings = []
     for step in steps.values():
         step()
-        states.append(
-            {
-                (model, name): value
-                for model in models
-                for name, value in _plain_state(model).items()
-            }
-        )
+        recordings.append(_recorded(models))
     steps[first]()
-    changing = [
-        key
-        for key, value in states[0].items()
-        if any(not _same(state.get(key), value) for state in states)
-    ]
-    frames = [
-        [
-            [
-                model,
-                name,
-                ColumnDataSource(state[model, name])
-                if name == "data"
-                else state.get((model, name)),
-            ]
-            for model, name in changing
-        ]
-        for state in states
-    ]
+
+    changing = _changing(recordings)
+    frames = [_frame(recording, changing) for recording in recordings]
     slider = CategoricalSlider(
         categories=list(steps), value=first, title=title, sizing_mode="stretch_width"
     )
@@ -51,21 +44,47 @@ def replaying_slider(
     return slider
 
 
-def _plain_state(model: Any) -> dict[str, Any]:
+def _recorded(models: Iterable[Any]) -> _Recording:
+    return {(model, name): value for model in models for name, value in _state(model).items()}
+
+
+def _state(model: Any) -> dict[str, Any]:
+    """The columns of a data source, or the plain properties of any other model."""
     if isinstance(model, ColumnDataSource):
         return {"data": dict(model.data)}
     values = model.properties_with_values(include_defaults=True, include_undefined=True)
-    return {
-        name: value
-        for name, value in values.items()
-        if isinstance(value, str | int | float) and value == value
-    }
+    return {name: value for name, value in values.items() if _is_plain(value)}
 
 
-def _same(one: Any, other: Any) -> bool:
-    """Columns are replaced only when they change."""
-    return (
-        all(one[name] is other[name] for name in other)
-        if isinstance(other, dict)
-        else bool(one == other)
-    )
+def _is_plain(value: object) -> bool:
+    """NaN, which Bokeh uses for a limit that is not set, would always seem to have changed."""
+    if isinstance(value, float):
+        return not isnan(value)
+    return isinstance(value, str | int)
+
+
+def _changing(recordings: list[_Recording]) -> list[_Property]:
+    first, *others = recordings
+    return [
+        key
+        for key, value in first.items()
+        if not all(_is_same(other.get(key), value) for other in others)
+    ]
+
+
+def _is_same(value: Any, first_value: Any) -> bool:
+    if isinstance(first_value, dict):
+        # A plot replaces a column only when it changes.
+        return all(value[name] is column for name, column in first_value.items())
+    return bool(value == first_value)
+
+
+def _frame(recording: _Recording, properties: list[_Property]) -> list[list[Any]]:
+    """What the browser has to set: a model, the name of a property and its value, for each."""
+    frame = []
+    for model, name in properties:
+        value = recording.get((model, name))
+        if name == "data":
+            value = ColumnDataSource(value)
+        frame.append([model, name, value])
+    return frame

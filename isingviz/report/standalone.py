@@ -10,7 +10,10 @@ from isingviz.plots.results import Figure
 from isingviz.report.tables import TABLE_CSS
 
 _CSS = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1d2329; max-width: 1040px; margin: 32px auto; padding: 0 20px; }
+body {
+  font: 15px/1.5 system-ui, sans-serif; color: #1d2329;
+  max-width: 1040px; margin: 32px auto; padding: 0 20px;
+}
 h1 { font-weight: 500; margin-bottom: 0; overflow-wrap: anywhere; }
 h2 { font-size: 18px; margin-top: 28px; }
 figure { margin: 0; min-width: 0; }
@@ -22,28 +25,38 @@ pre { background: #f3f4f6; padding: 12px; white-space: pre-wrap; }
 
 
 def standalone(title: str, body: str, css: str = "") -> str:
+    """A whole page with Bokeh inside it. `title` is plain text, and `body` is HTML."""
     # Only the inline scripts: the rest would be links to the files of Panel's extensions.
     scripts = Resources("inline", components=["bokeh", "bokeh-widgets"]).js_raw
-    bokeh = "".join(f"<script>{script}</script>" for script in scripts)
-    return (
-        f'<!DOCTYPE html><html lang="en"><head><meta charset="utf-8"><title>{escape(title)}</title>'
-        '<meta name="viewport" content="width=device-width"><link rel="icon" href="data:,">'
-        f"<style>{css}{TABLE_CSS}{_CSS}</style>{bokeh}</head><body>{body}</body></html>"
-    )
+    head = [
+        '<meta charset="utf-8">',
+        f"<title>{escape(title)}</title>",
+        '<meta name="viewport" content="width=device-width">',
+        '<link rel="icon" href="data:,">',  # or the browser would ask for one
+        f"<style>{css}{TABLE_CSS}{_CSS}</style>",
+        *(f"<script>{script}</script>" for script in scripts),
+    ]
+    return f'<!DOCTYPE html><html lang="en"><head>{"".join(head)}</head><body>{body}</body></html>'
 
 
 def captioned(figures: Sequence[Figure]) -> tuple[str, list[str]]:
     """The script that draws the figures, and the HTML that holds each."""
     script, holders = components([figure.layout for figure in figures])
-    captions = (
-        f"<figcaption><b>{title}.</b> {caption}</figcaption>" * bool(title)
-        for title, caption, _ in figures
-    )
-    return script, [
-        f"<figure>{holder}{caption}</figure>"
-        for holder, caption in zip(holders, captions, strict=True)
+    drawn = [
+        f"<figure>{holder}{_caption(figure)}</figure>"
+        for holder, figure in zip(holders, figures, strict=True)
     ]
+    return script, drawn
 
 
 def figure_grid(figures: list[str]) -> str:
-    return f'<div class="figures">{"".join(figures)}</div>' * bool(figures)
+    """The figures side by side, as far as the width allows."""
+    if not figures:
+        return ""
+    return f'<div class="figures">{"".join(figures)}</div>'
+
+
+def _caption(figure: Figure) -> str:
+    if not figure.title:
+        return ""
+    return f"<figcaption><b>{figure.title}.</b> {figure.caption}</figcaption>"

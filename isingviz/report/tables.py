@@ -9,11 +9,17 @@ from isingviz.validation.analysis import Analysis
 
 TABLE_CSS = """
 .scroll { overflow: auto; max-height: 300px; }
-table { border-collapse: collapse; font-size: 12px; font-variant-numeric: tabular-nums; width: 100%; }
-th, td { padding: 2px 8px; text-align: right; border-bottom: 1px solid #8a8f9833; white-space: nowrap; }
+table {
+  border-collapse: collapse; width: 100%;
+  font-size: 12px; font-variant-numeric: tabular-nums;
+}
+th, td {
+  padding: 2px 8px; border-bottom: 1px solid #8a8f9833;
+  text-align: right; white-space: nowrap;
+}
 th { font-weight: 600; }
 """
-_MAX_ROWS = 500
+_MOST_SHOWN_ROWS = 500  # a limit on the size of a page
 _HEADINGS = {
     "spin_1": "one",
     "spin_2": "other",
@@ -27,36 +33,41 @@ _HEADINGS = {
 }
 
 
-def html_table(table: pd.DataFrame) -> str:
-    shown = table[:_MAX_ROWS].to_html(
-        index=False, border=0, escape=True, float_format="{:.3f}".format
-    )
-    more = f"<p>The first {_MAX_ROWS} of {len(table):,} rows.</p>" * (len(table) > _MAX_ROWS)
-    return f'<div class="scroll" tabindex="0">{shown}</div>{more}'
-
-
-def preview(samples: Samples) -> str:
-    return f'<div class="scroll" tabindex="0">{display.first_rows(samples)}</div>'
-
-
 def edges(analysis: Analysis) -> str:
-    table = analysis.edges.drop(
-        columns=["stderr", *["boot_low", "boot_high"] * ("low" in analysis.edges)], errors="ignore"
-    )
-    if "reliable" in table:
-        table = table.drop(columns="reliable").assign(
-            interval=np.where(table.reliable, "", "doubtful")
-        )
-    return (
-        html_table(table.rename(columns=_HEADINGS)) if len(table) else "<p>No edge was found.</p>"
-    )
+    """Every established coupling, with one interval: the method's own, or else the bootstrap's."""
+    table = analysis.edges
+    if table.empty:
+        return "<p>No edge was found.</p>"
+    if "stderr" in table:
+        table = table.assign(interval=np.where(table.reliable, "", "doubtful"))
+        table = table.drop(columns=["stderr", "reliable", "boot_low", "boot_high"], errors="ignore")
+    if not analysis.is_pairwise:
+        table = table.rename(columns=lambda column: column.replace("spin_", "variable "))
+    return html_table(table.rename(columns=_HEADINGS))
 
 
 def comparison(analysis: Analysis) -> str:
+    """The pairs in both groups, or nothing if there was no comparison."""
     if analysis.comparison is None:
         return ""
-    groups = {
-        column: f"in {label}"
-        for column, label in zip(("first", "second"), analysis.samples.groups, strict=False)
-    }
-    return html_table(analysis.comparison.table.rename(columns=_HEADINGS | groups))
+    first, second = analysis.samples.groups
+    headings = _HEADINGS | {"first": f"in {first}", "second": f"in {second}"}
+    return html_table(analysis.comparison.table.rename(columns=headings))
+
+
+def preview(samples: Samples) -> str:
+    """The first rows, as they were understood."""
+    return _scrolling(display.first_rows(samples))
+
+
+def html_table(table: pd.DataFrame) -> str:
+    shown = table[:_MOST_SHOWN_ROWS]
+    html = shown.to_html(index=False, border=0, escape=True, float_format="{:.3f}".format)
+    if len(shown) == len(table):
+        return _scrolling(html)
+    return f"{_scrolling(html)}<p>The first {len(shown)} of {len(table):,} rows.</p>"
+
+
+def _scrolling(table: str) -> str:
+    """The tab index lets a keyboard scroll it."""
+    return f'<div class="scroll" tabindex="0">{table}</div>'

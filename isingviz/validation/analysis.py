@@ -1,10 +1,9 @@
-"""Everything that is said about one fit of real data, for the page, the command and the report alike."""
+"""All that is said about one fit of real data, for the page, the command and the report alike."""
 
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,19 +12,31 @@ import pandas as pd
 from isingviz.base.errors import Cancelled, IsingError
 from isingviz.base.job import Job, Progress
 from isingviz.core.fit import Fit
+from isingviz.core.network import Network
 from isingviz.core.samples import Samples
 from isingviz.io.write.tables import edge_table
 from isingviz.models.layouts import layout_of_strongest
 from isingviz.validation.bootstrap import bootstrap
 from isingviz.validation.checks import ModelCheck, check_model
 from isingviz.validation.groups import Comparison, compare_groups
+from isingviz.validation.refitting import matching_samples, with_structure
 
-STABLE = 0.8
+_STABLE_SHARE = 0.8  # of resamples, for the findings to count a coupling; a convention
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """`edges` has the bootstrap's columns once `repeats` is above 0. `problems` say which steps could not be done."""
+    """A fit with its checks. `findings` says what they found.
+
+    Attributes:
+        fit, samples: what was analysed.
+        layout: (x, y) for each variable, at which to draw it.
+        edges: the fit's `edge_table`, with the bootstrap's columns once `repeats` is above 0.
+        repeats: the number of bootstrap fits.
+        check: the model check, if it was done.
+        comparison: of the samples' two groups, if it was done.
+        problems: a sentence on each step that could not be done.
+    """
 
     fit: Fit
     samples: Samples
@@ -37,19 +48,72 @@ class Analysis:
     problems: tuple[str, ...] = ()
 
     @cached_property
+    def couplings(self) -> Network:
+        """The couplings that the rows of `edges` describe, in the same order."""
+        return self.fit.network.strongest()
+
+    @property
+    def is_pairwise(self) -> bool:
+        """Whether every row of `edges` is an edge, and none a term of three variables or more."""
+        return self.couplings.order == 2
+
+    @property
+    def noun(self) -> str:
+        """What to call a row of `edges`."""
+        return "edge" if self.is_pairwise else "coupling"
+
+    @cached_property
     def findings(self) -> list[str]:
-        sentences = [str(part) for part in (self.check, self.comparison) if part]
+        """The outcome of each step, in sentences."""
+        sentences = []
+        if self.check is not None:
+            sentences.append(str(self.check))
+        if self.comparison is not None:
+            sentences.append(str(self.comparison))
+            if not self.is_pairwise:
+                sentences.append("The groups were compared in pairs only, not in larger terms.")
         if self.repeats and len(self.edges):
-            stable = f"{(self.edges.stability >= STABLE).sum():,} of the {len(self.edges):,} edges"
+            n_stable = (self.edges.stability >= _STABLE_SHARE).sum()
             sentences.append(
-                f"{stable} come back in at least {STABLE:.0%} of {self.repeats:,} resamples."
+                f"{n_stable:,} of the {len(self.edges):,} {self.noun}s come back in at least "
+                f"{_STABLE_SHARE:.0%} of {self.repeats:,} resamples."
             )
         return [*sentences, *self.problems]
 
 
-def analyse(fit: Fit, samples: Any, **arguments: Any) -> Analysis:
-    """The last of `analysis_steps`, which describes the arguments."""
-    return deque(analysis_steps(fit, samples, **arguments), maxlen=1)[0]
+def analyse(
+    fit: Fit,
+    samples: Any,
+    *,
+    repeats: int = 200,
+    check: bool = True,
+    structure: Any = None,
+    progress: Progress | None = None,
+    cancel: threading.Event | None = None,
+) -> Analysis:
+    """Check the model, compare the samples' groups if they have two, and bootstrap the couplings.
+
+    A step that cannot be done is named in the result's `problems`, and the others still run.
+
+    Args:
+        fit: what `learn` gave.
+        samples: what `learn` was given.
+        repeats: the number of bootstrap fits, or 0 for none.
+        check: whether to run `check_model`.
+        structure: the terms that the method was told to fit, as for `learn`, in place of
+            `fit.structure`. A fit that was saved in format 1 does not record them.
+        progress, cancel: as for `learn`.
+    """
+    *_, finished = analysis_steps(
+        fit,
+        samples,
+        repeats=repeats,
+        check=check,
+        structure=structure,
+        progress=progress,
+        cancel=cancel,
+    )
+    return finished
 
 
 def analysis_steps(
@@ -62,42 +126,53 @@ def analysis_steps(
     progress: Progress | None = None,
     cancel: threading.Event | None = None,
 ) -> Iterator[Analysis]:
-    """The fit, then its model `check`, the comparison of the samples' groups, and `repeats` bootstrap fits."""
-    samples, job = (
-        samples if isinstance(samples, Samples) else Samples(samples),
-        Job(progress=progress),
-    )
-    layout = layout_of_strongest(fit.network)
-    analysis = Analysis(fit, samples, layout, edge_table(fit))
+    """The work of `analyse`, for a page to draw: the fit alone, and then again after each step."""
+    samples = matching_samples(fit, samples)
+    fit = with_structure(fit, structure)
+    job = Job(progress=progress, cancel=cancel)
+    analysis = Analysis(fit, samples, layout_of_strongest(fit.network), edge_table(fit))
     yield analysis
-    steps: dict[str, Callable[..., dict[str, Any]]] = {}
-    if check:
-        steps["model check"] = lambda **run: {
-            "check": check_model(fit, samples, structure=structure, **run)
-        }
-    if len(samples.groups) > 2:
-        analysis = replace(
-            analysis,
-            problems=(f"Only two groups can be compared, and there are {len(samples.groups)}.",),
-        )
+
+    n_groups = len(samples.groups)
+    if n_groups not in (0, 2):
+        how_many = "there is one" if n_groups == 1 else f"there are {n_groups}"
+        analysis = _with_problem(analysis, f"Only two groups can be compared, and {how_many}.")
         yield analysis
-    elif samples.groups:
-        first, second = samples.groups.values()
-        steps["comparison"] = lambda **run: {"comparison": compare_groups(first, second, **run)}
-    if repeats and fit.edges:
-        steps["bootstrap"] = lambda **run: {
-            "edges": bootstrap(fit, samples, repeats, structure=structure, **run),
-            "repeats": repeats,
-        }
+
+    steps: dict[str, Callable[[Analysis, Job], Analysis]] = {}
+    if check:
+        steps["model check"] = _with_check
+    if n_groups == 2:
+        steps["comparison"] = _with_comparison
+    if repeats and len(analysis.edges):
+        steps["bootstrap"] = partial(_with_bootstrap, repeats=repeats)
     for name, step in steps.items():
         try:
-            analysis = replace(
-                analysis, **step(progress=job.part(1 / len(steps)).report, cancel=cancel)
-            )
+            analysis = step(analysis, job.part(1 / len(steps)))
         except Cancelled:
             raise
         except IsingError as error:
-            analysis = replace(
-                analysis, problems=(*analysis.problems, f"The {name} could not be done. {error}")
-            )
+            analysis = _with_problem(analysis, f"The {name} could not be done. {error}")
         yield analysis
+
+
+def _with_check(analysis: Analysis, job: Job) -> Analysis:
+    check = check_model(analysis.fit, analysis.samples, progress=job.report, cancel=job.cancel)
+    return replace(analysis, check=check)
+
+
+def _with_comparison(analysis: Analysis, job: Job) -> Analysis:
+    first, second = analysis.samples.groups.values()
+    comparison = compare_groups(first, second, progress=job.report, cancel=job.cancel)
+    return replace(analysis, comparison=comparison)
+
+
+def _with_bootstrap(analysis: Analysis, job: Job, repeats: int) -> Analysis:
+    edges = bootstrap(
+        analysis.fit, analysis.samples, repeats, progress=job.report, cancel=job.cancel
+    )
+    return replace(analysis, edges=edges, repeats=repeats)
+
+
+def _with_problem(analysis: Analysis, problem: str) -> Analysis:
+    return replace(analysis, problems=(*analysis.problems, problem))

@@ -1,39 +1,26 @@
-"""How often each edge comes back when the rows are drawn again."""
+"""How often each coupling comes back when the rows are drawn again."""
 
 import threading
-from functools import partial
+from concurrent.futures import Executor
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from isingviz.base.errors import InputError, require_count
+from isingviz.base.errors import require_count
 from isingviz.base.job import Job, Progress
 from isingviz.core.fit import Fit
-from isingviz.core.model import Model
+from isingviz.core.network import Network
 from isingviz.core.resampling import resampled
 from isingviz.core.samples import Samples
-from isingviz.inference.method import learn, method_named
 from isingviz.io.write.tables import edge_table
 from isingviz.sampling.imputation import completed
+from isingviz.validation.refitting import fitted_samples, refit, with_structure
 
-MAX_REPEATS = 100_000
-_BATCH = 10
-
-
-def refit(fit: Fit, samples: Samples, structure: Any = None, **job: Any) -> Fit:
-    """Other samples, fitted as `fit` was."""
-    if structure is None and method_named(fit.method).needs_structure:
-        structure = fit.model
-    return learn(samples, fit.method, structure=structure, **job, **fit.options)
-
-
-def fitted_samples(fit: Fit, samples: Any) -> Samples:
-    """The rows that `fit` used."""
-    samples = Samples.of(samples)
-    if not isinstance(fit, Fit) or fit.model.names != samples.names:
-        raise InputError("This needs a Fit, and then the samples that it was learned from.")
-    return method_named(fit.method).usable(samples)
+MAX_RESAMPLES = 100_000  # a limit on the work, and on the table of resampled strengths
+_RESAMPLES_PER_TASK = 10  # the samples travel to a worker, and progress moves, once for each task
+_INTERVAL_ENDS = (0.025, 0.975)
 
 
 def bootstrap(
@@ -43,57 +30,84 @@ def bootstrap(
     *,
     structure: Any = None,
     seed: int = 0,
-    executor: Any = None,
+    executor: Executor | None = None,
     progress: Progress | None = None,
     cancel: threading.Event | None = None,
 ) -> pd.DataFrame:
-    """The fit's edge table, with each edge's `stability`: the share of resamples that give it, with its sign.
+    """Fit resamples of the rows just as `fit` was fitted, and see how its couplings vary.
 
-    `boot_low` and `boot_high` hold 95% of its resampled values. Missing cells are drawn afresh from the fit for
-    each resample. A process pool as `executor` uses all cores even on small data; the table does not depend on it.
+    A time series is resampled in blocks. Missing cells are drawn afresh from the fit each time.
+
+    Args:
+        fit: what `learn` gave.
+        samples: what `learn` was given.
+        repeats: the number of resamples.
+        structure: the terms to fit, as for `learn`, in place of `fit.structure`. A fit that was
+            saved in format 1 does not record them.
+        seed: the same seed gives the same table, on any executor.
+        executor: a process pool uses all cores, even on small data.
+        progress, cancel: as for `learn`.
+
+    Returns:
+        The fit's `edge_table`, with further columns. `stability` is the share of resamples that
+        give the coupling, with its sign if it has one. From `boot_low` to `boot_high` lie 95% of
+        its resampled values.
     """
-    samples, repeats = (
-        fitted_samples(fit, samples),
-        require_count("repeats", repeats, least=2, most=MAX_REPEATS),
+    samples = fitted_samples(fit, samples)
+    repeats = require_count("repeats", repeats, least=2, most=MAX_RESAMPLES)
+    job = Job(progress=progress, cancel=cancel)
+    couplings = fit.network.strongest()
+    resampling = _Resampling(
+        fit=with_structure(fit, structure),
+        samples=samples,
+        members=couplings.members,
+        seed=require_count("seed", seed, least=0),
+        cancel=cancel if executor is None else None,  # an Event cannot travel to another process
     )
-    table, job, rows = edge_table(fit), Job(progress=progress, cancel=cancel), list[np.ndarray]()
-    pairs = np.array(list(table.index), np.int64).reshape(-1, 2)
-    samples.dependence  # noqa: B018  (measured once, before the samples travel)
-    work = partial(
-        _values,
-        fit,
-        samples,
-        structure,
-        pairs,
-        require_count("seed", seed, least=0),
-        None if executor else cancel,
-    )
-    batches = [range(start, min(start + _BATCH, repeats)) for start in range(0, repeats, _BATCH)]
-    for batch in (executor.map if executor else map)(work, batches):
-        rows += batch
-        job.advance(len(batch) / repeats)
-    values = np.array(rows)
-    low, high = np.quantile(values, [0.025, 0.975], axis=0)
-    return table.assign(
-        stability=(values * table.coupling.to_numpy() > 0).mean(axis=0),
-        boot_low=low,
-        boot_high=high,
-    )
+    strengths = _resampled_strengths(resampling, repeats, executor, job)
+    strengths = np.where(couplings.signed, strengths, np.abs(strengths))
+    low, high = np.quantile(strengths, _INTERVAL_ENDS, axis=0)
+    stability = _stability(couplings, strengths)
+    return edge_table(fit).assign(stability=stability, boot_low=low, boot_high=high)
 
 
-def _values(
-    fit: Fit,
-    samples: Samples,
-    structure: Any,
-    pairs: np.ndarray,
-    seed: int,
-    cancel: threading.Event | None,
-    draws: range,
-) -> list[np.ndarray]:
-    def model(draw: int) -> Model:
-        rng = np.random.default_rng([seed, draw])
-        return refit(
-            fit, resampled(completed(samples, fit.model, rng), rng), structure, cancel=cancel
-        ).model
+@dataclass(frozen=True)
+class _Resampling:
+    """All that a worker needs. Each resample has its own seed, so any worker can draw any."""
 
-    return [model(draw).J[pairs[:, 0], pairs[:, 1]] for draw in draws]
+    fit: Fit
+    samples: Samples
+    members: np.ndarray
+    seed: int
+    cancel: threading.Event | None
+
+    def strengths(self, draws: range) -> list[np.ndarray]:
+        """For each of these resamples, the strength of each of `members`, or 0 where it is lost."""
+        return [self._established(draw).strength_of(self.members) for draw in draws]
+
+    def _established(self, draw: int) -> Network:
+        rng = np.random.default_rng([self.seed, draw])
+        resample = resampled(completed(self.samples, self.fit.model, rng), rng)
+        network = refit(self.fit, resample, self.cancel).network
+        return network.take(network.established)
+
+
+def _resampled_strengths(
+    resampling: _Resampling, repeats: int, executor: Executor | None, job: Job
+) -> np.ndarray:
+    """A row for each resample and a column for each coupling."""
+    resampling.samples.dependence  # noqa: B018  (measured once, before the samples travel)
+    draws = range(repeats)
+    tasks = [draws[start : start + _RESAMPLES_PER_TASK] for start in draws[::_RESAMPLES_PER_TASK]]
+    run = map if executor is None else executor.map
+    rows: list[np.ndarray] = []
+    for finished in run(resampling.strengths, tasks):
+        rows += finished
+        job.advance(len(finished) / repeats)
+    return np.array(rows)
+
+
+def _stability(couplings: Network, strengths: np.ndarray) -> np.ndarray:
+    has_same_sign = strengths * couplings.strength > 0
+    comes_back = np.where(couplings.signed, has_same_sign, strengths != 0)
+    return comes_back.mean(axis=0)

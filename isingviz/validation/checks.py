@@ -2,8 +2,6 @@
 
 import threading
 from dataclasses import dataclass
-from itertools import combinations
-from math import comb
 from typing import Any
 
 import numpy as np
@@ -22,26 +20,33 @@ from isingviz.core.samples import Samples
 from isingviz.inference.loss import held_out_loss
 from isingviz.sampling import sample
 from isingviz.sampling.imputation import completed
-from isingviz.validation.bootstrap import fitted_samples, refit
+from isingviz.validation.refitting import fitted_samples, refit, with_structure
+from isingviz.validation.statistics import (
+    ACTIVE_COUNT,
+    STATISTIC_TITLES,
+    Averages,
+    CheckedStatistics,
+)
 
-KINDS = {"means": 1, "pairs": 2, "triples": 3}
-ACTIVE = "active"
-_TITLES = {
-    "means": "means",
-    "pairs": "pair correlations",
-    "triples": "triple correlations",
-    ACTIVE: "number of active variables",
-}
-_MOST = 1000  # statistics of one kind
-_SIMULATED = 20_000, 200_000
-_CELLS = 2**21
+_FALSE_ALARM_RATE = 0.05  # for the whole table
+_FEWEST_SAMPLES = 2 * N_FOLDS
+
+# With four simulated rows for each real one, the simulation adds a quarter to the data's variance.
+_SIMULATED_PER_SAMPLE = 4
+_FEWEST_SIMULATED = 20_000
+_MOST_SIMULATED = 200_000  # a limit on the work
 
 
 @dataclass(frozen=True)
 class ModelCheck:
-    """`table` has a row for each statistic: its `kind`, `label`, value in the `data` and the `model`, the `stderr` of
-    their difference, and whether it is `off` at 5% for the whole table. The losses are held-out means of
-    -ln P(spin | the others).
+    """How a fit compares with its data. `str` gives the verdict.
+
+    Attributes:
+        table: a row for each statistic: its `kind` and `label`, its value in the `data` and in the
+            `model`, the `stderr` of their difference, and whether it is `off`, at 5% for the whole
+            table.
+        loss: the held-out mean of -ln P(spin | the others).
+        independent_loss: the same for a model of independent variables.
     """
 
     table: pd.DataFrame
@@ -53,18 +58,21 @@ class ModelCheck:
         return not self.table.off.any()
 
     def __str__(self) -> str:
-        off = self.table[self.table.off].kind.value_counts(sort=False)
-        verdict = (
-            f"The model gives back the data's {listing(_TITLES.values())} within sampling error."
+        return (
+            f"{self._verdict()} Its held-out loss is {self.loss:.4f}, against "
+            f"{self.independent_loss:.4f} for independent variables."
         )
-        if len(off):
-            counts = (
-                f"{_TITLES[kind]} ({count} of {(self.table.kind == kind).sum()})"
-                for kind, count in off.items()
-            )
-            verdict = f"The model misses some of the data's {listing(counts)} by more than sampling error."
-        losses = f"{self.loss:.4f}, against {self.independent_loss:.4f} for independent variables"
-        return f"{verdict} Its held-out loss is {losses}."
+
+    def _verdict(self) -> str:
+        if self.passed:
+            everything = listing(STATISTIC_TITLES.values())
+            return f"The model gives back the data's {everything} within sampling error."
+        missed = listing(
+            f"{STATISTIC_TITLES[kind]} ({is_off.sum()} of {len(is_off)})"
+            for kind, is_off in self.table.groupby("kind", sort=False).off
+            if is_off.any()
+        )
+        return f"The model misses some of the data's {missed} by more than sampling error."
 
 
 @serial_blas()
@@ -77,102 +85,92 @@ def check_model(
     progress: Progress | None = None,
     cancel: threading.Event | None = None,
 ) -> ModelCheck:
-    """Compare the samples with simulations of the fit, in up to 1,000 statistics of each kind."""
-    rng, job = generator(seed), Job(progress=progress, cancel=cancel)
+    """Compare the samples with simulations of the fit, and cross-validate its method.
+
+    Up to 1,000 statistics of each kind are compared. Missing cells are drawn from the fit.
+
+    Args:
+        fit: what `learn` gave.
+        samples: what `learn` was given.
+        structure: the terms to fit in each fold, as for `learn`, in place of `fit.structure`. A fit
+            that was saved in format 1 does not record them.
+        seed: for the simulation, the missing cells and the choice of statistics.
+        progress, cancel: as for `learn`.
+    """
+    rng = generator(seed)
+    job = Job(progress=progress, cancel=cancel)
     samples = completed(fitted_samples(fit, samples), fit.model, rng)
-    if samples.n_samples < 2 * N_FOLDS:
-        raise InputError(f"A model check needs at least {2 * N_FOLDS} samples.")
-    n_simulated = int(np.clip(4 * samples.n_samples, *_SIMULATED))
-    simulated = sample(
-        fit.model, n_simulated, seed=rng, progress=job.part(0.2).report, cancel=cancel
-    )
-    groups = {kind: _some(samples.n_spins, size, rng) for kind, size in KINDS.items()}
-    (data, variances, error), (model, expected, model_error) = (
-        _moments(each, list(groups.values()), job.part(0.2)) for each in (samples, simulated)
-    )
-    # A rare event's variance shows in the data if it is too common there, and in the model if it is too rare.
-    inflation = np.maximum(error * samples.n_samples / (variances + 1e-12), 1)
-    inflation = np.maximum(
-        inflation, samples.dependence.field_inflation * (variances < expected / 2)
-    )
-    stderr = np.sqrt(
-        (np.maximum(variances, expected) + 1 / samples.n_samples) * inflation / samples.n_samples
-        + model_error
-    )
-    labels = [
-        (kind, ", ".join(str(samples.names[i]) for i in term))
-        for kind, terms in groups.items()
-        for term in terms
-    ]
-    labels += [(ACTIVE, str(count)) for count in range(samples.n_spins + 1)]
-    table = pd.DataFrame(labels, columns=["kind", "label"]).assign(
-        data=data, model=model, stderr=stderr
-    )
-    table = table[(table.kind != ACTIVE) | (table.data + table.model > 0)].reset_index(drop=True)
-    n_units = block_of_row(samples)[-1] + 1 if samples.dependence.block > 1 else samples.n_samples
-    bar = -special.stdtrit(max(n_units - 1, 1), 0.025 / len(table))
+    if samples.n_samples < _FEWEST_SAMPLES:
+        raise InputError(f"A model check needs at least {_FEWEST_SAMPLES} samples.")
+    fit = with_structure(fit, structure)
+    table = _compared_statistics(fit.model, samples, rng, job.part(0.6))
+    loss, independent_loss = _held_out_losses(fit, samples, job.part(0.4))
+    return ModelCheck(table, loss, independent_loss)
 
-    losses, sizes = [], []
-    for train, test in folds(samples):
-        fields = np.arctanh(train.counts @ train.spins / (train.n_samples + 1))
-        independent = Model({(spin,): field for spin, field in enumerate(fields)})
-        losses.append(
-            [
-                held_out_loss(each, test)
-                for each in (refit(fit, train, structure, cancel=cancel).model, independent)
-            ]
-        )
+
+def _compared_statistics(
+    model: Model, samples: Samples, rng: np.random.Generator, job: Job
+) -> pd.DataFrame:
+    """The table that `ModelCheck` describes."""
+    simulated = _simulated(model, samples.n_samples, rng, job.part(1 / 3))
+    statistics = CheckedStatistics(samples.names, rng)
+    in_data = statistics.averages(samples, job.part(1 / 3))
+    in_model = statistics.averages(simulated, job.part(1 / 3))
+    table = statistics.table().assign(
+        data=in_data.mean,
+        model=in_model.mean,
+        stderr=_stderr_of_difference(in_data, in_model, samples),
+    )
+    never_occurs = (table.kind == ACTIVE_COUNT) & (table.data + table.model == 0)
+    table = table[~never_occurs].reset_index(drop=True)
+    allowed = _critical_t(samples, n_tests=len(table)) * table.stderr
+    return table.assign(off=(table.data - table.model).abs() > allowed)
+
+
+def _simulated(model: Model, n_samples: int, rng: np.random.Generator, job: Job) -> Samples:
+    n_simulated = np.clip(_SIMULATED_PER_SAMPLE * n_samples, _FEWEST_SIMULATED, _MOST_SIMULATED)
+    return sample(model, int(n_simulated), seed=rng, progress=job.report, cancel=job.cancel)
+
+
+def _stderr_of_difference(in_data: Averages, in_model: Averages, samples: Samples) -> np.ndarray:
+    n_samples = samples.n_samples
+    # A rare event's variance shows in the data if it is too common there, and in the model if it
+    # is too rare. One more event is allowed for, in case neither has any.
+    variance = np.maximum(in_data.variance, in_model.variance) + 1 / n_samples
+
+    # What the dependence of the rows costs each statistic, as its blocks show it. Blocks that
+    # hardly hold the event show nothing, so the inflation of a field stands in.
+    inflation = np.maximum(in_data.variance_of_mean * n_samples / (in_data.variance + 1e-12), 1)
+    is_too_rare = in_data.variance < in_model.variance / 2
+    inflation[is_too_rare] = np.maximum(inflation[is_too_rare], samples.dependence.field_inflation)
+    return np.sqrt(variance * inflation / n_samples + in_model.variance_of_mean)
+
+
+def _critical_t(samples: Samples, n_tests: int) -> float:
+    """Student's two-sided critical value, with a Bonferroni correction."""
+    n_independent = samples.n_samples
+    if samples.dependence.is_series:
+        n_independent = block_of_row(samples)[-1] + 1
+    degrees_of_freedom = max(n_independent - 1, 1)
+    return -special.stdtrit(degrees_of_freedom, _FALSE_ALARM_RATE / 2 / n_tests)
+
+
+def _held_out_losses(fit: Fit, samples: Samples, job: Job) -> tuple[float, float]:
+    """By cross-validation: the loss of the fit's method, and that of independent variables."""
+    losses = []
+    independent_losses = []
+    sizes = []
+    for training, test in folds(samples):
+        losses.append(held_out_loss(refit(fit, training, job.cancel).model, test))
+        independent_losses.append(held_out_loss(_independent_model(training), test))
         sizes.append(test.n_samples)
-        job.advance(0.4 / N_FOLDS)
-    loss, independent_loss = np.average(losses, axis=0, weights=sizes).tolist()
-    return ModelCheck(
-        table.assign(off=(table.data - table.model).abs() > bar * table.stderr),
-        loss,
-        independent_loss,
-    )
+        job.advance(1 / N_FOLDS)
+    loss = np.average(losses, weights=sizes)
+    independent_loss = np.average(independent_losses, weights=sizes)
+    return float(loss), float(independent_loss)
 
 
-def _some(n_spins: int, size: int, rng: np.random.Generator) -> np.ndarray:
-    if comb(n_spins, size) <= _MOST:
-        return np.array(list(combinations(range(n_spins), size)), np.int64).reshape(-1, size)
-    return np.unique(
-        np.sort([rng.choice(n_spins, size, replace=False) for _ in range(_MOST)]), axis=0
-    )
-
-
-def _moments(
-    samples: Samples, groups: list[np.ndarray], job: Job
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each statistic's mean, its variance over rows, and the variance of that mean, by blocks in a time series."""
-    samples = samples.compacted() if samples.dependence.block == 1 else samples
-    blocks = block_of_row(samples) * (samples.dependence.block > 1)
-    means = (np.einsum("r,ri->i", samples.counts, samples.spins) / samples.n_samples).astype(
-        np.float32
-    )
-    size = sum(map(len, groups)) + samples.n_spins + 1
-    sums, squares = np.zeros((blocks[-1] + 1, size)), np.zeros(size)
-    starts = np.union1d(
-        np.arange(0, len(blocks), max(64, _CELLS // size)), np.flatnonzero(np.diff(blocks)) + 1
-    )
-    for start, end in zip(starts, [*starts[1:], len(blocks)], strict=True):
-        spins, weights = (
-            samples.spins[start:end].T.astype(np.float32, order="C"),
-            samples.counts[start:end].astype(np.float32),
-        )
-        centred = spins - means[:, None]
-        products = [
-            spins[groups[0][:, 0]],
-            *(np.prod([centred[column] for column in terms.T], axis=0) for terms in groups[1:]),
-        ]
-        values = np.concatenate(
-            [*products, np.arange(len(spins) + 1)[:, None] == (spins > 0).sum(axis=0)],
-            dtype=np.float32,
-        )
-        sums[blocks[start]] += values @ weights
-        squares += np.square(values, out=values) @ weights
-        job.advance((end - start) / len(blocks))
-    mean = sums.sum(axis=0) / samples.n_samples
-    variance = np.maximum(squares / samples.n_samples - mean**2, 0)
-    if len(sums) == 1:
-        return mean, variance, variance / samples.n_samples
-    return mean, variance, np.var(sums / np.bincount(blocks)[:, None], axis=0, ddof=1) / len(sums)
+def _independent_model(samples: Samples) -> Model:
+    # Half a sample more of each value keeps the field of a constant variable finite.
+    means = samples.counts @ samples.spins / (samples.n_samples + 1)
+    return Model({(spin,): field for spin, field in enumerate(np.arctanh(means))})

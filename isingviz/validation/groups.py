@@ -2,7 +2,7 @@
 
 import threading
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,22 +11,33 @@ from isingviz.base.blas import serial_blas
 from isingviz.base.errors import InputError, require_count
 from isingviz.base.job import Job, Progress
 from isingviz.base.seeds import generator
-from isingviz.base.wording import listing
+from isingviz.base.wording import listing, term_label
 from isingviz.core.model import Model
 from isingviz.core.resampling import joined
 from isingviz.core.samples import Samples
 from isingviz.inference.known_graph import PairEstimator
 from isingviz.inference.method import learn
+from isingviz.io.write.tables import spin_columns
 from isingviz.sampling.imputation import completed
+from isingviz.validation.permutations import BlockDealer, SampleDealer
 
-MAX_COMPARED_SPINS = 2000
-_FEWEST_UNITS = 4
+MAX_COMPARED_SPINS = 2000  # a limit on the work, since each permutation estimates every pair
+_SIGNIFICANT = 0.05
+_FEWEST_PERMUTATIONS = 19  # with fewer, no p-value can be as low as _SIGNIFICANT
+_MOST_PERMUTATIONS = 10**6
+_ROUNDING = 1e-9  # a permutation within this of the observed statistic ties with it
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`table` has each edge of the pooled fit and each other pair that differs: its coupling in the `first` and the
-    `second` group, and a `p_value` that is corrected for testing all pairs.
+    """Whether the couplings of pairs differ between two groups. `str` gives the verdict.
+
+    Attributes:
+        table: each edge of the pooled fit and each other pair that differs, most different first:
+            its coupling in the `first` and the `second` group, and a `p_value` that is corrected
+            for testing all pairs.
+        p_value: of the test that any coupling differs.
+        permutations: how many were drawn.
     """
 
     table: pd.DataFrame
@@ -34,18 +45,21 @@ class Comparison:
     permutations: int
 
     def __str__(self) -> str:
-        differing = self.table[self.table.p_value <= 0.05]
+        verdict = "differ" if self.p_value <= _SIGNIFICANT else "cannot be told apart"
+        return (
+            f"The groups' couplings {verdict} (p = {self.p_value:.2g}, {self.permutations:,} "
+            f"permutations). {self._differing_pairs()}"
+        )
+
+    def _differing_pairs(self) -> str:
+        differing = self.table[self.table.p_value <= _SIGNIFICANT]
+        if differing.empty:
+            return "No single pair differs, after correction."
         pairs = listing(
-            f"{row.spin_1} \N{EN DASH} {row.spin_2} (p = {row.p_value:.2g})"
+            f"{term_label((0, 1), names=(row.spin_1, row.spin_2))} (p = {row.p_value:.2g})"
             for row in differing.itertuples()
         )
-        verdict = "differ" if self.p_value <= 0.05 else "cannot be told apart"
-        single = (
-            f"These pairs differ: {pairs}."
-            if pairs
-            else "No single pair differs, after correction."
-        )
-        return f"The groups' couplings {verdict} (p = {self.p_value:.2g}, {self.permutations:,} permutations). {single}"
+        return f"These pairs differ: {pairs}."
 
 
 @serial_blas()
@@ -58,110 +72,129 @@ def compare_groups(
     progress: Progress | None = None,
     cancel: threading.Event | None = None,
 ) -> Comparison:
-    """Each permutation deals the rows, or a time series' blocks, into two groups, and fits both afresh.
+    """Test whether two groups have the same coupling in every pair.
 
-    Each group has fields of its own, so a difference in how common the variables are is not a difference here.
+    Each permutation deals the samples, or a time series' blocks, into two groups, and fits both
+    afresh. Each group has fields of its own, so a difference in how common the variables are is
+    not a difference here.
+
+    Args:
+        first, second: samples of the same variables, in any form that `learn` takes.
+        permutations: how many to draw. No p-value can be below 1 / (permutations + 1).
+        seed: for the permutations and the missing cells.
+        progress, cancel: as for `learn`.
     """
-    groups = [Samples.of(each).pooled() for each in (first, second)]
-    if groups[0].names != groups[1].names or not 2 <= groups[0].n_spins <= MAX_COMPARED_SPINS:
-        raise InputError(
-            f"Both groups need the same variables in the same order, from 2 to {MAX_COMPARED_SPINS:,} of them."
-        )
-    permutations, rng = (
-        require_count("permutations", permutations, least=19, most=10**6),
-        generator(seed),
+    groups = _checked_groups(first, second)
+    permutations = require_count(
+        "permutations", permutations, least=_FEWEST_PERMUTATIONS, most=_MOST_PERMUTATIONS
     )
-    job, dependence = Job(progress=progress, cancel=cancel), max(each.dependence for each in groups)
-    if dependence.block == 1:  # each sample is dealt on its own, however the rows were counted
-        groups = [each.merged() for each in groups]
+    rng = generator(seed)
+    job = Job(progress=progress, cancel=cancel)
+
+    dependence = max(group.dependence for group in groups)
+    dealer_type = BlockDealer if dependence.is_series else SampleDealer
+    groups = [dealer_type.prepared(group, rng) for group in groups]
     pooled = joined(groups, dependence)
-    fit, in_first = (
-        learn(pooled, cancel=cancel),
-        np.arange(len(pooled.spins)) < len(groups[0].spins),
-    )
-    if pooled.n_missing:
-        parts = [completed(pooled.take(rows), fit.model, rng) for rows in (in_first, ~in_first)]
-        in_first = np.repeat([True, False], [len(part.spins) for part in parts])
-        pooled = joined(parts, dependence)
-    fitter = _Fitter(pooled, fit.model)
+    fit = learn(pooled, cancel=cancel)
+    pool = _Pool(pooled, len(groups[0].rows), fit.model, rng)
+    dealer = dealer_type(pool.samples, pool.n_first_rows)
 
-    lengths = [len(part) for part in (in_first[in_first], in_first[~in_first])]
-    if dependence.block > 1:
-        n_blocks = [max(1, length // dependence.block) for length in lengths]
-        units = np.concatenate(
-            [k * n_blocks[0] + np.arange(n) * n_blocks[k] // n for k, n in enumerate(lengths)]
-        )
-    else:
-        n_blocks = [int(pooled.counts[rows].sum()) for rows in (in_first, ~in_first)]
-    if min(n_blocks) < _FEWEST_UNITS:
-        raise InputError(
-            f"Each group needs at least {_FEWEST_UNITS} samples, or blocks of a time series."
-        )
-    if dependence.block == 1 and pooled.n_samples >= 10**9:
-        raise InputError("A comparison is limited to 1,000,000,000 samples.")
-
-    def dealt(stream: np.random.Generator) -> np.ndarray:
-        if dependence.block > 1:
-            counts = (stream.permutation(sum(n_blocks)) < n_blocks[0])[units].astype(np.int64)
-        else:
-            counts = stream.multivariate_hypergeometric(pooled.counts, n_blocks[0])
+    def permuted_statistics(stream: np.random.Generator) -> np.ndarray:
         job.advance(1 / permutations)
-        return _extremes(fitter.compare(counts)[2])
+        return pool.differences(dealer.deal(stream)).statistics()
 
-    ours, theirs, scores = fitter.compare(pooled.counts * in_first)
-    extremes = np.array([_extremes(scores), *job.map(dealt, rng.spawn(permutations))])
-    # The better of two ranks, itself ranked: one pair that differs much, or many that differ a little.
-    ranks = np.min(
-        [np.searchsorted(np.sort(-column), -column, "right") for column in extremes.T], axis=0
+    observed = pool.observed_differences()
+    permuted = np.array(job.map(permuted_statistics, rng.spawn(permutations)))
+    p_values = _corrected_p_values(observed.z, largest_permuted_z=permuted[:, 0])
+
+    is_edge = fit.network.strongest().find(pool.pairs) >= 0
+    by_difference = np.argsort(-observed.z)
+    listed = by_difference[(is_edge | (p_values <= _SIGNIFICANT))[by_difference]]
+    pairs = pool.pairs[listed]
+    table = pd.DataFrame(spin_columns(pairs, pooled.names)).assign(
+        first=observed.first[listed], second=observed.second[listed], p_value=p_values[listed]
     )
-    p_values = (1 + permutations - np.searchsorted(np.sort(extremes[1:, 0]), scores - 1e-9)) / (
-        1 + permutations
-    )
-    (i, j), names = fitter.pairs, pd.Series(pooled.names, dtype=object).to_numpy()
-    table = pd.DataFrame(
-        {
-            "spin_1": names[i],
-            "spin_2": names[j],
-            "first": ours,
-            "second": theirs,
-            "p_value": p_values,
-        }
-    )
-    table = table.iloc[np.argsort(-scores)][
-        lambda rows: (fit.model.J[i, j] != 0)[rows.index] | (rows.p_value <= 0.05)
-    ]
-    if len(table) and any(
-        each.n_missing for each in groups
-    ):  # gaps filled from the pool pull the groups together
-        listed = Model.from_members(
-            np.column_stack([i, j])[table.index],
-            np.ones(len(table)),
-            len(names),
-            names=pooled.names,
+    if pooled.n_missing and len(pairs):
+        # Gaps that are filled from the pool pull the groups together, so each is fitted alone.
+        table["first"] = _own_couplings(groups[0], pairs, cancel)
+        table["second"] = _own_couplings(groups[1], pairs, cancel)
+    return Comparison(table, _overall_p_value(observed.statistics(), permuted), permutations)
+
+
+def _checked_groups(first: Any, second: Any) -> list[Samples]:
+    first = Samples.of(first)
+    second = Samples.of(second)
+    if first.names != second.names or not 2 <= first.n_spins <= MAX_COMPARED_SPINS:
+        raise InputError(
+            "Both groups need the same variables in the same order, from 2 to "
+            f"{MAX_COMPARED_SPINS:,} of them."
         )
-        for column, each in zip(("first", "second"), groups, strict=True):
-            table[column] = learn(each, structure=listed, cancel=cancel).model.J[i, j][table.index]
-    return Comparison(table.reset_index(drop=True), float(np.mean(ranks <= ranks[0])), permutations)
+    return [first.pooled(), second.pooled()]
 
 
-def _extremes(scores: np.ndarray) -> np.ndarray:
-    return np.array([scores.max(), scores @ scores])
+class _Differences(NamedTuple):
+    """Each pair's coupling in two groups, and by how many standard errors they differ."""
+
+    first: np.ndarray
+    second: np.ndarray
+    z: np.ndarray
+
+    def statistics(self) -> np.ndarray:
+        """The largest z, which finds one large difference, and the sum of squares, for many."""
+        return np.array([self.z.max(), self.z @ self.z])
 
 
-class _Fitter:
-    """The pooled graph's couplings by a joint fit, and every other pair's by one step from zero."""
+class _Pool:
+    """The rows of both groups, the first's on top, with their gaps filled from the pooled model."""
 
-    def __init__(self, pooled: Samples, model: Model) -> None:
-        self._pooled, self._estimator = pooled, PairEstimator(model)
-        self.pairs = self._estimator.pairs
+    def __init__(
+        self, samples: Samples, n_first_rows: int, model: Model, rng: np.random.Generator
+    ) -> None:
+        if samples.n_missing:
+            # Group by group, since filling writes out the counted rows that have gaps.
+            first = completed(samples.take(slice(n_first_rows)), model, rng)
+            second = completed(samples.take(slice(n_first_rows, None)), model, rng)
+            samples = joined([first, second], samples.dependence)
+            n_first_rows = len(first.rows)
+        self.samples = samples
+        self.n_first_rows = n_first_rows
+        self._estimator = PairEstimator(model)
+        self.pairs = np.column_stack(self._estimator.pairs)
 
-    def compare(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each pair's coupling in the rows with these counts and in the rest, and how many errors they are apart."""
-        (ours, variance), (theirs, other) = (
-            self._fit(counts),
-            self._fit(self._pooled.counts - counts),
-        )
-        return ours, theirs, np.abs(ours - theirs) / np.sqrt(variance + other)
+    def observed_differences(self) -> _Differences:
+        is_first = np.arange(len(self.samples.rows)) < self.n_first_rows
+        return self.differences(np.where(is_first, self.samples.counts, 0))
 
-    def _fit(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self._estimator.estimate(self._pooled.take(counts=counts))
+    def differences(self, first_counts: np.ndarray) -> _Differences:
+        """Between a group with these counts of each row, and a group with the rest."""
+        first, first_variance = self._estimate(first_counts)
+        second, second_variance = self._estimate(self.samples.counts - first_counts)
+        z = np.abs(first - second) / np.sqrt(first_variance + second_variance)
+        return _Differences(first, second, z)
+
+    def _estimate(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self._estimator.estimate(self.samples.take(counts=counts))
+
+
+def _corrected_p_values(z: np.ndarray, largest_permuted_z: np.ndarray) -> np.ndarray:
+    """Each pair is held against the largest z of each permutation (Westfall and Young 1993)."""
+    n_permutations = len(largest_permuted_z)
+    n_smaller = np.searchsorted(np.sort(largest_permuted_z), z - _ROUNDING)
+    return (1 + n_permutations - n_smaller) / (1 + n_permutations)
+
+
+def _overall_p_value(observed: np.ndarray, permuted: np.ndarray) -> float:
+    """Tippett's combination: each deal's better rank in the two statistics is itself ranked."""
+    deals = np.vstack([observed, permuted])
+    best_ranks = np.min([_n_at_least(statistic) for statistic in deals.T], axis=0)
+    return float(np.mean(best_ranks <= best_ranks[0]))
+
+
+def _n_at_least(values: np.ndarray) -> np.ndarray:
+    """For each value, how many are as large or larger."""
+    return len(values) - np.searchsorted(np.sort(values), values)
+
+
+def _own_couplings(group: Samples, pairs: np.ndarray, cancel: threading.Event | None) -> np.ndarray:
+    structure = Model.from_members(pairs, np.ones(len(pairs)), group.n_spins, names=group.names)
+    return learn(group, structure=structure, cancel=cancel).network.strength_of(pairs)

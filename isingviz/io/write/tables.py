@@ -10,80 +10,118 @@ import pandas as pd
 from isingviz.base.errors import InputError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
+from isingviz.core.names import Names
+from isingviz.core.network import Z_95
 from isingviz.core.terms import Term
 
-_MAX_SUBSETS = 10**7
+_MOST_SUBSETS = 10**7  # of all terms together: a limit on the work of recoding
+_PAIR_TO_ZERO_ONE = 4  # since s s' = (2x - 1)(2x' - 1) = 4 x x' + smaller terms
+_INDEX_LETTERS = "ijklmn"
 
 
-def zero_one_terms(model: Model) -> dict[Term, float]:
-    """The same distribution as P(x) ~ exp(sum of value * product of x), for x = 0 or 1 in place of -1 or +1."""
-    if (2.0**model.orders).sum() > _MAX_SUBSETS:
-        raise InputError("The terms of this model are too large to expand in 0/1 coding.")
-    result: dict[Term, float] = defaultdict(float)
-    for term, value in model.terms.items():
-        for size in range(1, len(term) + 1):
-            for part in combinations(term, size):
-                result[part] += value * 2**size * (-1) ** (len(term) - size)
-    return dict(result)
+def edge_table(fit: Fit | Model) -> pd.DataFrame:
+    """A row for each established coupling, strongest first, as in `fit.network.strongest()`.
+
+    Args:
+        fit: a Fit or a Model.
+
+    Returns:
+        A table whose index (i, j) has the positions of the variables, and whose columns `spin_1`
+        and `spin_2` have their names. Larger terms add the levels k, l, ... and the columns
+        `spin_3`, `spin_4`, ..., which smaller terms fill with -1 and "". `coupling` is in +-1
+        coding. A fit with errors adds `stderr`, the 95% interval from `low` to `high`, and whether
+        that is `reliable`. A model of pairs alone adds `coupling_01`, in 0/1 coding.
+    """
+    network = Fit.of(fit).network
+    listed = network.strongest()
+    members = listed.members[:, : listed.order]
+    table = pd.DataFrame(spin_columns(members, network.names), _index(members), dtype=object)
+    table["coupling"] = listed.strength
+    if listed.stderr is not None:
+        table["stderr"] = listed.stderr
+        table["low"] = listed.strength - Z_95 * listed.stderr
+        table["high"] = listed.strength + Z_95 * listed.stderr
+        table["reliable"] = listed.reliable
+    if network.order == 2:
+        table["coupling_01"] = _PAIR_TO_ZERO_ONE * listed.strength
+    return table
 
 
-def term_table(fit: Fit) -> pd.DataFrame:
-    """A row for each term. `value` is in +-1 coding; `value_01` is in 0/1 coding, if that needs no further terms."""
+def to_networkx(result: Fit | Model) -> nx.Graph:
+    """The graph of a Fit or a Model of pairs, as `iv.models.from_graph` takes it.
+
+    Nodes have a `field` and edges a `weight`, in +-1 coding. Edges have the other columns of
+    `edge_table` too.
+    """
+    fit = Fit.of(result)
+    network = fit.network
+    if network.order > 2:
+        raise InputError("A graph holds pairs only, and this model has larger terms.")
+    graph = nx.Graph(coding="-1/+1")
+    for name, field in zip(network.names, network.fields.tolist(), strict=True):
+        graph.add_node(name, field=field)
+    for edge in edge_table(fit).rename(columns={"coupling": "weight"}).to_dict("records"):
+        one = edge.pop("spin_1")
+        other = edge.pop("spin_2")
+        graph.add_edge(one, other, **edge)
+    return graph
+
+
+def term_table(fit: Fit | Model) -> pd.DataFrame:
+    """A row for each term of the model, fields too.
+
+    Args:
+        fit: a Fit or a Model.
+
+    Returns:
+        A table in which `value` and `stderr` are in +-1 coding. It has `parameter` if some terms
+        share one, and `value_01`, in 0/1 coding, if that coding needs no further terms.
+    """
+    fit = Fit.of(fit)
     model = fit.model
-    labels = pd.Series([*model.names, ""], dtype=object).to_numpy()
-    table = pd.DataFrame(
-        {f"spin_{k + 1}": labels[spins] for k, spins in enumerate(model.members.T)}, dtype=object
-    )
+    table = pd.DataFrame(spin_columns(model.members, model.names), dtype=object)
     table.insert(0, "term", np.where(model.orders == 1, "field", "coupling"))
     table["value"] = model.values
     if len(set(model.ties)) < len(model.ties):
         table["parameter"] = model.ties
     if fit.stderr is not None:
         table["stderr"] = fit.stderr.values
-    if (2.0**model.orders).sum() <= _MAX_SUBSETS and len(recoded := zero_one_terms(model)) == len(
-        table
-    ):
-        table["value_01"] = [recoded[term] for term in model.terms]
+    if _can_recode(model):
+        recoded = zero_one_terms(model)
+        if len(recoded) == len(table):
+            table["value_01"] = [recoded[term] for term in model.terms]
     return table
 
 
-def edge_table(fit: Fit) -> pd.DataFrame:
-    """A row for each edge, strongest first, indexed by its pair (i, j), with its 95% interval if the fit has errors."""
-    model = fit.model
-    kept = np.flatnonzero((model.orders == 2) & (model.values != 0))
-    kept = kept[np.argsort(-np.abs(model.values[kept]), kind="stable")]
-    (i, j), values, names = (
-        model.members[kept, :2].T,
-        model.values[kept],
-        pd.Series(model.names, dtype=object).to_numpy(),
-    )
-    table = pd.DataFrame(
-        {"spin_1": names[i], "spin_2": names[j]},
-        pd.MultiIndex.from_arrays([i, j], names=["i", "j"]),
-        dtype=object,
-    )
-    table["coupling"] = values
-    if fit.stderr is not None:
-        errors = fit.stderr.values[kept]
-        table = table.assign(stderr=errors, low=values - 1.96 * errors, high=values + 1.96 * errors)
-        table["reliable"] = ~table.index.isin(
-            [term for term in fit.unreliable if len(term) == 2] or [(-1, -1)]
-        )
-    return table.assign(coupling_01=4 * values) if model.order <= 2 else table
+def zero_one_terms(model: Model) -> dict[Term, float]:
+    """The same distribution as P(x) ~ exp(sum of value * product of x), for x = 0 or 1.
+
+    With s = 2x - 1, each term adds to every subset of its spins.
+    """
+    if not _can_recode(model):
+        raise InputError("The terms of this model are too large to expand in 0/1 coding.")
+    recoded: dict[Term, float] = defaultdict(float)
+    for term, value in model.terms.items():
+        for size in range(1, len(term) + 1):
+            share = value * 2**size * (-1) ** (len(term) - size)
+            for subset in combinations(term, size):
+                recoded[subset] += share
+    return dict(recoded)
 
 
-def to_networkx(result: Fit | Model) -> nx.Graph:
-    """Nodes have a `field` and edges a `weight`, in +-1 coding, as `iv.models.from_graph` takes them."""
-    fit = result if isinstance(result, Fit) else Fit(result, "given", 0)
-    if fit.model.order > 2:
-        raise InputError("A graph holds pairs only, and this model has larger terms.")
-    table = edge_table(fit).rename(columns={"coupling": "weight"})
-    graph = nx.Graph(coding="-1/+1")
-    graph.add_nodes_from(
-        (name, {"field": field})
-        for name, field in zip(fit.model.names, fit.model.h.tolist(), strict=True)
-    )
-    graph.add_edges_from(
-        (row.pop("spin_1"), row.pop("spin_2"), row) for row in table.to_dict("records")
-    )
-    return graph
+def spin_columns(members: np.ndarray, names: Names) -> dict[str, np.ndarray]:
+    """The columns spin_1, spin_2, ... that name each term's spins. The padding is left blank."""
+    # A Series keeps a name that is a tuple in one cell. The padding, -1, picks the last item.
+    cells = pd.Series([*names, ""], dtype=object).to_numpy()
+    return {f"spin_{place}": cells[spins] for place, spins in enumerate(members.T, start=1)}
+
+
+def _index(members: np.ndarray) -> pd.MultiIndex:
+    width = members.shape[1]
+    levels = list(_INDEX_LETTERS[:width])
+    levels += [f"i_{place}" for place in range(len(levels) + 1, width + 1)]
+    return pd.MultiIndex.from_arrays(list(members.T), names=levels)
+
+
+def _can_recode(model: Model) -> bool:
+    return bool((2.0**model.orders).sum() <= _MOST_SUBSETS)

@@ -1,0 +1,46 @@
+"""Repeating a fit on other samples, so that a check judges the estimator that gave the fit."""
+
+import threading
+from dataclasses import replace
+from typing import Any
+
+from isingviz.base.errors import InputError
+from isingviz.core.fit import Fit
+from isingviz.core.model import Model
+from isingviz.core.samples import Samples
+from isingviz.inference.method import learn, method_named
+from isingviz.inference.structure import as_structure
+
+
+def matching_samples(fit: Fit, samples: Any) -> Samples:
+    """The user's samples, once it is clear that they have the variables of the fit."""
+    samples = Samples.of(samples)
+    if not isinstance(fit, Fit) or fit.network.names != samples.names:
+        raise InputError("This needs a Fit, and then the samples that it was learned from.")
+    return samples
+
+
+def fitted_samples(fit: Fit, samples: Any) -> Samples:
+    """The rows that `fit` used."""
+    samples = matching_samples(fit, samples)
+    return method_named(fit.method).usable(samples)
+
+
+def with_structure(fit: Fit, structure: Any) -> Fit:
+    """The fit, recorded as learned with the `structure` that the user names, if there is one."""
+    if structure is None:
+        return fit
+    return replace(fit, structure=as_structure(structure, fit.network.names))
+
+
+def given_structure(fit: Fit) -> Model | None:
+    """The terms that the method was told to fit, if it was told any."""
+    if fit.structure is None and method_named(fit.method).needs_structure:
+        # A fit saved in format 1 does not record its structure, but this method must have had one.
+        return fit.model
+    return fit.structure
+
+
+def refit(fit: Fit, samples: Samples, cancel: threading.Event | None = None) -> Fit:
+    """Other samples, fitted with the method, options and structure of `fit`."""
+    return learn(samples, fit.method, structure=given_structure(fit), cancel=cancel, **fit.options)
