@@ -1,4 +1,6 @@
-"""Count tables of forests and periodic chains, drawn at a cost that does not depend on the sample count."""
+"""Count tables of forests and periodic chains, at a cost that is the same for any sample size."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,51 +13,70 @@ from isingviz.exact.ordering import Ordering, forest_ordering
 from isingviz.exact.ring import Ring
 
 MAX_COUNTED_SAMPLES = 10**12
+_NO_PARENT = -1  # as the padding of a cluster, this is a spin that is always +1
+
+
+class DrawnTables(NamedTuple):
+    """What `Counts` holds, for several sets of samples at once."""
+
+    clusters: np.ndarray
+    tables: np.ndarray  # [repeat, cluster, state]
 
 
 def sample_counts(model: Model, n_samples: int, *, seed: Seed = None) -> Counts:
-    """The counts that `n_samples` exact samples would give, for `iv.learn(counts, "closed-form")`."""
+    """The counts that exact samples would give, for `iv.learn(counts, "closed-form")`.
+
+    Args:
+        model: a forest or a periodic chain.
+        n_samples: up to 10^12.
+        seed: the same seed gives the same counts.
+    """
+    if not isinstance(model, Model):
+        raise InputError(f"sample_counts takes a Model, not {type(model).__name__}.")
     n_samples = require_count("n_samples", n_samples, most=MAX_COUNTED_SAMPLES)
-    drawn = draw_tables(model, n_samples, 1, generator(seed))
+    drawn = draw_tables(model, n_samples, repeats=1, rng=generator(seed))
     if drawn is None:
         raise InputError(
             "Counts can be drawn directly only for forests and periodic chains; use iv.sample."
         )
-    return Counts(model, drawn[0], drawn[1][0], n_samples)
+    return Counts(model, drawn.clusters, drawn.tables[0], n_samples)
+
+
+def can_draw_tables(model: Model) -> bool:
+    """Whether the model is a periodic chain or a forest."""
+    return Ring.of(model) is not None or forest_ordering(model) is not None
 
 
 def draw_tables(
     model: Model, n_samples: int, repeats: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray] | None:
-    """The `clusters` of `Counts` and their `tables` for each repeat, or None if the model needs whole samples."""
-    if ring := Ring.of(model):
-        return ring.windows[:1], ring.draw_tables(
-            model.values[ring.first_terms], n_samples, repeats, rng
-        )[:, None]
+) -> DrawnTables | None:
+    """The tables of `repeats` sets of `n_samples` samples, or None unless `can_draw_tables`."""
+    ring = Ring.of(model)
+    if ring is not None:
+        pooled = ring.draw_tables(model.values[ring.first_terms], n_samples, repeats, rng)
+        return DrawnTables(ring.windows[:1], pooled[:, None])
     ordering = forest_ordering(model)
-    return _forest_tables(model, ordering, n_samples, repeats, rng) if ordering else None
-
-
-def can_draw_tables(model: Model) -> bool:
-    return bool(Ring.of(model) or forest_ordering(model))
+    if ordering is None:
+        return None
+    return _forest_tables(model, ordering, n_samples=n_samples, repeats=repeats, rng=rng)
 
 
 def _forest_tables(
-    model: Model, ordering: Ordering, n_samples: int, repeats: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
+    model: Model, ordering: Ordering, *, n_samples: int, repeats: int, rng: np.random.Generator
+) -> DrawnTables:
     """From the roots down, split each of a parent's two counts by the child's conditional."""
     elimination = Elimination(model, ordering)
-    parents = [next(iter(separator), -1) for separator in ordering.separators]
-    # The extra last row is the parent of the roots, which is always +1.
-    totals = np.zeros((model.n_spins + 1, 2, repeats), np.int64)
-    totals[-1, 0] = n_samples
-    tables = np.empty((model.n_spins, 2, 2, repeats), np.int64)
-    starts = elimination.buckets.table_start
-    for v in reversed(range(model.n_spins)):
-        parent = totals[parents[v]]
-        up = rng.binomial(parent, elimination.probability_up[starts[v] : starts[v + 1], None])
-        tables[v, :, 0], tables[v, :, 1] = up, parent - up
-        totals[ordering.spins[v]] = tables[v, 0] + tables[v, 1]
-    return np.column_stack([ordering.spins, parents]), tables.reshape(-1, 4, repeats).transpose(
-        2, 0, 1
-    )
+    table_start = elimination.buckets.table_start
+    parents = [next(iter(separator), _NO_PARENT) for separator in ordering.separators]
+    spin_counts = np.zeros((model.n_spins + 1, 2, repeats), np.int64)  # [spin, state, repeat]
+    spin_counts[_NO_PARENT, 0] = n_samples
+    tables = np.empty((model.n_spins, 2, 2, repeats), np.int64)  # [rank, parent, child, repeat]
+    for rank in reversed(range(model.n_spins)):
+        parent_counts = spin_counts[parents[rank]]
+        probability_up = elimination.probability_up[table_start[rank] : table_start[rank + 1]]
+        n_up = rng.binomial(parent_counts, probability_up[:, None])
+        tables[rank, :, 0] = n_up
+        tables[rank, :, 1] = parent_counts - n_up
+        spin_counts[ordering.spins[rank]] = tables[rank, 0] + tables[rank, 1]
+    clusters = np.column_stack([ordering.spins, parents])
+    return DrawnTables(clusters, tables.reshape(-1, 4, repeats).transpose(2, 0, 1))

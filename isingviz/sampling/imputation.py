@@ -6,44 +6,58 @@ from isingviz.base.errors import InputError
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
 from isingviz.kernels.chains import redraw_cells
-from isingviz.sampling.markov.moves import neighbours
+from isingviz.sampling.markov.neighbours import neighbours_of
 
-_MAX_CELLS = 2 * 10**8
+_MAX_EXPANDED_CELLS = 2 * 10**8  # a limit on memory, at a byte for each cell of each copy
+# A single draw has further to go than one of a series, since it starts from independent cells.
+_SWEEPS_BETWEEN_DRAWS = 4
+_SWEEPS_FOR_ONE_DRAW = 20
 
 
 class Imputation:
-    """A Markov chain over the missing cells. Those of a column that never varies take its one value."""
+    """A Gibbs sampler of the missing cells. Those of a column that never varies take its one value.
+
+    Args:
+        samples: with or without missing cells.
+        rng: draws the first values of the cells, and all later ones.
+    """
 
     def __init__(self, samples: Samples, rng: np.random.Generator) -> None:
-        # Each copy of a counted row has gaps of its own to fill.
-        copies = np.where(samples.spins.all(axis=1), 1, samples.counts)
-        if copies.sum() > len(copies) and copies.sum() * samples.n_spins > _MAX_CELLS:
-            raise InputError(
-                f"Counted rows with missing cells are limited to {_MAX_CELLS:,} cells in all."
-            )
-        expanded = samples
-        if copies.max() > 1:
-            rows = np.repeat(np.arange(len(copies)), copies)
-            expanded = samples.take(rows, counts=(samples.counts // copies)[rows])
-        self._samples, self._rng = expanded, rng
-        self._by_spin = expanded.filled(rng).T.copy()
+        self._samples = _with_gappy_rows_expanded(samples)
+        self._rng = rng
+        self._by_spin = self._samples.filled(rng).T.copy()
         varies = (samples.spins.max(axis=0) > 0) & (samples.spins.min(axis=0) < 0)
-        self._gaps = [
-            np.ascontiguousarray(axis)
-            for axis in np.nonzero((expanded.spins == 0).T & varies[:, None])
-        ]
+        is_missing = (self._samples.spins == 0).T
+        gap_spins, gap_rows = np.nonzero(is_missing & varies[:, None])
+        self._gap_spins = np.ascontiguousarray(gap_spins)
+        self._gap_rows = np.ascontiguousarray(gap_rows)
 
-    def draw(self, model: Model | None, n_sweeps: int = 4) -> Samples:
-        """The completed samples; without a model, as they stand."""
+    def draw(self, model: Model | None, n_sweeps: int = _SWEEPS_BETWEEN_DRAWS) -> Samples:
+        """The completed samples after `n_sweeps` under `model`; without a model, as they stand."""
         if model is not None:
-            terms = neighbours(model)
+            neighbours = neighbours_of(model)
             for _ in range(n_sweeps):
-                redraw_cells(
-                    terms, self._by_spin, *self._gaps, self._rng.random(len(self._gaps[0]))
-                )
+                uniforms = self._rng.random(len(self._gap_spins))
+                redraw_cells(neighbours, self._by_spin, self._gap_spins, self._gap_rows, uniforms)
         return self._samples.with_spins(self._by_spin.T.copy())
 
 
 def completed(samples: Samples, model: Model, rng: np.random.Generator) -> Samples:
-    """The samples with one draw of their missing cells, if they have any."""
-    return Imputation(samples, rng).draw(model, 20) if samples.n_missing else samples
+    """The samples with one draw of their missing cells from `model`, if they have any."""
+    if not samples.n_missing:
+        return samples
+    return Imputation(samples, rng).draw(model, _SWEEPS_FOR_ONE_DRAW)
+
+
+def _with_gappy_rows_expanded(samples: Samples) -> Samples:
+    """A counted row with gaps as that many rows, since each copy has gaps of its own to fill."""
+    is_complete = samples.spins.all(axis=1)
+    copies = np.where(is_complete, 1, samples.counts)
+    if copies.max() <= 1:
+        return samples
+    if copies.sum() * samples.n_spins > _MAX_EXPANDED_CELLS:
+        raise InputError(
+            f"Counted rows with missing cells are limited to {_MAX_EXPANDED_CELLS:,} cells in all."
+        )
+    rows = np.repeat(np.arange(len(copies)), copies)
+    return samples.take(rows, counts=(samples.counts // copies)[rows])

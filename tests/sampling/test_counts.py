@@ -30,18 +30,14 @@ def test_tables_follow_the_enumerated_joint_law(model):
     single = np.eye(tables.shape[-1], dtype=np.int64)[states]
     single = single.sum(axis=1) if ring else single
     law = Counter()
-    for (a, p), (b, q) in itertools.product(
-        zip(single, oracle.probabilities(model), strict=True), repeat=2
-    ):
+    outcomes = list(zip(single, oracle.probabilities(model), strict=True))
+    for (a, p), (b, q) in itertools.product(outcomes, repeat=2):
         law[(a + b).tobytes()] += p * q
     seen = Counter(table.tobytes() for table in tables)
     assert seen.keys() <= law.keys()
-    assert (
-        oracle.chi_square_p(
-            np.array([seen[key] for key in law]), 40_000 * np.array(list(law.values()))
-        )
-        > 1e-3
-    )
+    observed = np.array([seen[key] for key in law])
+    expected = 40_000 * np.array(list(law.values()))
+    assert oracle.chi_square_p(observed, expected) > 1e-3
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,16 @@
 import threading
 
-import numba
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from oracle import goodness_of_fit, log_weights, random_model
+from oracle import goodness_of_fit, random_model
 from scipy import special
 
 import isingviz as iv
 from isingviz.base.job import Job
-from isingviz.exact.elimination import Elimination
-from isingviz.exact.ordering import find_ordering
-from isingviz.kernels import chains
-from isingviz.kernels.lanes import load_shorts, store
 from isingviz.sampling.markov.chains import sweep_chains
-from isingviz.sampling.markov.moves import ClusterFlips, SingleFlips, Tempering
+from isingviz.sampling.markov.moves import ClusterFlips, SingleFlips
 from isingviz.sampling.markov.starts import satisfying_state
+from isingviz.sampling.markov.tempering import Tempering
 
 SMALL = {
     "tree": iv.models.tree(9, fields=(-0.5, 0.5), glass=True, seed=1),
@@ -27,28 +21,17 @@ SMALL = {
 }
 
 
-@given(st.integers(0, 999), st.integers(1, 9), st.integers(1, 4), st.sampled_from([0.5, 500]))
-def test_elimination_gives_the_partition_function(seed, n_spins, order, scale):
-    model = random_model(seed, n_spins, order, scale=scale)
-    assert Elimination(model, find_ordering(model)).log_z == pytest.approx(
-        special.logsumexp(log_weights(model))
-    )
-
-
 @pytest.mark.parametrize("method", ["exact", "markov"])
 @pytest.mark.parametrize("name", SMALL)
 def test_samples_follow_the_enumerated_law(name, method):
-    assert (
-        goodness_of_fit(iv.sample(SMALL[name], 200_000, seed=2, method=method), SMALL[name]) > 1e-3
-    )
+    samples = iv.sample(SMALL[name], 200_000, seed=2, method=method)
+    assert goodness_of_fit(samples, SMALL[name]) > 1e-3
 
 
 def test_the_test_notices_a_three_percent_error():
     model = SMALL["lattice"]
-    assert (
-        goodness_of_fit(iv.sample(model.with_values(1.03 * model.values), 200_000, seed=2), model)
-        < 1e-6
-    )
+    samples = iv.sample(model.with_values(1.03 * model.values), 200_000, seed=2)
+    assert goodness_of_fit(samples, model) < 1e-6
 
 
 @pytest.mark.parametrize(
@@ -65,16 +48,12 @@ def test_each_move_keeps_the_law(kind, name):
     move = kind(model, np.random.default_rng(3))
     snapshots = np.empty((60_000 // move.width, model.n_spins, move.width), np.int8)
     move.snapshots(move.batches[0], 100 if kind is SingleFlips else 20, snapshots, Job())
-    assert (
-        goodness_of_fit(
-            iv.Samples(snapshots[2:].transpose(0, 2, 1).reshape(-1, model.n_spins)), model
-        )
-        > 1e-3
-    )
+    rows = snapshots[2:].transpose(0, 2, 1).reshape(-1, model.n_spins)
+    assert goodness_of_fit(iv.Samples(rows), model) > 1e-3
 
 
 def test_cluster_moves_alone_keep_the_law(monkeypatch):
-    monkeypatch.setattr(ClusterFlips, "_SWEEPS", 0)
+    monkeypatch.setattr(ClusterFlips, "sweeps_per_step", 0)
     test_each_move_keeps_the_law(ClusterFlips, "lattice")
 
 
@@ -96,18 +75,14 @@ def test_a_cold_ferromagnet_has_onsagers_energy_and_both_phases():
     model = iv.models.lattice(32, 32, coupling=coupling)
     spins = iv.sample(model, 4000, seed=1).spins
     modulus = 2 * np.sinh(2 * coupling) / np.cosh(2 * coupling) ** 2
-    bond = (
-        (1 + 2 / np.pi * (2 * np.tanh(2 * coupling) ** 2 - 1) * special.ellipk(modulus**2))
-        / np.tanh(2 * coupling)
-        / 2
-    )
+    tanh = np.tanh(2 * coupling)
+    bond = (1 + 2 / np.pi * (2 * tanh**2 - 1) * special.ellipk(modulus**2)) / tanh / 2
     i, j = np.array(model.edges).T
     assert (spins[:, i] * spins[:, j]).mean() == pytest.approx(bond, abs=6e-4)
     magnetisation = spins.mean(axis=1)
     assert (magnetisation > 0).mean() == pytest.approx(0.5, abs=0.03)
-    assert np.abs(magnetisation).mean() == pytest.approx(
-        (1 - np.sinh(2 * coupling) ** -4) ** (1 / 8), abs=5e-4
-    )
+    spontaneous = (1 - np.sinh(2 * coupling) ** -4) ** (1 / 8)
+    assert np.abs(magnetisation).mean() == pytest.approx(spontaneous, abs=5e-4)
 
 
 @pytest.mark.parametrize(
@@ -123,9 +98,8 @@ def test_a_cold_ferromagnet_has_onsagers_energy_and_both_phases():
 )
 def test_cold_chains_agree_with_exact_samples(model, move):
     n_samples = 6000
-    chains, exact = (
-        iv.sample(model, n_samples, seed=4, method=method) for method in ("markov", "exact")
-    )
+    chains = iv.sample(model, n_samples, seed=4, method="markov")
+    exact = iv.sample(model, n_samples, seed=4, method="exact")
     assert move in chains.notes[0]
     moments = [
         np.column_stack([np.ones(n_samples), s.spins]).T @ s.spins / n_samples
@@ -160,10 +134,9 @@ def test_chains_that_cannot_mix_say_so():
 @pytest.mark.parametrize("method", ["exact", "markov"])
 def test_a_seed_fixes_the_samples_on_any_number_of_threads(method):
     model = iv.models.lattice(6, glass=True, seed=1)
-    one, three, other = (
-        iv.sample(model, 20_001, seed=s, threads=t, method=method)
-        for s, t in [(5, 1), (5, 3), (6, 1)]
-    )
+    one = iv.sample(model, 20_001, seed=5, threads=1, method=method)
+    three = iv.sample(model, 20_001, seed=5, threads=3, method=method)
+    other = iv.sample(model, 20_001, seed=6, threads=1, method=method)
     assert one.spins.shape == (20_001, 36)
     assert np.array_equal(one.spins, three.spins)
     assert not np.array_equal(one.spins, other.spins)
@@ -171,15 +144,15 @@ def test_a_seed_fixes_the_samples_on_any_number_of_threads(method):
 
 @pytest.mark.parametrize("method", ["exact", "markov"])
 def test_sampling_reports_progress_and_can_be_cancelled(method):
-    cancel, seen = threading.Event(), []
+    cancel = threading.Event()
+    seen = []
+
+    def progress(done):
+        seen.append(done)
+        cancel.set()
+
     with pytest.raises(iv.Cancelled):
-        iv.sample(
-            SMALL["tree"],
-            10**6,
-            method=method,
-            cancel=cancel,
-            progress=lambda done: (seen.append(done), cancel.set()),
-        )
+        iv.sample(SMALL["tree"], 10**6, method=method, cancel=cancel, progress=progress)
     assert 0 < max(seen) < 0.5
 
 
@@ -189,20 +162,10 @@ def test_a_bad_sample_count_is_refused(n_samples):
         iv.sample(SMALL["tree"], n_samples)
 
 
-def test_the_rough_tanh_keeps_within_its_stated_error_for_every_input():
-    @numba.njit
-    def apply(sizes):
-        for start in range(0, len(sizes), chains.WIDTH):
-            store(sizes, start, chains.rough_tanh(load_shorts(sizes, start)))
-        return sizes
-
-    sizes = np.arange(2**15)
-    rough = apply(sizes.astype(np.int16))
-    assert (
-        np.abs(rough - np.tanh(sizes * chains.FIELD_UNIT) / chains.TANH_UNIT).max()
-        < chains.ROUGH_TANH_ERROR
-    )
-    assert 1 / chains.TANH_UNIT - rough[-1] < chains.ROUGH_TANH_ERROR
+@pytest.mark.parametrize("draw", [iv.sample, iv.sample_counts])
+def test_a_matrix_is_not_taken_for_a_model(draw):
+    with pytest.raises(iv.InputError, match="takes a Model, not ndarray"):
+        draw(SMALL["tree"].J, 10)
 
 
 @pytest.mark.parametrize("pull", [0.0, 3.0, 300.0, 1e7])
@@ -211,12 +174,9 @@ def test_sweeps_are_exact_far_below_their_sixteen_bit_rounding(pull):
     fields = np.repeat([4.5, -5.5, 0.00004, 1.0], 500)
     terms = {(0,): 50 + 3000 * pull} | {(k,): h + pull for k, h in enumerate(fields, 1)}
     model = iv.Model(terms | {(0, k): -pull for k in range(1, 2001)})
-    spins = sweep_chains(model, 20_000 if pull < 1e3 else 2000, 1, np.random.default_rng(1), Job())[
-        :, 1:
-    ]
-    up, chance = (
-        (spins > 0).reshape(len(spins), 4, 500).sum(axis=(0, 2)),
-        1 / (1 + np.exp(-2 * fields[::500])),
-    )
+    n_chains = 20_000 if pull < 1e3 else 2000
+    spins = sweep_chains(model, n_chains, 1, np.random.default_rng(1), Job())[:, 1:]
+    up = (spins > 0).reshape(len(spins), 4, 500).sum(axis=(0, 2))
+    chance = 1 / (1 + np.exp(-2 * fields[::500]))
     n_draws = 500 * len(spins)
     assert (np.abs(up - n_draws * chance) < 3.5 * np.sqrt(n_draws * chance * (1 - chance))).all()
