@@ -1,1 +1,1 @@
-"""What every folder needs and that knows nothing of spins: errors, jobs, seeds, options and wording."""
+"""What every folder needs: errors, jobs, seeds, options and wording."""

@@ -1,23 +1,23 @@
-"""Run as a program, this compiles the kernels into numba's cache, so that no later call has to wait."""
+"""Run as a program, this compiles the kernels into numba's cache, so that no later call waits."""
 
 import numpy as np
 
 import isingviz as iv
-from isingviz.base.job import Job
-from isingviz.inference.engines.features import Features
-from isingviz.inference.engines.sparse.joint import Joint
-from isingviz.inference.engines.sparse.search import Search
+
+_N_SPINS = 9
+_N_ROWS = 200
 
 
 def warm_up() -> None:
-    """The server compiles the sampler and the screening solver first, so this begins with what follows them."""
-    rng, model = np.random.default_rng(0), iv.models.tree(9, seed=0)
-    samples, pairs = iv.Samples(rng.random((200, 9)) < rng.random((200, 1))), np.array(model.edges)
+    """The server starts on the sampler and the node-wise engine, so this starts on what follows."""
+    rng = np.random.default_rng(0)
+    model = iv.models.tree(_N_SPINS, seed=0)
+    # A chance shared within each row couples all spins weakly, which takes the search through all
+    # of its steps.
+    samples = iv.Samples(rng.random((_N_ROWS, _N_SPINS)) < rng.random((_N_ROWS, 1)))
     iv.learn(samples, structure=model)
-    Search(
-        Joint(Features.of_terms(pairs, samples, Job()), pairs, 1.0, Job()), np.zeros(17), 10
-    ).run()
-    iv.learn(np.where(np.eye(200, 9), np.nan, samples.spins))
+    iv.learn(samples)
+    iv.learn(np.where(np.eye(_N_ROWS, _N_SPINS), np.nan, samples.spins))
     iv.sample(model, 10, seed=0, method="markov")
     for method in ("chow-liu", "greedy", "max-likelihood"):
         iv.learn(samples, method)

@@ -30,7 +30,7 @@ class Fit:
         nodewise: for node-wise methods, row i is spin i's own fit, with its field on the diagonal,
             before averaging and thresholding.
         entropy: of `model`, in nats, where the method gives it and no threshold dropped a term.
-        inverse_fisher: n_samples times the covariance of the parameters, numbered as in `model.ties`.
+        inverse_fisher: n_samples times the covariance of the parameters that `model.ties` numbers.
         unreliable: the terms whose intervals cannot be trusted; a caveat says why.
         structure: the terms that the method was told to fit, if it was told any.
         variables: those of the samples, which say what +1 stands for.
@@ -100,6 +100,9 @@ class Fit:
             inverse_fisher=inverse_fisher,
             unreliable=[term for term in self.unreliable if term in model.terms],
         )
+
+    def with_caveat(self, caveat: str) -> "Fit":
+        return replace(self, caveats=[*self.caveats, caveat])
 
     def describe(self) -> str:
         text = (

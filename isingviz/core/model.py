@@ -31,7 +31,7 @@ class Model:
     """P(s) ~ exp(sum of value * product of the term's spins), for s = +-1. Models never change.
 
     A term of one spin is a field, and any larger one is a coupling. `model[0, 1]` and
-    `model["mood", "sleep"]` give a term's value, and `(0, 1) in model` says whether it has the term.
+    `model["mood", "sleep"]` give a term's value, and `(0, 1) in model` says if it has one.
 
     Attributes:
         members: a row of ascending spin positions for each term, padded with -1 to at least two.
@@ -222,7 +222,7 @@ class Model:
         )
 
     def __getitem__(self, term: object) -> float:
-        """The coefficient of a term, by names or positions in any order; 0 if the model lacks it."""
+        """The coefficient of a term, by names or positions in any order; 0 if it is absent."""
         return self._terms.get(self._term(term), 0.0)
 
     def __contains__(self, term: object) -> bool:

@@ -19,7 +19,7 @@ def joined(parts: Sequence[Samples], dependence: Dependence) -> Samples:
 
 
 def block_numbers(n_rows: int, block: int) -> np.ndarray:
-    """The number of each row's block. Blocks are equal to within a row, and at least `block` long."""
+    """The number of each row's block. Blocks are nearly equal, and at least `block` long."""
     n_blocks = max(1, n_rows // block)
     return np.arange(n_rows) * n_blocks // n_rows
 

@@ -113,7 +113,8 @@ def checked_counts(counts: ArrayLike, n_rows: int) -> np.ndarray:
     values = np.asarray(counts)
     if values.shape != (n_rows,):
         raise InputError(
-            f"counts must hold one number for each of the {n_rows:,} rows, not shape {values.shape}."
+            f"counts must hold one number for each of the {n_rows:,} rows, not shape "
+            f"{values.shape}."
         )
     is_numeric = values.dtype.kind in "iuf"
     if not is_numeric or not ((values >= 0) & (values == np.floor(values))).all():

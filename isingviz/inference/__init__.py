@@ -1,7 +1,7 @@
 """The inverse methods.
 
-`method.py` says what a method is, and has `learn`. `methods/` holds the methods, which choose what to
-fit and word the caveats. `engines/` does their numerical work.
+`method.py` says what a method is, and has `learn`. `methods/` holds the methods, which choose
+what to fit and word the caveats. `engines/` does their numerical work.
 """
 
 from isingviz.inference import methods  # noqa: F401  (importing them fills METHODS)

@@ -1,137 +1,145 @@
-"""Spins that never change, or that copy another: their true optimum lies at infinity."""
+"""Spins that never change, or that copy another. Their true optimum lies at infinity.
+
+They are set aside before a fit, and then get a large but finite term each.
+"""
 
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from math import comb
-from typing import NamedTuple
+from typing import Self
 
 import numpy as np
 
-from isingviz.base.errors import InputError
 from isingviz.base.wording import listing
-from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
-from isingviz.core.terms import padded, pairwise_members
-from isingviz.inference.method import Method, Task
+from isingviz.core.terms import pairwise_members
 from isingviz.inference.selection import ebic_penalty
 
+_FIRST_ROWS = 64  # that are compared; few spins agree by chance in so many
+_MORE_ROWS = 8  # times as many in each further comparison
+_MOST_TWINS_NAMED = 6
+_PENALTIES_FOR_TWINS = 2  # of evidence, since the chi-square law is loose for rare spins; tuned
 
-class Degenerate(NamedTuple):
+
+@dataclass(frozen=True)
+class Degenerate:
+    """The constant and the identical spins of some samples.
+
+    Attributes:
+        twins: groups of spins that are equal or opposite in every sample.
+        merges_twins: whether only the first of each group is fitted. With a known structure, a copy
+            has neighbours of its own to explain, so all are fitted as they are.
+    """
+
+    samples: Samples
     constant: list[int]
-    twins: list[list[int]]  # groups that are equal or opposite in every sample
+    twins: list[list[int]]
+    merges_twins: bool
 
-    def caveats(self, samples: Samples, *, merged: bool) -> list[str]:
-        names, first = samples.names, samples.spins[0]
-        sentences = []
-        if self.constant:
-            sentences.append(
-                f"Constant in every sample: {listing(names[i] for i in self.constant)}. Nothing shows how a "
-                f"constant spin couples, so it gets no edge, and a field of size {certainty(samples):.2f}: the data "
-                "only say that it is at least about that strong."
-            )
-        if self.twins:
-            groups = (
-                " = ".join(
-                    f"{'' if first[i] == first[group[0]] else 'not '}{names[i]}" for i in group[:6]
-                )
-                + (f" = {len(group) - 6} more" if len(group) > 6 else "")
-                for group in self.twins
-            )
-            consequence = (
-                f"The first of a group carries its edges, and each copy is tied to it by a coupling of size "
-                f"{certainty(samples):.2f}: the data only say that it is at least about that strong."
-                if merged
-                else "Couplings between them are set by the penalty, not by the data."
-            )
-            sentences.append(f"Identical in every sample: {listing(groups)}. {consequence}")
-        return sentences
+    @classmethod
+    def of(cls, samples: Samples, *, merges_twins: bool) -> Self:
+        """Compare ever more rows of ever fewer suspects, so ordinary data cost almost nothing."""
+        suspects = list(range(samples.n_spins))
+        n_rows = _FIRST_ROWS
+        while True:
+            constant, twins = _alike(samples.spins[:n_rows], suspects)
+            suspects = sorted(constant + [spin for group in twins for spin in group])
+            if not suspects or n_rows >= len(samples.spins):
+                return cls(samples, constant, twins, merges_twins)
+            n_rows *= _MORE_ROWS
 
+    def without_chance_twins(self) -> Self:
+        """For methods whose edges are claims, since rare spins can be identical by chance."""
+        return replace(self, twins=[group for group in self.twins if self._is_proven(group[0])])
 
-class VariedMethod(Method):
-    """A method that is spared constant and identical spins: they are set aside, and put back into its fit."""
+    def _is_proven(self, spin: int) -> bool:
+        """Whether the likelihood ratio of an exact copy of this spin would pay for an edge."""
+        samples = self.samples
+        up = np.average(samples.spins[:, spin] > 0, weights=samples.counts)
+        entropy = -(up * np.log(up) + (1 - up) * np.log1p(-up))
+        penalty = ebic_penalty(comb(samples.n_spins, 2), samples.n_effective)
+        return bool(2 * samples.n_effective * entropy > _PENALTIES_FOR_TWINS * penalty)
 
-    def fit_varied(self, task: Task) -> Fit:
-        raise NotImplementedError
+    @cached_property
+    def copies(self) -> list[tuple[int, int]]:
+        """Each twin that is set aside, after the first of its group."""
+        if not self.merges_twins:
+            return []
+        return [(first, copy) for first, *copies in self.twins for copy in copies]
 
-    def fit(self, task: Task) -> Fit:
-        samples, structure = task.samples, task.structure
-        if structure is not None and structure.order > 2 and not self.suits(structure):
-            raise InputError(
-                f"{self.title} fits pairs, and the structure has terms of {structure.order} spins."
-            )
-        degenerate = find_degenerate(samples)
-        if (
-            not self.needs_threshold
-        ):  # its edges are claims, and rare spins can be identical by chance
-            degenerate = degenerate._replace(
-                twins=[group for group in degenerate.twins if _proven(samples, group)]
-            )
-        # With a known structure, a copy has neighbours of its own to explain, so it stays.
-        copies = [
-            (group[0], copy)
-            for group in degenerate.twins
-            for copy in group[1:]
-            if structure is None
+    @cached_property
+    def is_varied(self) -> np.ndarray:
+        """Which spins are left to fit."""
+        is_varied = np.ones(self.samples.n_spins, bool)
+        is_varied[self.constant] = False
+        is_varied[[copy for _, copy in self.copies]] = False
+        return is_varied
+
+    @property
+    def strength(self) -> float:
+        """The size of a term that expects half a sample to disagree, where none did."""
+        return 0.5 * float(np.log(2 * self.samples.n_samples + 1))
+
+    def terms(self) -> Model:
+        """A field for each constant spin, and a coupling that ties each copy to its first."""
+        samples = self.samples
+        members = pairwise_members(
+            np.array(self.constant, np.int64), np.array(self.copies, np.int64)
+        )
+        # The last entry serves the -1 that pads `members`.
+        signs = np.append(samples.spins[0], 1)[members].prod(axis=1)
+        return Model.from_members(
+            members, self.strength * signs, samples.n_spins, names=samples.names
+        )
+
+    def caveats(self) -> list[str]:
+        return [*self.caveats_on_constants(), *self._caveats_on_twins()]
+
+    def caveats_on_constants(self) -> list[str]:
+        if not self.constant:
+            return []
+        names = listing(self.samples.names[spin] for spin in self.constant)
+        return [
+            f"Constant in every sample: {names}. Nothing shows how a constant spin couples, so it "
+            f"gets no edge, and a field of size {self.strength:.2f}: the data only say that it is "
+            "at least about that strong."
         ]
-        caveats = degenerate.caveats(samples, merged=structure is None)
-        if not degenerate.constant and not copies:
-            fit = self.fit_varied(task)
-            return replace(fit, caveats=caveats + fit.caveats)
 
-        varied = np.setdiff1d(
-            np.arange(samples.n_spins), degenerate.constant + [copy for _, copy in copies]
-        )
-        added = pairwise_members(
-            np.array(degenerate.constant, np.int64), np.array(copies, np.int64)
-        )
-        values = certainty(samples) * np.append(samples.spins[0], 1)[added].prod(axis=1)
-        if not len(varied):
-            model = Model.from_members(added, values, samples.n_spins, names=samples.names)
-            return Fit(model, self.key, samples.n_samples, self.values(), caveats=caveats)
-        reduced = samples.take(columns=varied)
-        fit = self.fit_varied(
-            Task(reduced, structure and structure.of_spins(varied), None, task.job)
-        )
-        members = np.append(varied, -1)[fit.model.members]
-        members = np.concatenate([members, padded(added, members.shape[1])])
-        model = Model.from_members(
-            members, np.append(fit.model.values, values), samples.n_spins, names=samples.names
-        )
-        # The error of a value that rests on half a count.
-        stderr = fit.stderr and model.with_values(
-            np.append(fit.stderr.values, np.full(len(added), 0.5**0.5))
-        )
-        unreliable = [tuple(varied[list(term)].tolist()) for term in fit.unreliable] + copies
-        return replace(
-            fit, model=model, stderr=stderr, caveats=caveats + fit.caveats, unreliable=unreliable
-        )
+    def _caveats_on_twins(self) -> list[str]:
+        if not self.twins:
+            return []
+        if self.merges_twins:
+            consequence = (
+                "The first of a group carries its edges, and each copy is tied to it by a coupling "
+                f"of size {self.strength:.2f}: the data only say that it is at least about that "
+                "strong."
+            )
+        else:
+            consequence = "Couplings between them are set by the penalty, not by the data."
+        equations = listing(map(self._equation, self.twins))
+        return [f"Identical in every sample: {equations}. {consequence}"]
+
+    def _equation(self, group: list[int]) -> str:
+        """Such as "a = b = not c"."""
+        first_row = self.samples.spins[0]
+        sides = []
+        for spin in group[:_MOST_TWINS_NAMED]:
+            negation = "" if first_row[spin] == first_row[group[0]] else "not "
+            sides.append(f"{negation}{self.samples.names[spin]}")
+        if len(group) > _MOST_TWINS_NAMED:
+            sides.append(f"{len(group) - _MOST_TWINS_NAMED} more")
+        return " = ".join(sides)
 
 
-def _proven(samples: Samples, twins: list[int]) -> bool:
-    """Whether being identical pays the price of any other edge."""
-    up = np.average(samples.spins[:, twins[0]] > 0, weights=samples.counts)
-    evidence = -2 * samples.n_effective * (up * np.log(up) + (1 - up) * np.log1p(-up))
-    return bool(evidence > 2 * ebic_penalty(comb(samples.n_spins, 2), samples.n_effective))
-
-
-def certainty(samples: Samples) -> float:
-    """The coefficient that expects half a sample to disagree, where none did."""
-    return 0.5 * float(np.log(2 * samples.n_samples + 1))
-
-
-def find_degenerate(samples: Samples) -> Degenerate:
-    """Compare ever more rows of ever fewer suspects, so that ordinary data cost almost nothing."""
-    spins = samples.spins
-    suspects, n_rows = list(range(samples.n_spins)), 64
-    while True:
-        flips = np.packbits(spins[0, suspects, None] != spins[:n_rows, suspects].T, axis=1)
-        alike = defaultdict(list)
-        for spin, pattern in zip(suspects, flips, strict=True):
-            alike[pattern.tobytes()].append(spin)
-        constant = alike.pop(bytes(flips.shape[1]), [])
-        twins = [group for group in alike.values() if len(group) > 1]
-        suspects = sorted(constant + [spin for group in twins for spin in group])
-        if not suspects or n_rows >= len(spins):
-            return Degenerate(constant, twins)
-        n_rows *= 8
+def _alike(spins: np.ndarray, suspects: list[int]) -> tuple[list[int], list[list[int]]]:
+    """The suspects that never differ from their first row, and the groups that differ together."""
+    differs = spins[0, suspects, None] != spins[:, suspects].T
+    patterns = np.packbits(differs, axis=1)
+    by_pattern = defaultdict(list)
+    for spin, pattern in zip(suspects, patterns, strict=True):
+        by_pattern[pattern.tobytes()].append(spin)
+    never_differs = bytes(patterns.shape[1])
+    constant = by_pattern.pop(never_differs, [])
+    return constant, [group for group in by_pattern.values() if len(group) > 1]

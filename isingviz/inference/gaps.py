@@ -1,7 +1,20 @@
-"""A fit of every row, missing cells and all, by stochastic EM: fill the gaps from the model, refit, and repeat."""
+"""A fit of every row, missing cells and all, by stochastic EM.
+
+The gaps are drawn from the present model, the completed samples are fitted, and that gives the next
+model. The fits form a Markov chain. Its mean is the estimate, and its scatter tells how much
+information the gaps have cost (Nielsen, Bernoulli 6, 457 (2000)). There are three stages:
+
+1. Find the couplings, by searching a few stacked completions, several times over.
+2. Run the chain on those couplings.
+3. Drop any that no longer pay the penalty with their full errors, and run it again.
+
+Constants marked "tuned" are empirical. The tests judge them by recovery and coverage, with cells
+missing at random.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,84 +22,140 @@ from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.resampling import joined
 from isingviz.core.samples import Samples
-from isingviz.core.subsets import find, term_keys
-from isingviz.inference.degenerate import find_degenerate
+from isingviz.core.subsets import find_terms, values_at
+from isingviz.inference.degenerate import Degenerate
 from isingviz.inference.method import Task
 from isingviz.sampling.imputation import Imputation
 
-_SEARCHES, _STACKED = 4, 3
-_DRAWS, _MOST_DRAWS = 24, 400
+_N_SEARCHES = 4  # tuned
+_N_STACKED = 3  # completions in each search; tuned
+_SETTLING_STEPS = 2  # after a search, over the share of cells that are seen; tuned
+
+_FEWEST_DRAWS = 24
+_MOST_DRAWS = 400
+_DRAWS_PER_MEMORY = 8  # the chain remembers for about 1 / (1 - missing information) steps; tuned
+_BURN_IN_SHARE = 1 / 4  # of the draws that are kept
+
+_SEARCH_SHARE = 0.1  # of the progress bar
+_CHAIN_SHARE = 0.4
 
 
-def fit_with_gaps(task: Task, fit_complete: Callable[[Task], Fit], price: float) -> Fit:
-    """`fit_complete` finds the terms unless it is given a structure, and gives their errors.
+class _Pooled(NamedTuple):
+    """The mean of a chain of fits, its errors, and the share of each term's information missing."""
 
-    A coupling that it finds must still be worth `price` once the errors include the gaps.
+    model: Model
+    stderr: Model
+    missing_information: np.ndarray
+
+
+def fit_with_gaps(task: Task, fit_complete: Callable[[Task], Fit], penalty: float) -> Fit:
+    """Fit samples that have missing cells.
+
+    Args:
+        fit_complete: fits samples without gaps, with errors. It searches for the couplings unless
+            its task has a structure.
+        penalty: the chi-square that a coupling must keep, if it was searched for.
     """
-    samples, imputation = task.samples, Imputation(task.samples, np.random.default_rng(0))
-    # The share of a coupling's information that is seen, if the gaps are scattered.
-    seen = (1 - samples.n_missing / (samples.n_samples * samples.n_spins)) ** 2
-
-    def refit(data: Samples, structure: Model | None, share: float) -> Fit:
-        return fit_complete(
-            replace(task, samples=data, structure=structure, job=task.job.part(share))
-        )
-
-    structure, model = task.structure, None
-    for _ in range(_SEARCHES * (structure is None)):
-        stack = [imputation.draw(model) for _ in range(_STACKED)]
-        # Filled cells hide an absent term's signal and its noise alike, so the search is told to expect less noise.
-        model = structure = refit(_stacked(stack, seen + (1 - seen) / _STACKED), None, 0.1).model
-        for _ in range(int(2 / seen**0.5)):
-            model = refit(imputation.draw(model), structure, 0).model
+    chain = _Chain(task, fit_complete)
+    structure = chain.search() if task.structure is None else task.structure
     while True:
-        fits: list[Fit] = []
-        n_draws = _DRAWS
-        while len(fits) < n_draws + n_draws // 4:
-            fits.append(refit(imputation.draw(model), structure, 0.4 / _DRAWS))
-            model = fits[-1].model
-            if len(fits) == _DRAWS + _DRAWS // 4:
-                # The more is missing, the longer the chain remembers.
-                unseen = _pooled(fits[_DRAWS // 4 :])[2].max()
-                n_draws = int(np.clip(8 / (1 - unseen), _DRAWS, _MOST_DRAWS))
-        model, stderr, _ = _pooled(fits[n_draws // 4 :])
-        weak = (model.orders > 1) & (model.values**2 < price * stderr.values**2)
-        if task.structure is not None or not weak.any():
+        fits = chain.run(structure)
+        model, stderr, _ = _pooled(fits)
+        is_weak = (model.orders > 1) & (model.values**2 < penalty * stderr.values**2)
+        if task.structure is not None or not is_weak.any():
             break
-        model = structure = model.with_terms(~weak)
-    last = imputation.draw(None)
-    caveats = find_degenerate(last)._replace(twins=[]).caveats(last, merged=False)
+        structure = chain.model = model.with_terms(~is_weak)
+
+    caveats = Degenerate.of(chain.completion(), merges_twins=False).caveats_on_constants()
     caveats.append(
-        f"All {samples.n_samples:,} rows are used. Missing cells are drawn from the model itself, and the errors allow "
-        "for that. This assumes that whether a cell is missing does not depend on its own value."
+        f"All {task.samples.n_samples:,} rows are used. Missing cells are drawn from the model "
+        "itself, and the errors allow for that. This assumes that whether a cell is missing does "
+        "not depend on its own value."
     )
     return replace(fits[-1], model=model, stderr=stderr, caveats=caveats, unreliable=[])
 
 
-def _stacked(stack: list[Samples], noise: float) -> Samples:
-    """Several completions of the same rows, worth 1 / `noise` of one."""
-    dependence = stack[0].dependence
-    return joined(
-        stack, dependence._replace(inflation=dependence.inflation * len(stack) * noise, block=1)
-    ).merged()
+class _Chain:
+    """The state of stochastic EM: the present completion of the gaps, and the present `model`."""
+
+    def __init__(self, task: Task, fit_complete: Callable[[Task], Fit]) -> None:
+        self._task = task
+        self._fit_complete = fit_complete
+        self._imputation = Imputation(task.samples, np.random.default_rng(0))
+        self.model: Model | None = None
+
+    def completion(self) -> Samples:
+        return self._imputation.draw(None)
+
+    def search(self) -> Model:
+        """The couplings of the last of several searches, each on gaps drawn from the one before."""
+        samples = self._task.samples
+        cells_seen = 1 - samples.n_missing / (samples.n_samples * samples.n_spins)
+        for _ in range(_N_SEARCHES):
+            completions = [self._imputation.draw(self.model) for _ in range(_N_STACKED)]
+            stack = _stacked(completions, pairs_seen=cells_seen**2)
+            structure = self._fit(stack, None, _SEARCH_SHARE).model
+            for _ in range(int(_SETTLING_STEPS / cells_seen)):
+                self._step(structure, share=0)
+        return structure
+
+    def run(self, structure: Model) -> list[Fit]:
+        """Fits of the structure after a burn-in: more of them, the more is missing."""
+        share = _CHAIN_SHARE / _FEWEST_DRAWS
+        fits = [self._step(structure, share) for _ in range(_with_burn_in(_FEWEST_DRAWS))]
+        most_missing = _pooled(fits[-_FEWEST_DRAWS:]).missing_information.max()
+        n_draws = int(np.clip(_DRAWS_PER_MEMORY / (1 - most_missing), _FEWEST_DRAWS, _MOST_DRAWS))
+        while len(fits) < _with_burn_in(n_draws):
+            fits.append(self._step(structure, share))
+        return fits[-n_draws:]
+
+    def _step(self, structure: Model, share: float) -> Fit:
+        return self._fit(self._imputation.draw(self.model), structure, share)
+
+    def _fit(self, samples: Samples, structure: Model | None, share: float) -> Fit:
+        job = self._task.job.part(share)
+        fit = self._fit_complete(replace(self._task, samples=samples, structure=structure, job=job))
+        self.model = fit.model
+        return fit
 
 
-def _pooled(fits: list[Fit]) -> tuple[Model, Model, np.ndarray]:
-    """The mean of a chain of fits, its errors, and the share of each term's information that is missing.
+def _with_burn_in(n_draws: int) -> int:
+    return n_draws + int(_BURN_IN_SHARE * n_draws)
 
-    With that share r and the complete-data variance W, the chain has the variance W r / (1 - r^2), and the
-    estimate has W / (1 - r).
+
+def _stacked(completions: list[Samples], pairs_seen: float) -> Samples:
+    """Several completions of the same rows, weighted so that a search judges them rightly.
+
+    Filled cells follow the model, so they hide an absent coupling's signal and its noise alike. The
+    noise that remains is all of that in the pairs that were seen, and of the rest, what averaging
+    over the completions leaves.
     """
-    last, values, errors = fits[-1].model, [], []
-    for fit in fits:
-        places = find(term_keys(last.members), term_keys(fit.model.members))
-        values.append(np.append(fit.model.values, 0)[places])
-        errors.append(
-            np.append(fit.stderr.values if fit.stderr else np.ones(len(fit.model.values)), 1)[
-                places
-            ]
-        )
-    within, between = np.mean(np.square(errors), axis=0), np.var(values, axis=0, ddof=1)
-    unseen = 2 * between / (within + np.hypot(within, 2 * between))
-    variance = (within + between * (1 + unseen) / len(fits)) / (1 - unseen)
-    return last.with_values(np.mean(values, axis=0)), last.with_values(np.sqrt(variance)), unseen
+    n_stacked = len(completions)
+    noise = pairs_seen + (1 - pairs_seen) / n_stacked
+    dependence = completions[0].dependence
+    inflation = dependence.inflation * n_stacked * noise
+    return joined(completions, dependence._replace(inflation=inflation, block=1)).merged()
+
+
+def _pooled(fits: list[Fit]) -> _Pooled:
+    """Of the last fit's terms.
+
+    With a share r of a term's information missing, and the variance W of complete data,
+    the chain has the variance B = W r / (1 - r^2), and the estimate has W / (1 - r). Solving the
+    first for r gives the second. The mean of a finite chain adds a little to that.
+    """
+    last = fits[-1].model
+    values, errors = zip(*(_on_terms_of(last, fit) for fit in fits), strict=True)
+    within = np.mean(np.square(errors), axis=0)
+    between = np.var(values, axis=0, ddof=1)
+    missing = 2 * between / (within + np.hypot(within, 2 * between))
+    variance = (within + between * (1 + missing) / len(fits)) / (1 - missing)
+    mean = last.with_values(np.mean(values, axis=0))
+    return _Pooled(mean, last.with_values(np.sqrt(variance)), missing)
+
+
+def _on_terms_of(model: Model, fit: Fit) -> tuple[np.ndarray, np.ndarray]:
+    """The fit's values and errors. A spin that its completion left constant has terms of 0 +- 1."""
+    places = find_terms(model.members, fit.model.members)
+    errors = np.ones(len(fit.model.values)) if fit.stderr is None else fit.stderr.values
+    return values_at(fit.model.values, places), values_at(errors, places, absent=1.0)

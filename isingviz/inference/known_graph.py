@@ -7,10 +7,13 @@ import numpy as np
 from isingviz.base.job import Job
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
-from isingviz.inference.engines.features import Features
-from isingviz.inference.engines.sparse.joint import Joint
-from isingviz.kernels import blocks
-from isingviz.kernels.stars import RIDGE
+from isingviz.inference.engines.sparse import fit_terms
+
+# How little a Newton step must gain in chi-square for a fit to stop.
+_GAIN_PER_TERM = 1e-4  # which is 0.01 standard errors in each
+_PERMUTATION_GAIN = 0.01
+# The rarer two spins are, the more one coincidence would count. A unit prior tames that.
+_ABSENT_PAIR_PRECISION = 1.0
 
 
 class GraphFit(NamedTuple):
@@ -21,22 +24,23 @@ class GraphFit(NamedTuple):
 
 
 def fit_graph(samples: Samples, pairs: np.ndarray, largest_stderr: float, job: Job) -> GraphFit:
-    """Terms of a spin that has any error over `largest_stderr` get the precision 0."""
-    size = samples.n_spins + len(pairs)
-    joint = Joint(Features.of_terms(pairs, samples, job), pairs, 1.0, job)
-    theta, hessian = joint.minimise(np.zeros(size), 1e-4 * size)
-    own = (
-        2
-        / blocks.invert(joint.slot_start, hessian, np.full(len(joint.terms), 1e-6))[joint.diagonal]
-    )
-    weight = joint.by_term(own) / joint.by_term(np.ones(len(own)))
-    frozen = np.bincount(joint.spins, own < largest_stderr**-2) > 0
-    weight[joint.by_term(frozen[joint.spins]) > 0] = 0
-    return GraphFit(theta, weight)
+    """The joint pseudo-likelihood fit of all fields and these pairs.
+
+    The terms of a spin that has any error over `largest_stderr` get the precision 0.
+    """
+    n_terms = samples.n_spins + len(pairs)
+    optimum = fit_terms(samples, pairs, job, least_gain=_GAIN_PER_TERM * n_terms)
+    return GraphFit(optimum.values, optimum.star_precisions(largest_stderr))
 
 
 class PairEstimator:
-    """Estimates every pair in samples that resemble those from which `model` was learned."""
+    """Estimates every pair, in samples that resemble those from which `model` was learned.
+
+    The model's edges are fitted jointly, and every other pair by one Newton step from zero.
+
+    Attributes:
+        pairs: the first and the second spin of each pair i < j.
+    """
 
     def __init__(self, model: Model) -> None:
         self.pairs = np.triu_indices(model.n_spins, 1)
@@ -44,20 +48,30 @@ class PairEstimator:
         self._start = np.append(model.h, model.network().strength_of(self._edges))
 
     def estimate(self, samples: Samples) -> tuple[np.ndarray, np.ndarray]:
-        """The coupling and its variance for each of `pairs`."""
-        job, n_spins, (i, j) = Job(1), samples.n_spins, self._edges.T
-        joint = Joint(Features.of_terms(self._edges, samples, job), self._edges, 1.0, job)
-        theta, hessian = joint.minimise(self._start, 0.01)
-        J = np.zeros((n_spins, n_spins), np.float32)
-        J[i, j] = J[j, i] = theta[n_spins:]
-        spins, weights = (
-            samples.spins.astype(np.float32),
-            samples.counts[:, None].astype(np.float32),
+        """The coupling of each of `pairs`, and its variance as if the rows were independent."""
+        samples = Samples(samples, independent=True)
+        optimum = fit_terms(
+            samples, self._edges, Job(threads=1), start=self._start, least_gain=_PERMUTATION_GAIN
         )
-        expected = np.tanh(spins @ J + theta[:n_spins].astype(np.float32))
-        residuals, widths = spins - expected, 1 - expected**2
-        variances = 1 / ((widths * weights).T @ widths + 4 * RIDGE).astype(float)
-        values = (residuals * weights).T @ residuals * variances
-        own = joint.by_term(joint.covariances(hessian)[0][joint.diagonal]) / 2
-        values[i, j], variances[i, j] = theta[n_spins:], own[n_spins:]
+        fields, couplings = np.split(optimum.values, [samples.n_spins])
+        values, variances = self._one_step_from_zero(samples, fields, couplings)
+        i, j = self._edges.T
+        values[i, j] = couplings
+        variances[i, j] = optimum.pair_variances()
         return values[self.pairs], variances[self.pairs]
+
+    def _one_step_from_zero(
+        self, samples: Samples, fields: np.ndarray, couplings: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Matrices of couplings and variances, from what the edges leave unexplained."""
+        i, j = self._edges.T
+        J = np.zeros((samples.n_spins, samples.n_spins), np.float32)
+        J[i, j] = J[j, i] = couplings
+        spins = samples.spins.astype(np.float32)
+        counts = samples.counts[:, None].astype(np.float32)
+        expected = np.tanh(spins @ J + fields.astype(np.float32))
+        residuals = spins - expected
+        spin_variances = 1 - expected**2
+        precisions = (spin_variances * counts).T @ spin_variances + _ABSENT_PAIR_PRECISION
+        variances = 1 / precisions.astype(float)
+        return (residuals * counts).T @ residuals * variances, variances

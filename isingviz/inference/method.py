@@ -1,9 +1,11 @@
 """What every inverse method is, and the one verb that runs them."""
 
 import threading
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+import numpy as np
 import param
 
 from isingviz.base.blas import serial_blas
@@ -24,12 +26,18 @@ METHODS: dict[str, type["Method"]] = {}
 
 @dataclass(frozen=True)
 class Task:
-    """What a method is given. The spins of `structure` and `warm_start` are in the samples' order."""
+    """What a method is given. `structure` and `warm_start` number the spins as the samples do."""
 
     samples: Samples
     structure: Model | None
     warm_start: Fit | None
     job: Job
+
+    def allowed_pairs(self) -> np.ndarray:
+        """`[i, j]`: whether that pair may be coupled. Without a structure, all may."""
+        if self.structure is not None:
+            return self.structure.adjacency()
+        return ~np.eye(self.samples.n_spins, dtype=bool)
 
 
 def order_option() -> param.Integer:
@@ -61,9 +69,9 @@ class Method(Options):
 
     key: ClassVar[str]
     title: ClassVar[str]
-    summary: ClassVar[str]
-    fails_when: ClassVar[str]
-    citation: ClassVar[str]
+    summary: ClassVar[str] = "A method that has no summary."
+    fails_when: ClassVar[str] = "Where it fails is not documented."
+    citation: ClassVar[str] = "no citation"
     needs_structure: ClassVar[bool] = False
     finds_structure: ClassVar[bool] = False
     needs_threshold: ClassVar[bool] = True
@@ -83,8 +91,12 @@ class Method(Options):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        if "key" in vars(cls):
-            METHODS[cls.key] = cls
+        if "key" not in vars(cls):
+            return
+        cls.key = cls.key.lower()
+        if "title" not in vars(cls):
+            cls.title = cls.key
+        METHODS[cls.key] = cls
 
     @classmethod
     def accepts(cls, data: Samples | Counts) -> bool:
@@ -122,6 +134,21 @@ class Method(Options):
     def fit(self, task: Task) -> Fit:
         """The fit before any threshold."""
         raise NotImplementedError
+
+    def fit_of(
+        self, model: Model, task: Task, *, stderr: Model | None = None, caveats: Iterable[str] = ()
+    ) -> Fit:
+        """The model as this method's result for the task."""
+        samples = task.samples
+        return Fit(
+            model,
+            self.key,
+            samples.n_samples,
+            options=self.values(),
+            stderr=stderr,
+            caveats=list(caveats),
+            variables=samples.variables,
+        )
 
 
 def method_named(key: str) -> type[Method]:

@@ -84,7 +84,7 @@ def test_a_given_structure_gets_the_optimum_and_the_sandwich_written_out():
 
 @pytest.mark.parametrize("dense_terms", [600, 0])
 def test_intervals_cover_on_independent_samples(monkeypatch, dense_terms):
-    monkeypatch.setattr(sandwich, "MAX_DENSE_TERMS", dense_terms)
+    monkeypatch.setattr(sandwich, "MAX_INVERTED_TERMS", dense_terms)
     assert_coverage([iv.learn(histogram(GLASS, 4000, seed)) for seed in range(400)], GLASS)
 
 

@@ -8,7 +8,7 @@ from oracle import all_states, exact_samples, features, fisher, probabilities, r
 
 import isingviz as iv
 from isingviz.cli import main
-from isingviz.inference.methods import likelihood
+from isingviz.inference.engines.dense import likelihood
 
 TREE = iv.models.tree(8, couplings=(0.25, 0.4), fields=(-0.2, 0.2), glass=True, seed=3)
 SAMPLES = iv.Samples(iv.sample(TREE, 20_000, seed=1), names="abcdefgh")
@@ -130,7 +130,7 @@ def test_boltzmann_learning_reaches_the_exact_fit(monkeypatch):
         ).max()
         > 3
     )
-    monkeypatch.setattr(likelihood, "_MAX_ENTRIES", 1)
+    monkeypatch.setattr(likelihood, "_MAX_TABLE_ENTRIES", 1)
     sampled = iv.learn(samples, "max-likelihood")
     assert "Boltzmann" in sampled.caveats[-1]
     assert np.abs((sampled.model.values - exact.model.values) / exact.stderr.values).max() < 1.3

@@ -10,7 +10,7 @@ from oracle import all_states, probabilities, random_model
 from scipy import special
 
 import isingviz as iv
-from isingviz.inference.engines.nodewise import newton, solver
+from isingviz.inference.engines.nodewise import newton, quasi_newton
 
 PENALTIES = {"rise": 0.4, "logrise": 0.8, "rple": 0.2}
 every_method = pytest.mark.parametrize("method", PENALTIES)
@@ -184,8 +184,10 @@ def test_threads_and_warm_starts_do_not_change_the_answer(glass, method):
 
 def test_a_warm_start_saves_passes(glass, monkeypatch):
     _, samples = glass
-    passes, steps = [], solver.secant_steps
-    monkeypatch.setattr(solver, "secant_steps", lambda *args: (passes.append(1), steps(*args)))
+    passes, steps = [], quasi_newton.secant_steps
+    monkeypatch.setattr(
+        quasi_newton, "secant_steps", lambda *args: (passes.append(1), steps(*args))
+    )
     fit = iv.learn(samples, "rple", threads=1)
     n_cold = len(passes)
     iv.learn(samples, "rple", threads=1, warm_start=fit)
@@ -219,7 +221,7 @@ def test_a_combination_that_never_occurs_is_named(method):
 
 
 def test_an_unconverged_fit_is_an_error(glass, monkeypatch):
-    monkeypatch.setattr(solver, "_MAX_PASSES", 1)
+    monkeypatch.setattr(quasi_newton, "_MAX_PASSES", 1)
     monkeypatch.setattr(newton, "_MAX_EVALUATIONS", 1)
     with pytest.raises(iv.ConvergenceError, match="did not converge"):
         iv.learn(glass[1], "rple")

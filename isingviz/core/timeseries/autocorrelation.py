@@ -1,7 +1,7 @@
 """How much a time series tells, from the autocorrelation times of its variables.
 
 An integrated autocorrelation time is the number of rows that are worth one independent sample.
-Constants marked "tuned" were set so that intervals cover on simulated Markov chains.
+Constants marked "tuned" are empirical: intervals must cover on the tests' simulated Markov chains.
 """
 
 import numpy as np

@@ -3,8 +3,8 @@
 Near rows are alike in a time series, but also in a table that was sorted. So a table is a time
 series if it shows memory, and none of the ways of sorting in `sorting.py` explains that.
 
-Constants marked "tuned" were set on simulated Markov chains and on sorted and grouped tables, such
-as those in the tests of dependence.
+Constants marked "tuned" are empirical, not derived. The tests of dependence judge any change to
+them, on simulated Markov chains and on sorted and grouped tables.
 """
 
 from statistics import NormalDist
@@ -14,7 +14,7 @@ import numpy as np
 from isingviz.core.timeseries import sorting
 from isingviz.core.timeseries.changes import changes_by_chance, n_changes, n_down
 
-# Counting in binary, the worst that sorting can do, changes one variable in 1/2 to 2/3 of its steps.
+# Counting in binary, the worst that sorting can do, changes one variable in up to 2/3 of its steps.
 _SINGLE_FLIP_SHARE = 0.68
 _SELDOM = 1 / 3  # of the changes that shuffled rows would have; tuned
 _FEWEST_STEPS = 4  # from which to judge their share

@@ -41,7 +41,7 @@ def is_expanded_histogram(spins: np.ndarray) -> bool:
 
 
 def sort_keys(spins: np.ndarray) -> tuple[np.ndarray, int]:
-    """Which columns the rows are sorted by, in any order and direction, and the runs that they make.
+    """The columns that the rows are sorted by, in any order and direction, and the number of runs.
 
     The first key is the column that changes least. A further key is one that moves in only one
     direction for as long as the earlier keys stand still.

@@ -1,7 +1,8 @@
-"""The samples as the screening solver sees them: packed features, their gradients and their covariance."""
+"""The samples packed into bits, with the gradients and moments of regressions on them."""
 
 from dataclasses import dataclass
 from functools import reduce
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,27 +12,27 @@ from isingviz.kernels import bits
 from isingviz.kernels.gradients import EXPONENTIAL, LOGISTIC, loss_gradients
 from isingviz.kernels.lanes import LANES, aligned
 
-GROUP = 64  # targets that one thread takes at a time
+TARGETS_PER_GROUP = 64  # that one thread regresses at a time
+_CELLS_PER_BLOCK = 2**21  # that one thread packs at a time
 _NOT_WANTED = np.empty((0, 0))
 
 
 class Loss(NamedTuple):
-    """The mean over samples of a function of z = s_i (h_i + sum_j J_ij s_j), or the logarithm of that mean."""
+    """The mean over samples of a function of z = s_i (h_i + sum_j J_ij s_j), or its logarithm.
+
+    `shape` names that function to the kernels.
+    """
 
     shape: int
     logarithmic: bool = False
 
     def normaliser(self, curvature: np.ndarray, n_samples: float) -> np.ndarray:
-        """What turns the summed gradient into this loss's gradient."""
+        """What to divide the summed gradient by, to get this loss's gradient."""
         if not self.logarithmic:
             return np.full(len(curvature), n_samples)
-        # The logarithm has no minimum if a spin is predicted without error, so it ends in its tangent.
+        # The logarithm has no minimum if a spin is predicted without error, so it ends in its
+        # tangent.
         return np.maximum(curvature, least_curvature(n_samples))
-
-
-def least_curvature(n_samples: float) -> float:
-    """The summed curvature under which a spin counts as predicted without error; under 1 proves it."""
-    return max(1.0, 1e-6 * n_samples)
 
 
 SCREENING = Loss(EXPONENTIAL)
@@ -39,12 +40,20 @@ LOG_SCREENING = Loss(EXPONENTIAL, logarithmic=True)
 PSEUDO_LIKELIHOOD = Loss(LOGISTIC)
 
 
+def least_curvature(n_samples: float) -> float:
+    """The summed curvature under which a spin counts as predicted without error.
+
+    One wrong prediction alone adds 1. Among very many samples, float32 cannot resolve that.
+    """
+    return max(1.0, 1e-6 * n_samples)
+
+
 @dataclass(frozen=True)
 class Design:
-    """`n_columns` +-1 columns packed into `words`, with a weight for each row.
+    """A design matrix: `n_columns` columns of +-1 packed into `words`, with a weight for each row.
 
-    Gradients are computed in the precision of the weights. Parameter 0 is the constant, and parameter
-    k + 1 belongs to column k.
+    Gradients are computed in the precision of the weights. Parameter 0 is the constant, and
+    parameter k + 1 belongs to column k.
     """
 
     words: np.ndarray
@@ -54,31 +63,35 @@ class Design:
     @classmethod
     def of(cls, spins: np.ndarray, weights: np.ndarray, job: Job) -> Self:
         n_rows, n_columns = spins.shape
-        words = np.empty((-(-n_columns // bits.WORD), n_rows), np.uint32)
-        block = max(1, 2**21 // n_columns)
-        job.map(
-            lambda row: bits.pack(spins, row, min(row + block, n_rows), words),
-            range(0, n_rows, block),
-        )
+        words = np.empty((_n_words(n_columns), n_rows), np.uint32)
+        block = max(1, _CELLS_PER_BLOCK // n_columns)
+
+        def pack(first_row: int) -> None:
+            bits.pack(spins, first_row, min(first_row + block, n_rows), words)
+
+        job.map(pack, range(0, n_rows, block))
         return cls(words, n_columns, weights)
 
+    @property
+    def n_rows(self) -> int:
+        return len(self.weights)
+
     def select(self, columns: np.ndarray) -> "Design":
-        selected = np.zeros((-(-len(columns) // bits.WORD), self.words.shape[1]), np.uint32)
+        """These columns. Column -1 is +1 in every row."""
+        selected = np.zeros((_n_words(len(columns)), self.words.shape[1]), np.uint32)
         bits.select(self.words, columns, selected)
         return Design(selected, len(columns), self.weights)
 
     def products(self, members: np.ndarray) -> "Design":
         """A column for the product of each row of `members`."""
-        words = reduce(np.bitwise_xor, (self.select(columns.copy()).words for columns in members.T))
-        return Design(words, len(members), self.weights)
-
-    def means(self, n_columns: int) -> np.ndarray:
-        """Of the first columns."""
-        ones = self.select(np.array([-1]))
-        return self.weighted(self.weights.astype(np.float32)).moments(ones)[0, 1 : n_columns + 1]
+        factors = (self.select(columns.copy()).words for columns in members.T)
+        return Design(reduce(np.bitwise_xor, factors), len(members), self.weights)
 
     def weighted(self, weights: np.ndarray) -> "Design":
         return Design(self.words, self.n_columns, weights)
+
+    def in_precision(self, dtype: type) -> "Design":
+        return self.weighted(self.weights.astype(dtype))
 
     def gradients(
         self,
@@ -87,8 +100,15 @@ class Design:
         theta: np.ndarray,
         row_curvature: np.ndarray = _NOT_WANTED,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The summed gradient and curvature of regressing each column of `targets` on these columns."""
-        gradient, curvature = np.zeros(theta.shape), np.zeros(len(theta))
+        """The summed gradient and curvature of regressing each of `targets` on these columns.
+
+        Args:
+            shape: of the loss.
+            theta: a row of parameters for each target.
+            row_curvature: if given, it receives each row's share of the curvature.
+        """
+        gradient = np.zeros(theta.shape)
+        curvature = np.zeros(len(theta))
         integer = np.dtype(f"i{self.weights.itemsize}")
         loss_gradients(
             self.words,
@@ -104,23 +124,29 @@ class Design:
         return gradient, curvature
 
     def moments(self, targets: "Design") -> np.ndarray:
-        """The mean of each target, then of its product with each column."""
-        gradient, total = self.gradients(
-            targets, EXPONENTIAL, np.zeros((targets.n_columns, self.n_columns + 1))
-        )
-        gradient /= -total[:, None]
-        return gradient
+        """For each target: its mean, then the mean of its product with each column."""
+        # At theta = 0, the gradient of exp(-z) is minus these sums, and its curvature their count.
+        zeros = np.zeros((targets.n_columns, self.n_columns + 1))
+        sums, total = self.gradients(targets, EXPONENTIAL, zeros)
+        sums /= -total[:, None]
+        return sums
 
     def own_moments(self, job: Job) -> np.ndarray:
-        groups = split(np.arange(self.n_columns), GROUP, job.threads)
+        """`moments` with the columns themselves as the targets."""
+        groups = split(np.arange(self.n_columns), TARGETS_PER_GROUP, job.threads)
         return np.concatenate(job.map(lambda group: self.moments(self.select(group)), groups))
+
+    def means(self, n_columns: int) -> np.ndarray:
+        """Of the first columns."""
+        ones = self.select(np.array([-1]))
+        return self.in_precision(np.float32).moments(ones)[0, 1 : n_columns + 1]
 
 
 def centred(moments: np.ndarray, dtype: type) -> tuple[np.ndarray, np.ndarray]:
-    """The `matrix` and `means` of `kernels.steps`, from a design's moments with itself."""
+    """The covariance `matrix` and `means` of `kernels.steps`, from a design's own moments."""
     size = moments.shape[1]
-    width = -(-size // LANES) * LANES
     means = np.concatenate([[0.0], moments[:, 0]])
+    width = whole_lanes(size)
     matrix = aligned(size * width, dtype).reshape(size, width)
     matrix[:] = 0
     matrix[0, 0] = 1
@@ -128,11 +154,25 @@ def centred(moments: np.ndarray, dtype: type) -> tuple[np.ndarray, np.ndarray]:
     return matrix, means
 
 
-def split(spins: np.ndarray, most: int, threads: int) -> list[np.ndarray]:
-    """Groups of at most `most` spins, shared evenly among the threads, with few lanes left idle."""
-    n_tiles = -(-len(spins) // LANES)
-    n_groups = min(n_tiles, -(-n_tiles * LANES // (most * threads)) * threads)
-    return [
-        spins[LANES * (k * n_tiles // n_groups) : LANES * ((k + 1) * n_tiles // n_groups)]
-        for k in range(n_groups)
-    ]
+def split(targets: np.ndarray, most: int, threads: int) -> list[np.ndarray]:
+    """Groups of at most `most` targets, shared evenly among the threads, with few lanes idle."""
+    n_tiles = _divided_up(len(targets), LANES)
+    groups_per_thread = _divided_up(n_tiles * LANES, most * threads)
+    n_groups = min(n_tiles, groups_per_thread * threads)
+    if not n_groups:
+        return []
+    ends = [LANES * (k * n_tiles // n_groups) for k in range(n_groups + 1)]
+    return [targets[start:end] for start, end in pairwise(ends)]
+
+
+def whole_lanes(size: int) -> int:
+    """The width of an array that kernels read `size` entries of, a whole vector at a time."""
+    return _divided_up(size, LANES) * LANES
+
+
+def _n_words(n_columns: int) -> int:
+    return _divided_up(n_columns, bits.WORD)
+
+
+def _divided_up(total: int, part: int) -> int:
+    return -(-total // part)

@@ -1,17 +1,21 @@
 """The most likely tree, when it is unknown."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from scipy import special
 
-from isingviz.base.wording import listing
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.exact.ordering import forest_ordering
 from isingviz.inference.engines.design import Design
 from isingviz.inference.method import Method, Task
 from isingviz.inference.methods.closed_form import ClosedForm
+from isingviz.inference.reliability import flagged, within_noise
+
+_LEAST_INFORMATION = 1e-13  # above rounding, so that a constant spin joins no tree
+_SIGNIFICANCE = 0.05
 
 
 class ChowLiu(Method):
@@ -34,45 +38,60 @@ class ChowLiu(Method):
 
     def fit(self, task: Task) -> Fit:
         samples = task.samples
-        design = Design.of(samples.spins, samples.counts.astype(float), task.job)
-        pairs = _spanning_forest(design.own_moments(task.job), task)
+        pairs = _spanning_forest(task)
         tree = Model.from_members(pairs, np.ones(len(pairs)), samples.n_spins, names=samples.names)
         fit = ClosedForm().fit(replace(task, structure=tree))
-        assert fit.stderr is not None
-        # The best of N candidates must stand out further than a single one.
-        noise = -special.ndtri(0.025 / max(1, samples.n_spins - 1)) * fit.stderr.values
-        doubtful = fit.model.members[(fit.model.orders == 2) & (np.abs(fit.model.values) < noise)]
-        caveats = list(fit.caveats)
-        if len(doubtful):
-            edges = listing(f"({samples.names[i]}, {samples.names[j]})" for i, j in doubtful)
-            caveats.append(
-                f"A tree must connect every spin, and these of its edges are within noise of zero: {edges}."
-            )
-        unreliable = sorted({*fit.unreliable, *map(tuple, doubtful.tolist())})
-        return replace(
-            fit, method=self.key, options=self.values(), caveats=caveats, unreliable=unreliable
+        # The best of many candidates must stand out further than a single one (Bonferroni).
+        n_candidates = max(1, samples.n_spins - 1)
+        critical_z = -special.ndtri(_SIGNIFICANCE / 2 / n_candidates)
+        fit = flagged(
+            fit,
+            within_noise(fit, critical_z),
+            "A tree must connect every spin, and these of its edges are within noise of zero: "
+            "{terms}.",
         )
+        unreliable = sorted(fit.unreliable)
+        return replace(fit, method=self.key, options=self.values(), unreliable=unreliable)
 
 
-def _spanning_forest(moments: np.ndarray, task: Task) -> np.ndarray:
-    """Prim's algorithm, one row of mutual information at a time. A structure limits the candidate edges."""
-    n_spins, means = len(moments), moments[:, 0]
-    allowed = None if task.structure is None else task.structure.adjacency()
-    own = special.entr((1 + means) / 2) + special.entr((1 - means) / 2)
-    best, parent = np.full(n_spins, 1e-13), np.full(n_spins, -1)
-    outside, pairs = np.ones(n_spins, bool), []
+def _spanning_forest(task: Task) -> np.ndarray:
+    """Prim's algorithm, one row of mutual information at a time. A structure limits the edges."""
+    samples = task.samples
+    n_spins = samples.n_spins
+    design = Design.of(samples.spins, samples.counts.astype(float), task.job)
+    information_with = _MutualInformation(design.own_moments(task.job))
+    allowed = task.allowed_pairs()
+
+    best = np.full(n_spins, _LEAST_INFORMATION)  # of each spin with any spin in the forest
+    parent = np.full(n_spins, -1)
+    is_outside = np.ones(n_spins, bool)
+    pairs = []
     for _ in range(n_spins):
-        spin = int(np.argmax(np.where(outside, best, -1)))
-        outside[spin] = False
+        spin = int(np.argmax(np.where(is_outside, best, -1)))
+        is_outside[spin] = False
         if parent[spin] >= 0:
             pairs.append(sorted((spin, parent[spin])))
-        cells = (
-            1 + a * means[spin] + b * means + a * b * moments[spin, 1:]
-            for a in (1, -1)
-            for b in (1, -1)
-        )
-        information = own[spin] + own - sum(special.entr(np.maximum(cell / 4, 0)) for cell in cells)
-        better = (information > best) & (True if allowed is None else allowed[spin])
-        best[better], parent[better] = information[better], spin
+        information = information_with(spin)
+        is_better = (information > best) & allowed[spin]
+        best[is_better] = information[is_better]
+        parent[is_better] = spin
         task.job.advance(1 / n_spins)
     return np.array(pairs, np.int64).reshape(-1, 2)
+
+
+class _MutualInformation:
+    """Called with a spin, it gives that spin's mutual information with every spin."""
+
+    def __init__(self, moments: np.ndarray) -> None:
+        self._means = moments[:, 0]
+        self._products = moments[:, 1:]
+        self._entropies = special.entr((1 + self._means) / 2) + special.entr((1 - self._means) / 2)
+
+    def __call__(self, spin: int) -> np.ndarray:
+        joint_entropy = 0
+        for a, b in product((1, -1), repeat=2):
+            chance = (
+                1 + a * self._means[spin] + b * self._means + a * b * self._products[spin]
+            ) / 4
+            joint_entropy += special.entr(np.maximum(chance, 0))
+        return self._entropies[spin] + self._entropies - joint_entropy

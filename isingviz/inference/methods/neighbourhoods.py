@@ -1,12 +1,13 @@
-"""Two searches for each spin's neighbours by conditional influence, with the couplings fitted afterwards.
+"""Two searches for each spin's neighbours by conditional influence. The couplings are fitted after.
 
-The influence of j on i given a set U is the sum, over the states of U, of the size of their covariance within
-that state. It is zero, but for noise, once U holds all of i's neighbours.
+The influence of j on i given a set U is the sum, over the states of U, of the size of their
+covariance within that state. It is zero, but for noise, once U holds all of i's neighbours.
 """
 
 from dataclasses import replace
 from itertools import combinations
 from math import comb
+from typing import NamedTuple
 
 import numpy as np
 import param
@@ -14,33 +15,52 @@ import param
 from isingviz.base.errors import InputError
 from isingviz.base.wording import listing
 from isingviz.core.fit import Fit
-from isingviz.inference.degenerate import VariedMethod
 from isingviz.inference.engines.design import Design
 from isingviz.inference.method import Task
-from isingviz.inference.methods.auto import fit_terms
+from isingviz.inference.methods.auto import fit_couplings
+from isingviz.inference.reliability import flagged, within_noise
 from isingviz.inference.selection import ebic_penalty
+from isingviz.inference.varied import VariedMethod
 from isingviz.kernels.stars import influences
 
-MAX_WORK = 2e10  # rows times conditioning sets times words: about a minute
+MAX_TESTING_WORK = 2e10  # conditioning sets times rows times words: about a minute
+_OVERHEAD_ROWS = 500  # the fixed work of one test, in rows
+_SETS_PER_BATCH = 256
+_MEAN_SIZE_OF_NOISE = np.sqrt(2 / np.pi)  # of a standard normal; the kernel has subtracted it
+_NOISE_Z = 3
+_SEARCH_SHARE = 0.9  # of the progress bar
 
 
-class Tests:
-    """Of one spin against all others, in standard deviations above the influence that noise gives."""
+class Neighbourhood(NamedTuple):
+    spins: list[int]
+    explains_all: bool  # whether no influence is left, given these
+
+
+class InfluenceTests:
+    """Of one spin against its `candidates`, in standard deviations above what noise gives.
+
+    Attributes:
+        critical: the influence that counts as real.
+    """
 
     def __init__(self, design: Design, spin: int, allowed: np.ndarray, task: Task) -> None:
-        self._design, self._spin, self._task, self.allowed = design, spin, task, allowed
-        self.bar = np.sqrt(ebic_penalty(comb(design.n_columns, 2), 1)) - np.sqrt(2 / np.pi)
+        self._design = design
+        self._spin = spin
+        self._allowed = allowed
+        self._task = task
+        self.candidates = np.flatnonzero(allowed).tolist()
+        n_pairs = comb(design.n_columns, 2)
+        self.critical = np.sqrt(ebic_penalty(n_pairs, n_samples=1)) - _MEAN_SIZE_OF_NOISE
 
     def given(self, sets: list) -> np.ndarray:
-        """A row for each of these sets of one size."""
+        """The influence `[set, spin]` that is left, for conditioning sets of one size."""
         self._task.job.check()
-        result = np.empty((len(sets), self._design.n_columns))
-        inflation, given = (
-            self._task.samples.dependence.inflation,
-            np.array(sets, np.int64).reshape(len(sets), -1),
-        )
-        influences(self._design.words, self._design.weights, inflation, self._spin, given, result)
-        return np.where(self.allowed, result, 0)
+        design = self._design
+        inflation = self._task.samples.dependence.inflation
+        given = np.array(sets, np.int64).reshape(len(sets), -1)
+        result = np.empty((len(sets), design.n_columns))
+        influences(design.words, design.weights, inflation, self._spin, given, result)
+        return np.where(self._allowed, result, 0)
 
 
 class NeighbourhoodMethod(VariedMethod):
@@ -54,47 +74,58 @@ class NeighbourhoodMethod(VariedMethod):
         """How many conditioning sets one spin may need."""
         raise NotImplementedError
 
-    def neighbours(self, tests: Tests) -> tuple[list[int], bool]:
-        """The spin's neighbours, and whether they leave no influence unexplained."""
+    def neighbourhood(self, tests: InfluenceTests) -> Neighbourhood:
         raise NotImplementedError
 
     def fit_varied(self, task: Task) -> Fit:
-        samples, n_spins = task.samples.compacted(), task.samples.n_spins
-        allowed = (
-            ~np.eye(n_spins, dtype=bool) if task.structure is None else task.structure.adjacency()
+        neighbourhoods = self._neighbourhoods(task)
+        edges = {
+            (min(spin, other), max(spin, other))
+            for spin, neighbourhood in enumerate(neighbourhoods)
+            for other in neighbourhood.spins
+        }
+        fit = fit_couplings(self, task, np.array(sorted(edges), np.int64).reshape(-1, 2))
+        fit = flagged(
+            fit,
+            within_noise(fit, _NOISE_Z),
+            "Chosen by the search, but within noise of zero in the fit, so probably false: "
+            "{terms}.",
         )
-        design = Design.of(samples.spins, samples.counts.astype(float), task.job)
-        n_sets = sum(self.n_sets(count) for count in allowed.sum(axis=1).tolist())
-        if n_sets * (len(samples.spins) + 500) * (len(design.words) + 1) > MAX_WORK:
-            raise InputError(
-                f"{self.title} would test up to {n_sets:,} neighbourhoods on {len(samples.spins):,} rows, which "
-                "would take too long. Lower `degree`, or use auto."
-            )
+        fit = replace(fit, unreliable=sorted(fit.unreliable))
+        unexplained = [
+            name
+            for name, neighbourhood in zip(task.samples.names, neighbourhoods, strict=True)
+            if not neighbourhood.explains_all
+        ]
+        if not unexplained:
+            return fit
+        caveat = (
+            f"No set of at most {self.degree} neighbours explains {listing(unexplained)}. Raise "
+            "`degree`."
+        )
+        return replace(fit, caveats=[caveat, *fit.caveats])
 
-        def search(spin: int) -> tuple[list[int], bool]:
-            found = self.neighbours(Tests(design, spin, allowed[spin], task))
-            task.job.advance(0.9 / n_spins)
+    def _neighbourhoods(self, task: Task) -> list[Neighbourhood]:
+        samples = task.samples.compacted()
+        allowed = task.allowed_pairs()
+        design = Design.of(samples.spins, samples.counts.astype(float), task.job)
+        self._check_work(design, allowed)
+
+        def search(spin: int) -> Neighbourhood:
+            found = self.neighbourhood(InfluenceTests(design, spin, allowed[spin], task))
+            task.job.advance(_SEARCH_SHARE / samples.n_spins)
             return found
 
-        results = task.job.map(search, range(n_spins))
-        edges = sorted(
-            {(min(i, j), max(i, j)) for i, (near, _) in enumerate(results) for j in near}
-        )
-        fit = fit_terms(task, np.array(edges, np.int64).reshape(-1, 2), self)
-        assert fit.stderr is not None
-        weak = (fit.model.orders > 1) & (np.abs(fit.model.values) < 3 * fit.stderr.values)
-        if doubtful := list(fit.model.with_terms(weak).terms):
-            named = listing(f"({samples.names[i]}, {samples.names[j]})" for i, j in doubtful)
-            caveat = f"Chosen by the search, but within noise of zero in the fit, so probably false: {named}."
-            fit = replace(
-                fit, caveats=[caveat, *fit.caveats], unreliable=sorted({*fit.unreliable, *doubtful})
+        return task.job.map(search, range(samples.n_spins))
+
+    def _check_work(self, design: Design, allowed: np.ndarray) -> None:
+        n_sets = sum(self.n_sets(n_candidates) for n_candidates in allowed.sum(axis=1).tolist())
+        work_per_set = (design.n_rows + _OVERHEAD_ROWS) * (len(design.words) + 1)
+        if n_sets * work_per_set > MAX_TESTING_WORK:
+            raise InputError(
+                f"{self.title} would test up to {n_sets:,} neighbourhoods on {design.n_rows:,} "
+                "rows, which would take too long. Lower `degree`, or use auto."
             )
-        if unexplained := [
-            samples.names[spin] for spin, (_, explained) in enumerate(results) if not explained
-        ]:
-            caveat = f"No set of at most {self.degree} neighbours explains {listing(unexplained)}. Raise `degree`."
-            return replace(fit, caveats=[caveat, *fit.caveats])
-        return fit
 
 
 def _degree_option(default: int, most: int) -> param.Integer:
@@ -110,26 +141,39 @@ def _degree_option(default: int, most: int) -> param.Integer:
 class Greedy(NeighbourhoodMethod):
     key = "greedy"
     title = "Greedy"
-    summary = "Adds the spin of greatest conditional influence until none is left, then prunes the needless ones."
-    fails_when = "Each neighbour splits the samples in two, so high degrees and cold models starve its tests."
+    summary = (
+        "Adds the spin of greatest conditional influence until none is left, then prunes the "
+        "needless ones."
+    )
+    fails_when = (
+        "Each neighbour splits the samples in two, so high degrees and cold models starve its "
+        "tests."
+    )
     citation = "Bresler, Symposium on Theory of Computing (2015)"
 
-    degree = _degree_option(12, 30)
+    degree = _degree_option(default=12, most=30)
 
     def n_sets(self, n_candidates: int) -> int:
         return 2 * min(self.degree, n_candidates)
 
-    def neighbours(self, tests: Tests) -> tuple[list[int], bool]:
-        near: list[int] = []
-        while (influence := tests.given([near])[0]).max() > tests.bar and len(near) < self.degree:
-            near.append(int(influence.argmax()))
-        while near:
-            without = [near[:k] + near[k + 1 :] for k in range(len(near))]
-            own = tests.given(without)[np.arange(len(near)), near]
-            if own.min() > tests.bar:
+    def neighbourhood(self, tests: InfluenceTests) -> Neighbourhood:
+        neighbours: list[int] = []
+        left = tests.given([neighbours])[0]
+        while left.max() > tests.critical and len(neighbours) < self.degree:
+            neighbours.append(int(left.argmax()))
+            left = tests.given([neighbours])[0]
+        return Neighbourhood(self._pruned(neighbours, tests), bool(left.max() <= tests.critical))
+
+    @staticmethod
+    def _pruned(neighbours: list[int], tests: InfluenceTests) -> list[int]:
+        """Without those that have no influence given the others, weakest first."""
+        while neighbours:
+            others = [neighbours[:k] + neighbours[k + 1 :] for k in range(len(neighbours))]
+            own_influence = tests.given(others)[np.arange(len(neighbours)), neighbours]
+            if own_influence.min() > tests.critical:
                 break
-            near = without[own.argmin()]
-        return near, bool(influence.max() <= tests.bar)
+            neighbours = others[own_influence.argmin()]
+        return neighbours
 
 
 class NeighbourhoodSearch(NeighbourhoodMethod):
@@ -138,21 +182,24 @@ class NeighbourhoodSearch(NeighbourhoodMethod):
     summary = (
         "Tries every small set of spins, for the smallest that screens a spin from all the rest."
     )
-    fails_when = "The number of sets grows as the spins to the power of the degree, so it serves small models only."
+    fails_when = (
+        "The number of sets grows as the spins to the power of the degree, so it serves small "
+        "models only."
+    )
     citation = "Bresler, Mossel and Sly, SIAM Journal on Computing 42, 563 (2013)"
 
-    degree = _degree_option(4, 12)
+    degree = _degree_option(default=4, most=12)
 
     def n_sets(self, n_candidates: int) -> int:
         return sum(comb(n_candidates, size) for size in range(self.degree + 1))
 
-    def neighbours(self, tests: Tests) -> tuple[list[int], bool]:
-        candidates = np.flatnonzero(tests.allowed).tolist()
-        for size in range(min(self.degree, len(candidates)) + 1):
-            sets = list(combinations(candidates, size))
-            left = np.concatenate(
-                [tests.given(sets[k : k + 256]).max(axis=1) for k in range(0, len(sets), 256)]
-            )
-            if left.min() <= tests.bar:
+    def neighbourhood(self, tests: InfluenceTests) -> Neighbourhood:
+        for size in range(min(self.degree, len(tests.candidates)) + 1):
+            sets = list(combinations(tests.candidates, size))
+            starts = range(0, len(sets), _SETS_PER_BATCH)
+            batches = [sets[start : start + _SETS_PER_BATCH] for start in starts]
+            largest_left = np.concatenate([tests.given(batch).max(axis=1) for batch in batches])
+            explains_all = bool(largest_left.min() <= tests.critical)
+            if explains_all:
                 break
-        return list(sets[left.argmin()]), bool(left.min() <= tests.bar)
+        return Neighbourhood(list(sets[largest_left.argmin()]), explains_all)

@@ -1,4 +1,6 @@
-"""One spin's regression by exact proximal Newton steps in float64: slower, for where quasi-Newton stalls."""
+"""One spin's regression by exact proximal Newton steps in float64, where quasi-Newton stalls."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -7,101 +9,161 @@ from isingviz.inference.engines.design import Design, Loss, centred, least_curva
 from isingviz.kernels.steps import MAX_STEP, lasso, shrinkage
 
 _MAX_EVALUATIONS = 2000
-_LEAST_GAIN = 1e-8  # which puts the optimum within 1e-4 standard errors
+_LEAST_GAIN = 1e-8  # in log-likelihood, which puts the optimum within 1e-4 standard errors
 _RIDGE = 1e-12  # keeps the Hessian of collinear spins invertible; the optimum does not depend on it
+_LARGEST_VARIANCE = 100  # of a coupling that the data determine
+_STEP_PER_COUPLING = 1 / 8  # barely separable data have a distant optimum, so steps may grow
+_LOG_CORRECTION = 0.999  # under 1, to keep the Hessian of a logarithmic loss positive definite
+
+_MAX_SIGN_GUESSES = 10
+_DESCENT_TOLERANCE = 1e-3
+_DESCENT_SWEEPS = 30
 
 
-def descend_exactly(
-    design: Design,
-    target: Design,
-    loss: Loss,
-    penalty: np.ndarray,
-    theta: np.ndarray,
-    tolerance: float,
-    job: Job,
-) -> tuple[np.ndarray | None, bool]:
-    """The optimum, or None if it was not reached, and whether the data leave some coupling undetermined."""
-    design = design.weighted(design.weights.astype(np.float64))
-    n_samples = design.weights.sum()
-    row_curvature = np.empty((1, len(design.weights)))
-    trial, gradient = theta, np.zeros(len(theta))
-    for _ in range(_MAX_EVALUATIONS):
-        job.check()
-        summed, curvature = design.gradients(target, loss.shape, trial[None], row_curvature)
-        normaliser = loss.normaliser(curvature, n_samples)[0]
-        length = shrinkage(theta, trial, gradient, summed[0] / normaliser, penalty)
-        if length < 1:
-            trial = theta + length * (trial - theta)
-            continue
-        theta, gradient = trial, summed[0] / normaliser
+class ExactOptimum(NamedTuple):
+    theta: np.ndarray
+    is_undetermined: bool  # the data send some coupling to infinity, or cannot tell it
 
-        columns = np.flatnonzero((theta != 0)[1:] | (np.abs(gradient) > penalty)[1:])
+
+class _NewtonStep(NamedTuple):
+    """A step in the `working` parameters: the field, and the couplings that may be non-zero."""
+
+    working: np.ndarray
+    step: np.ndarray
+    gain: float  # in log-likelihood
+    covariance: np.ndarray  # of the working predictors, weighted by each row's curvature
+
+
+class ExactDescent:
+    """Regress column `target` of `design` on the others. `penalty` is the field's, then theirs."""
+
+    def __init__(self, design: Design, target: int, loss: Loss, penalty: np.ndarray) -> None:
+        self._design = design.in_precision(np.float64)
+        self._target = design.select(np.array([target]))
+        self._loss = loss
+        self._penalty = penalty
+        self._n_samples = self._design.weights.sum()
+        self._row_curvature = np.empty((1, design.n_rows))
+
+    def run(self, theta: np.ndarray, tolerance: float, job: Job) -> ExactOptimum | None:
+        """From `theta` to the optimum, or None if it is not reached."""
+        trial = theta
+        gradient = np.zeros(len(theta))
+        for _ in range(_MAX_EVALUATIONS):
+            job.check()
+            trial_gradient, curvature, normaliser = self._derivatives(trial)
+            length = shrinkage(theta, trial, gradient, trial_gradient, self._penalty)
+            if length < 1:
+                trial = theta + length * (trial - theta)
+                continue
+            theta = trial
+            gradient = trial_gradient
+
+            newton = self._newton_step(theta, gradient, curvature, normaliser)
+            longest = np.abs(newton.step).max()
+            allowed = max(MAX_STEP, np.abs(theta).max() * _STEP_PER_COUPLING)
+            trial = theta.copy()
+            trial[newton.working] += newton.step * (allowed / max(longest, allowed))
+            # Where the optimum is not unique, steps never shrink but their gain does.
+            if longest < tolerance or abs(newton.gain) < _LEAST_GAIN:
+                return ExactOptimum(trial, self._is_undetermined(newton.covariance, curvature))
+        return None
+
+    def _derivatives(self, theta: np.ndarray) -> tuple[np.ndarray, float, float]:
+        """The loss's gradient, the summed curvature, and what the sums were divided by."""
+        summed, curvature = self._design.gradients(
+            self._target, self._loss.shape, theta[None], self._row_curvature
+        )
+        normaliser = self._loss.normaliser(curvature, self._n_samples)[0]
+        return summed[0] / normaliser, curvature[0], normaliser
+
+    def _newton_step(
+        self, theta: np.ndarray, gradient: np.ndarray, curvature: float, normaliser: float
+    ) -> _NewtonStep:
+        is_working = (theta != 0) | (np.abs(gradient) > self._penalty)
+        columns = np.flatnonzero(is_working[1:])
         working = np.concatenate([[0], columns + 1])
-        features = design.select(columns).weighted(row_curvature[0])
-        matrix, means = centred(features.moments(features), np.float64)
-        scale = curvature[0] / normaliser
+        predictors = self._design.select(columns).weighted(self._row_curvature[0])
+        matrix, means = centred(predictors.moments(predictors), np.float64)
+
+        # In centred coordinates, and in units of the mean curvature.
+        scale = curvature / normaliser
         slope = (gradient[working] - means * gradient[0]) / scale
         hessian = matrix[:, : len(working)]
         hessian[np.diag_indices(len(working))] += _RIDGE
-        variance_limit = 100 * curvature[0]
-        plain = hessian.copy()
-        if loss.logarithmic and curvature[0] == normaliser:
-            hessian -= 0.999 * np.outer(slope, slope)
-        step = _exact_lasso(matrix, slope, theta[working], penalty[working] / scale)
-        # In log-likelihood. Where the optimum is not unique, steps never shrink but their gain does.
+        covariance = hessian.copy()
+        is_on_the_logarithm = self._loss.logarithmic and curvature == normaliser
+        if is_on_the_logarithm:
+            hessian -= _LOG_CORRECTION * np.outer(slope, slope)
+
         before = theta[working]
-        gain = -normaliser * (
-            scale * slope @ step + penalty[working] @ (np.abs(before + step) - np.abs(before))
-        )
+        penalty = self._penalty[working]
+        step = _exact_lasso(matrix, slope, before, penalty / scale)
+        added_penalty = penalty @ (np.abs(before + step) - np.abs(before))
+        gain = -normaliser * (scale * slope @ step + added_penalty)
         step[0] -= means @ step
-        largest = np.abs(step).max()
-        trial = theta.copy()
-        # Barely separable data have a distant optimum, so the allowed step grows with the couplings.
-        allowed = max(MAX_STEP, np.abs(theta).max() / 8)
-        trial[working] += step * (allowed / max(largest, allowed))
-        if largest < tolerance or abs(gain) < _LEAST_GAIN:
-            return trial, bool(
-                curvature[0] < least_curvature(n_samples)
-                or np.linalg.inv(plain).diagonal().max() > variance_limit
-            )
-    return None, True
+        return _NewtonStep(working, step, gain, covariance)
+
+    def _is_undetermined(self, covariance: np.ndarray, curvature: float) -> bool:
+        if curvature < least_curvature(self._n_samples):
+            return True
+        return bool(np.linalg.inv(covariance).diagonal().max() > _LARGEST_VARIANCE * curvature)
 
 
 def _exact_lasso(
     matrix: np.ndarray, slope: np.ndarray, theta: np.ndarray, penalty: np.ndarray
 ) -> np.ndarray:
-    """Coordinate descent finds the signs; a linear solve finishes what it would take forever to."""
+    """The step from `theta` that minimises a quadratic plus the L1 penalty.
+
+    Coordinate descent finds the signs, and a linear solve finishes what it would take forever to.
+    """
     size = len(theta)
     hessian = matrix[:, :size]
-    no_factors, product = np.empty((0, size), np.float32), np.empty(matrix.shape[1])
-    point, step, bent = theta.copy(), np.empty(size), np.empty(size)
-    for _ in range(10):
+    point = theta.copy()
+    no_corrections = np.empty((0, size), np.float32)
+    step, hessian_step = np.empty((2, size))
+    scratch = np.empty(matrix.shape[1])
+
+    def gradient() -> np.ndarray:
+        return slope + hessian @ (point - theta)
+
+    for _ in range(_MAX_SIGN_GUESSES):
         lasso(
             matrix,
-            no_factors,
-            slope + hessian @ (point - theta),
+            no_corrections,
+            gradient(),
             point,
             penalty,
-            1e-3,
-            30,
+            _DESCENT_TOLERANCE,
+            _DESCENT_SWEEPS,
             step,
-            bent,
-            product,
+            hessian_step,
+            scratch,
         )
         point += step
-        while True:
-            free = np.flatnonzero((point != 0) | (penalty == 0))
-            pull = (slope + hessian @ (point - theta) + penalty * np.sign(point))[free]
-            move = -np.linalg.solve(hessian[np.ix_(free, free)], pull)
-            crossing = (point[free] * (point[free] + move) < 0) & (penalty[free] > 0)
-            if not crossing.any():
-                point[free] += move
-                break
-            lengths = -point[free][crossing] / move[crossing]
-            point[free] += lengths.min() * move
-            point[free[crossing][lengths.argmin()]] = 0
-        if (np.abs(slope + hessian @ (point - theta)) <= penalty + 1e-14)[
-            (point == 0) & (penalty > 0)
-        ].all():
+        while not _solve_with_signs_held(point, gradient(), hessian, penalty):
+            pass
+        is_held_at_zero = (point == 0) & (penalty > 0)
+        if (np.abs(gradient()) <= penalty + 1e-14)[is_held_at_zero].all():
             break
     return point - theta
+
+
+def _solve_with_signs_held(
+    point: np.ndarray, gradient: np.ndarray, hessian: np.ndarray, penalty: np.ndarray
+) -> bool:
+    """Move `point` to the optimum of its non-zero entries, and say whether it arrived.
+
+    If an entry would change sign on the way, the move ends there, with that entry at zero.
+    """
+    free = np.flatnonzero((point != 0) | (penalty == 0))
+    pull = (gradient + penalty * np.sign(point))[free]
+    move = -np.linalg.solve(hessian[np.ix_(free, free)], pull)
+    crosses_zero = (point[free] * (point[free] + move) < 0) & (penalty[free] > 0)
+    if not crosses_zero.any():
+        point[free] += move
+        return True
+    lengths = -point[free][crosses_zero] / move[crosses_zero]
+    point[free] += lengths.min() * move
+    point[free[crosses_zero][lengths.argmin()]] = 0
+    return False

@@ -1,124 +1,157 @@
-"""Standard errors from how much each row, or each block of a time series, moves the estimates."""
+"""Sandwich standard errors: from how far each row, or each block of a series, moves the estimates.
+
+A row's influence is the inverse Hessian times its gradient. The covariance of the estimates is the
+sum of the outer products of the influences of independent units of rows.
+"""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy import linalg, special
 
+from isingviz.base.job import Job
 from isingviz.core.model import Model
+from isingviz.core.network import Z_95
 from isingviz.core.samples import Samples
+from isingviz.inference.engines.design import Design, Loss, whole_lanes
 from isingviz.inference.engines.features import Features
-from isingviz.inference.engines.sparse.joint import Joint
-from isingviz.inference.method import Task
-from isingviz.kernels import blocks
+from isingviz.inference.engines.sparse.joint import PRIOR_PRECISION, Joint
 from isingviz.kernels.gradients import LOGISTIC
 from isingviz.kernels.lanes import LANES
-from isingviz.kernels.stars import RIDGE, row_influences
+from isingviz.kernels.stars import row_influences
 
-MAX_DENSE_TERMS = 600
-_FEW_ROWS = 0.1  # an error this large rests on a hundred rows or fewer
-_CELLS = 2**18  # of terms times rows, held at once
+MAX_INVERTED_TERMS = 600  # beyond which inverting the whole Hessian would take longer than the fit
+FLAT_PRIOR = 1e-6  # a precision that only keeps a block invertible
+_FEW_ROWS_STDERR = 0.1  # an error this large rests on a hundred rows or fewer
+_INFLUENCES_HELD = 2**18  # terms times rows, so that they stay in the cache
+_FEWEST_ROWS_HELD = 256
 
 
 def joint_errors(
     joint: Joint, theta: np.ndarray, hessian: np.ndarray, samples: Samples
 ) -> np.ndarray:
-    """Of the joint fit. A large model gets the slightly wider errors of its stars' own fits, which are local."""
+    """Of the joint fit. A large model gets the slightly wider errors of its stars' own fits."""
     by_slot = theta[joint.terms]
-    if len(theta) > MAX_DENSE_TERMS:
-        inverses = blocks.invert(joint.slot_start, hessian, np.full(len(by_slot), RIDGE / 2))
-        precision = 1 / inverses[joint.diagonal]
-        total = joint.by_term(precision)
-        errors = _star_errors(
-            joint, LOGISTIC, by_slot, inverses, precision / total[joint.terms], samples
-        )
-        return _floored(errors, 1 / total, joint)
-    first = np.repeat(np.arange(len(by_slot)), joint.sizes[joint.spins])
-    second = np.arange(len(hessian)) - joint.diagonal[first] + first
-    summed = np.bincount(
-        joint.terms[first] * len(theta) + joint.terms[second], hessian, len(theta) ** 2
-    )
-    inverse = linalg.inv(
-        summed.reshape(len(theta), -1) + RIDGE * np.eye(len(theta)), assume_a="pos"
-    )
-    single = inverse.astype(np.float32)
-    variances = RIDGE * (inverse**2).sum(axis=1)
-    for influences in _influences(
-        joint, LOGISTIC, by_slot, (first == second).astype(float), samples
-    ):
-        moves = single @ influences
-        variances += np.einsum("tr,tr->t", moves, moves)
-    return _floored(np.sqrt(variances), inverse.diagonal(), joint)
+    if len(theta) <= MAX_INVERTED_TERMS:
+        sandwich, inverse_hessian = _whole_sandwich(joint, by_slot, hessian, samples)
+    else:
+        inverses = joint.inverse_blocks(hessian, PRIOR_PRECISION / 2)
+        star_precision = 1 / inverses[joint.diagonal]
+        precision = joint.by_term(star_precision)
+        shares = star_precision / precision[joint.terms]
+        sandwich = _star_sandwich(_StarFits(joint, LOGISTIC, by_slot), inverses, shares, samples)
+        inverse_hessian = 1 / precision
 
-
-def _floored(errors: np.ndarray, inverse_diagonal: np.ndarray, joint: Joint) -> np.ndarray:
-    """A state that never occurs adds nothing to a sandwich, so where few rows tell, the model's own error counts."""
-    expected = np.sqrt(inverse_diagonal * np.bincount(joint.terms) / 2)
-    return np.where(expected > _FEW_ROWS, np.maximum(errors, expected), errors)
+    # A state that never occurs adds nothing to a sandwich. So where few rows tell, the error is at
+    # least what the model itself expects.
+    expected = np.sqrt(inverse_hessian * joint.orders / 2)
+    return np.where(expected > _FEW_ROWS_STDERR, np.maximum(sandwich, expected), sandwich)
 
 
 def nodewise_errors(
-    model: Model, nodewise: np.ndarray, features: Features, shape: int, task: Task
+    model: Model,
+    nodewise: np.ndarray,
+    *,
+    features: Features,
+    loss: Loss,
+    samples: Samples,
+    job: Job,
 ) -> Model:
     """Of `model`, the mean of the unpenalised fits in `nodewise`. Its fields come first."""
-    joint = Joint(features, model.members[model.n_spins :], 1.0, task.job)
-    columns = joint.stars.columns
-    by_slot = nodewise[joint.spins, np.where(columns < 0, joint.spins, columns)]
-    inverses = blocks.invert(
-        joint.slot_start, joint.derivatives(by_slot, shape)[1], np.full(len(by_slot), 1e-6)
-    )
-    shares = 1 / model.orders[joint.terms]
-    errors = _star_errors(joint, shape, by_slot, inverses, shares, task.samples)
-    return model.with_values(errors)
+    joint = Joint(features, model.members[model.n_spins :], row_weight=1.0, job=job)
+    fits = _StarFits(joint, loss.shape, nodewise[joint.nodewise_entries])
+    _, hessian = joint.derivatives(fits.by_slot, loss.shape)
+    inverses = joint.inverse_blocks(hessian, FLAT_PRIOR)
+    equal_shares = 1 / model.orders[joint.terms]
+    return model.with_values(_star_sandwich(fits, inverses, equal_shares, samples))
 
 
-def _star_errors(
-    joint: Joint,
-    shape: int,
-    by_slot: np.ndarray,
-    inverses: np.ndarray,
-    shares: np.ndarray,
-    samples: Samples,
-) -> np.ndarray:
-    """Of a mean of the stars' own fits, weighted by `shares`. The ends of a term share rows, so they covary."""
-    mixing = inverses * np.repeat(shares, joint.sizes[joint.spins])
-    # The prior's part, which is all there is for a term that the data do not bound.
-    variances = RIDGE * joint.by_term(shares * inverses[joint.diagonal]) ** 2
-    for influences in _influences(joint, shape, by_slot, mixing, samples):
-        variances += np.einsum("tr,tr->t", influences, influences)
-    return np.sqrt(variances)
+@dataclass(frozen=True)
+class _StarFits:
+    """The values `by_slot` that each star has, under a loss of this `shape`."""
 
+    joint: Joint
+    shape: int
+    by_slot: np.ndarray
 
-def _influences(
-    joint: Joint, shape: int, by_slot: np.ndarray, mixing: np.ndarray, samples: Samples
-) -> Iterator[np.ndarray]:
-    """Arrays [term, unit], over independent units of rows, whose outer products add up to the covariance."""
-    block = samples.dependence.block
-    # The fit may have merged equal rows, which a time series needs in their order.
-    rows = joint.features.design if block == 1 else joint.features.design_of(samples, joint.job)
-    n_terms, n_rows = len(joint.members), len(rows.weights)
-    by_slot, mixing = by_slot.astype(np.float32), (mixing * joint.scale).astype(np.float32)
+    def influences(self, matrices: np.ndarray, samples: Samples) -> Iterator[np.ndarray]:
+        """Arrays `[term, unit]` over independent units of rows, a few units at a time.
 
-    def chunks(start: int, end: int) -> Iterator[np.ndarray]:
-        width = max(256, _CELLS // n_terms // LANES * LANES)
-        for first in range(start, end, width):
+        Each entry is the sum over the term's stars of their block of `matrices` times the unit's
+        gradient.
+        """
+        joint = self.joint
+        matrices = (matrices * joint.row_weight).astype(np.float32)
+        if not samples.dependence.is_series:
+            design = joint.features.design
+            yield from self._of_rows(design, range(design.n_rows), matrices)
+            return
+
+        # The fit may have merged equal rows, which a time series needs in their order.
+        design = joint.features.design_of(samples, joint.job)
+        n_blocks = max(2, design.n_rows // samples.dependence.block)
+        ends = np.linspace(0, design.n_rows, n_blocks + 1).astype(int)
+        sums = [
+            sum(part.sum(axis=1) for part in self._of_rows(design, range(start, end), matrices))
+            for start, end in pairwise(ends)
+        ]
+        # Few blocks make the errors themselves uncertain: widen them as Student's t would.
+        bessel = np.sqrt(n_blocks / (n_blocks - 1))
+        widening = bessel * special.stdtrit(n_blocks - 1, 0.975) / Z_95
+        yield np.column_stack(sums) * np.float32(widening)
+
+    def _of_rows(self, design: Design, rows: range, matrices: np.ndarray) -> Iterator[np.ndarray]:
+        joint = self.joint
+        n_terms = len(joint.members)
+        by_slot = self.by_slot.astype(np.float32)
+        width = max(_FEWEST_ROWS_HELD, _INFLUENCES_HELD // n_terms // LANES * LANES)
+        for first in rows[::width]:
             joint.job.check()
-            last = min(first + width, end)
-            result = np.zeros((n_terms, -(-(last - first) // LANES) * LANES), np.float32)
-            row_influences(
-                joint.stars, rows.words[:, first:last].copy(), shape, by_slot, mixing, result
-            )
-            result = result[:, : last - first]
-            if (weights := rows.weights[first:last]).max() > 1:
-                result *= np.sqrt(weights, dtype=np.float32)
-            yield result
+            last = min(first + width, rows.stop)
+            words = design.words[:, first:last].copy()
+            influences = np.zeros((n_terms, whole_lanes(last - first)), np.float32)
+            row_influences(joint.stars, words, self.shape, by_slot, matrices, influences)
+            influences = influences[:, : last - first]
+            counts = design.weights[first:last]
+            if counts.max() > 1:
+                influences *= np.sqrt(counts, dtype=np.float32)
+            yield influences
 
-    if block == 1:
-        yield from chunks(0, n_rows)
-        return
-    n_blocks = max(2, n_rows // block)
-    ends = np.linspace(0, n_rows, n_blocks + 1).astype(int)
-    sums = [sum(chunk.sum(axis=1) for chunk in chunks(*ends[k : k + 2])) for k in range(n_blocks)]
-    # Few blocks make the errors themselves uncertain: widen them as Student's t would the interval.
-    widening = np.sqrt(n_blocks / (n_blocks - 1)) * special.stdtrit(n_blocks - 1, 0.975) / 1.96
-    yield np.column_stack(sums) * np.float32(widening)
+
+def _whole_sandwich(
+    joint: Joint, by_slot: np.ndarray, hessian: np.ndarray, samples: Samples
+) -> tuple[np.ndarray, np.ndarray]:
+    """The errors under the whole inverse Hessian, and that matrix's diagonal."""
+    n_terms = len(joint.members)
+    # The two slots that each entry of the blocks belongs to.
+    row_slot = np.repeat(np.arange(len(by_slot)), joint.sizes[joint.spins])
+    column_slot = np.arange(len(hessian)) - joint.diagonal[row_slot] + row_slot
+    entries = joint.terms[row_slot] * n_terms + joint.terms[column_slot]
+    whole = np.bincount(entries, hessian, n_terms**2).reshape(n_terms, n_terms)
+    inverse = linalg.inv(whole + PRIOR_PRECISION * np.eye(n_terms), assume_a="pos")
+
+    # The prior's part is all there is for a term that the data do not bound.
+    variances = PRIOR_PRECISION * (inverse**2).sum(axis=1)
+    identity_blocks = (row_slot == column_slot).astype(float)
+    rounded_inverse = inverse.astype(np.float32)
+    for gradients in _StarFits(joint, LOGISTIC, by_slot).influences(identity_blocks, samples):
+        influences = rounded_inverse @ gradients
+        variances += np.einsum("tu,tu->t", influences, influences)
+    return np.sqrt(variances), inverse.diagonal()
+
+
+def _star_sandwich(
+    fits: _StarFits, inverses: np.ndarray, shares: np.ndarray, samples: Samples
+) -> np.ndarray:
+    """The errors of a mean of the stars' own fits, each slot weighted by its share.
+
+    The ends of a term are fitted to the same rows, so their influences add before they are squared.
+    """
+    joint = fits.joint
+    weighted_inverses = inverses * np.repeat(shares, joint.sizes[joint.spins])
+    variances = PRIOR_PRECISION * joint.by_term(shares * inverses[joint.diagonal]) ** 2
+    for influences in fits.influences(weighted_inverses, samples):
+        variances += np.einsum("tu,tu->t", influences, influences)
+    return np.sqrt(variances)

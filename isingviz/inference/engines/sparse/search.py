@@ -1,135 +1,100 @@
-"""The search behind `auto`: the terms that minimise 2Q + price * (number of couplings).
+"""The search behind `auto`: the couplings that minimise 2Q + penalty * (number of couplings).
 
-Each round proposes the most promising term at each star, refits, and prunes. A proposal that is worth its
-price stays, and one that is better than a present term displaces it. Every move is local, so a round makes
-many.
+The penalty is that of the extended BIC. From the start, the search repeats two steps:
+
+1. Drop: refit, and remove each coupling whose chi-square is under the penalty (`pruning.py`).
+2. Add: score every absent coupling, and put in the most promising at each spin (`proposals.py`).
+
+An added coupling is only on trial: it stays if it survives the next drop. If it explains the data
+better than a present one, that one is dropped instead, which makes a swap. Every move is local, so
+one round makes many. The search ends when nothing is left to propose.
+
+Two false couplings can stand in for one true coupling, and no single move undoes that. So the
+search then removes all its marginal couplings at once, descends again, and keeps the better result.
 """
 
-from itertools import count
-from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
 from isingviz.base.errors import InputError
-from isingviz.inference.engines.sparse.joint import Joint
-from isingviz.inference.engines.sparse.proposals import Proposals
-from isingviz.kernels import blocks
-from isingviz.kernels.stars import RIDGE, refit_without
+from isingviz.base.job import Job
+from isingviz.core.samples import Samples
+from isingviz.inference.engines.features import Features
+from isingviz.inference.engines.sparse.joint import PRIOR_PRECISION, Joint
+from isingviz.inference.engines.sparse.optimum import Optimum
+from isingviz.inference.engines.sparse.proposals import Leftover, Proposals
+from isingviz.inference.engines.sparse.pruning import MARGINAL, Estimate, Pruned, prune
+from isingviz.inference.engines.sparse.start import starting_terms
 
 MAX_DEGREE = 1000
-_MAX_OVERLAP = 0.1
+_COMPARING_GAIN = 1e-3  # in 2Q: how tightly two results are fitted before they are compared
+_LEAST_IMPROVEMENT = 0.01  # in 2Q, and well above the looseness of those fits
+_START_SHARE = 0.4  # of the progress bar
+_FIRST_ROUND_SHARE = 0.1  # which halves with each round
 
 
-def price(n_candidates: int, n_samples: float) -> float:
-    """The larger of the extended BIC's price, and that at which 1% of data sets show any false term."""
-    n_candidates = max(n_candidates, 1)
-    return max(
-        NormalDist().inv_cdf(0.005 / n_candidates) ** 2,
-        float(np.log(2 * n_candidates * max(n_samples, 1))),
-    )
+class Found(NamedTuple):
+    optimum: Optimum
+    leftover: Leftover
 
 
-class Search:
-    """`joint` and `theta` are the present model."""
+def search_terms(samples: Samples, order: int, penalty: float, job: Job) -> Found:
+    """Find and fit the couplings of up to `order` spins whose chi-square exceeds `penalty`."""
+    features = Features.up_to(order, samples.compacted(), job)
+    couplings, theta = starting_terms(features, samples.n_effective, job.part(_START_SHARE))
+    joint = Joint(features, couplings, row_weight=1 / samples.dependence.inflation, job=job)
+    proposals = Proposals(features, penalty)
 
-    def __init__(self, joint: Joint, theta: np.ndarray, price: float) -> None:
-        self.joint, self.theta, self.price = joint, theta, price
-        self.proposals = Proposals(joint.features, price)
+    first = _descend(Estimate(joint, theta), proposals, penalty)
+    best = first.estimate
+    leftover = proposals.leftover
 
-    def run(self) -> None:
-        self._descend()
-        # Two false terms can stand in for one true term, and no single move undoes that.
-        doubtful = self._worth < 2.5 * self.price
-        if doubtful.any():
-            found, cost = (self.joint, self.theta, self.proposals.leftover), self._cost()
-            self._change(~doubtful, self.joint.members[:0])
-            self._descend(found[0])
-            if self._cost() > cost - 0.01:
-                self.joint, self.theta, self.proposals.leftover = found
+    is_marginal = first.chi_squares < MARGINAL * penalty
+    if is_marginal.any():
+        refitted, first_score = _scored(first.estimate, penalty)
+        second = _descend(refitted.without(is_marginal), proposals, penalty, known=best.joint)
+        refitted, second_score = _scored(second.estimate, penalty)
+        if second_score <= first_score - _LEAST_IMPROVEMENT:
+            best = refitted
+            leftover = proposals.leftover
+    return Found(Optimum.of(samples, best.joint, best.theta), leftover)
 
-    def _descend(self, known: Joint | None = None) -> None:
-        """Until no proposal is left, or the search is back at a model that is `known` to have none."""
-        self.proposals.forget_trials()
-        for round in count():
-            self._prune()
-            if known is not None and np.array_equal(known.star_keys, self.joint.star_keys):
-                return
-            proposed = self.proposals.next(self.joint, self.theta, self._covariances)
-            self.joint.job.advance(0.1 * 0.5**round)
-            if not len(proposed):
-                return
-            self._change(np.ones(len(self.theta), bool), proposed)
 
-    def _cost(self) -> float:
-        joint = self.joint
-        self.theta = theta = joint.minimise(self.theta, 1e-3)[0]
-        return float(
-            2 * joint.loss(theta) + RIDGE * theta @ theta + self.price * len(joint.terms) / 2
+def _descend(
+    estimate: Estimate, proposals: Proposals, penalty: float, known: Joint | None = None
+) -> Pruned:
+    """Drop and add, until nothing is proposed or the search is back at the `known` result."""
+    proposals.forget_trials()
+    share = _FIRST_ROUND_SHARE
+    while True:
+        _check_degrees(estimate.joint)
+        pruned = prune(estimate, penalty)
+        joint = pruned.estimate.joint
+        if known is not None and np.array_equal(known.star_keys, joint.star_keys):
+            return pruned
+        proposed = proposals.next(pruned)
+        joint.job.advance(share)
+        share /= 2
+        if not len(proposed):
+            return pruned
+        estimate = pruned.estimate.with_added(proposed)
+
+
+def _scored(estimate: Estimate, penalty: float) -> tuple[Estimate, float]:
+    """The estimate fitted more tightly, and what the search minimises."""
+    joint = estimate.joint
+    theta, _ = joint.minimise(estimate.theta, _COMPARING_GAIN)
+    twice_q = 2 * joint.loss(theta) + PRIOR_PRECISION * theta @ theta
+    # A coupling of k spins pays k / 2 penalties. So do the fields, which every estimate has.
+    n_penalties = len(joint.terms) / 2
+    return Estimate(joint, theta), float(twice_q + penalty * n_penalties)
+
+
+def _check_degrees(joint: Joint) -> None:
+    n_couplings = joint.sizes - 1
+    if n_couplings.max() > MAX_DEGREE:
+        raise InputError(
+            f"A spin has over {MAX_DEGREE:,} couplings, too many to prove one by one; use "
+            "predictive."
         )
-
-    def _change(self, kept: np.ndarray, added: np.ndarray) -> None:
-        old = self.joint
-        couplings = np.concatenate([old.members[kept][old.n_spins :], added])
-        if np.bincount(couplings[couplings >= 0]).max(initial=0) > MAX_DEGREE:
-            raise InputError(
-                f"A spin has over {MAX_DEGREE:,} couplings, too many to prove one by one; use predictive."
-            )
-        self.joint = Joint(old.features, couplings, old.scale, old.job, old)
-        self.theta = np.append(self.theta[kept], np.zeros(len(added)))
-
-    def _prune(self) -> None:
-        """Drop the weakest terms, refitting as they go, until each is worth its price."""
-        while True:
-            joint = self.joint
-            self.theta, hessian = joint.minimise(self.theta, 0.3)
-            self._covariances, lent = joint.covariances(hessian)
-            # A term of k spins enters k conditionals, so chance gives it k / 2 times a chi-square.
-            orders = np.bincount(joint.terms)
-            worth = (
-                self.theta**2
-                * joint.by_term(1 / self._covariances[joint.diagonal])
-                / orders
-                * 2
-                / orders
-            )
-            worth[: joint.n_spins] = np.inf
-            # The Wald statistic misjudges a large term, but one far below its price needs no second look yet.
-            large = np.abs(self.theta) > 0.1
-            plain = (worth < self.price / 8) & (np.abs(self.theta) < 0.5)
-            if plain.any():
-                weak = plain
-            else:
-                doubtful = np.flatnonzero(large & (worth < 2.5 * self.price))
-                worth[doubtful] = self._likelihood_ratios(doubtful, lent) * 2 / orders[doubtful]
-                weak = worth < self.price
-            if not weak.any():
-                self._worth = worth
-                return
-            ranks = np.argsort(np.argsort(np.where(weak, worth, np.inf)))
-            overlap = blocks.overlaps(
-                joint.slot_start, joint.terms, self._covariances, ranks, self.theta
-            )
-            dropped = weak & (overlap < _MAX_OVERLAP)
-            # Start the refit where the quadratic model expects it to end.
-            pull = (self.theta * dropped)[joint.terms] / self._covariances[joint.diagonal]
-            self.theta = self.theta - joint.by_term(
-                blocks.multiply(joint.slot_start, self._covariances, pull)
-            )
-            self._change(~dropped, joint.members[:0])
-
-    def _likelihood_ratios(self, terms: np.ndarray, lent: np.ndarray) -> np.ndarray:
-        """The rise in 2Q from dropping each term: its stars are refitted exactly, the rest as quadratics."""
-        joint, chosen = self.joint, np.zeros(len(self.theta), bool)
-        chosen[terms] = True
-        dropped, fitted, rises = (
-            chosen[joint.terms],
-            self.theta[joint.terms],
-            np.zeros(len(joint.terms)),
-        )
-        spins = np.flatnonzero(np.bincount(joint.spins, dropped))
-
-        def refit(group: np.ndarray) -> None:
-            refit_without(joint.stars, group, dropped, fitted, lent, self._covariances, rises)
-
-        joint.share(refit, spins, 4 * joint.work[spins])
-        return (2 * joint.by_term(rises) + RIDGE * self.theta**2)[terms]
