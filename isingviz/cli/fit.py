@@ -5,50 +5,37 @@ import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import isingviz as iv
 from isingviz.base.errors import InputError
-from isingviz.cli.shared import (
-    Command,
-    check_outputs,
-    declare_options,
-    declare_output,
-    given_options,
-    progress_bar,
-    say,
-    with_flags,
-)
-from isingviz.inference.method import DEFAULT_METHOD, method_named
-from isingviz.io.write.formats import FORMATS, write_table
+from isingviz.base.wording import term_label
+from isingviz.cli.flags import declare_options, declare_threads, given_names, given_options
+from isingviz.cli.outputs import check_outputs, declare_format, declare_output
+from isingviz.cli.terminal import flag_of, progress_bar, say, with_flags
+from isingviz.core.fit import Fit
+from isingviz.core.network import Network
+from isingviz.core.samples import Samples
+from isingviz.inference.method import DEFAULT_METHOD, Method, method_named
+from isingviz.io.read.formats import READERS
+from isingviz.io.read.options import ReadOptions
+from isingviz.io.write.formats import MODEL_FORMATS, format_of_suffix, write_model, write_table
 
-_READING = [
-    "counts",
-    "variables",
-    "header",
-    "exclude",
-    "missing",
-    "encoding",
-    "independent",
-    "array",
-    "group",
-    "binarise",
-    "bin_width",
-    "blank",
-]
+_REPORT_SUFFIXES = (".html", ".htm")
+_REPORT_RESAMPLES = 200  # as in `analyse`
+_STRONGEST_SHOWN = 5
+_SEPARATOR = " - "  # between the names in a term; not every terminal has the longer dash
 
 
-def declare(parser: argparse.ArgumentParser) -> Command:
-
+def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "file",
-        type=Path,
-        help="text (compressed too), xlsx, Parquet, npy, npz, MATLAB or dimod JSON",
+        "file", type=Path, help=f"text (compressed too), or by its ending {', '.join(READERS)}"
     )
-    declare_output(
-        parser,
-        "the fit: a table, or by its ending .json, .graphml or an .html report",
-        FORMATS,
-        required=False,
-    )
+    suffixes = ", ".join(suffix for known in MODEL_FORMATS.values() for suffix in known.suffixes)
+    what = f"the fit: a table, or by its ending {suffixes} or an {_REPORT_SUFFIXES[0]} report"
+    declare_output(parser, what, required=False)
+    declare_format(parser, MODEL_FORMATS)
+    declare_threads(parser)
     parser.add_argument(
         "--method", default=DEFAULT_METHOD, help=f"{', '.join(iv.METHODS)} (default: %(default)s)"
     )
@@ -58,134 +45,118 @@ def declare(parser: argparse.ArgumentParser) -> Command:
         type=Path,
         help="fit only these terms: a list of pairs, or a table that this command wrote",
     )
-    flags = declare_options(parser, "method options", iv.METHODS.values())
     parser.add_argument(
         "--bootstrap",
         metavar="N",
         type=int,
-        help="resamples for each edge's stability (a report has 200)",
+        help=f"resamples for each edge's stability (a report has {_REPORT_RESAMPLES})",
     )
     parser.add_argument(
         "--check", action="store_true", help="compare the model's statistics with the data's"
     )
-    reading = parser.add_argument_group("reading")
-    reading.add_argument(
-        "--counts", metavar="COLUMN", help="the column that counts each row, or 'none'"
-    )
-    reading.add_argument(
-        "--variables", choices=["columns", "rows"], help="which way the table lies"
-    )
-    reading.add_argument(
-        "--header", action=argparse.BooleanOptionalAction, help="whether there is one, if in doubt"
-    )
-    reading.add_argument(
-        "--exclude", metavar="COLUMN", action="append", default=[], help="leave out; repeatable"
-    )
-    reading.add_argument(
-        "--missing", metavar="VALUE", action="append", default=[], help="marks a gap; repeatable"
-    )
-    reading.add_argument(
-        "--independent",
-        action=argparse.BooleanOptionalAction,
-        help="whether the rows are independent or a time series (default: measured)",
-    )
-    reading.add_argument(
-        "--array", metavar="NAME", help="which array or sheet, if the file has several"
-    )
-    reading.add_argument(
-        "--group", metavar="COLUMN", help="compare the couplings of this column's two groups"
-    )
-    reading.add_argument(
-        "--binarise", metavar="CUT", help="cut numeric columns at their median, mean or a number"
-    )
-    reading.add_argument(
-        "--bin-width", metavar="TIME", type=float, help="read spike times, in bins of this length"
-    )
-    reading.add_argument(
-        "--blank", choices=["no", "missing"], help="what an empty cell means among tick boxes"
-    )
-    reading.add_argument("--encoding", default="utf-8-sig", help="of the text (default: UTF-8)")
+    declare_options(parser, "method options", iv.METHODS.values())
+    declare_options(parser, "reading", [ReadOptions])
 
-    def run(args: argparse.Namespace) -> None:
-        method = method_named(args.method)
-        options = given_options(args, flags, method)
-        check_outputs([args.output], [args.file, args.structure])
-        chosen = {
-            name: value for name in _READING if (value := getattr(args, name)) not in (None, [])
-        }
-        samples, structure = (
-            iv.read_samples(args.file, **chosen),
-            args.structure and iv.io.read_structure(args.structure),
+
+def run(args: argparse.Namespace) -> None:
+    # All that can be refused without the data comes first.
+    method = method_named(args.method)
+    options = _method_options(args, method)
+    check_outputs([args.output], [args.file, args.structure])
+    _check_room_for_bootstrap(args)
+
+    samples = iv.read_samples(args.file, **given_options(args, ReadOptions))
+    structure = None if args.structure is None else iv.io.read_structure(args.structure)
+    say(f"Read {samples.n_samples:,} samples of {samples.n_spins:,} variables.", *samples.notes)
+
+    start = time.perf_counter()
+    with progress_bar("Fitting") as progress:
+        fit = iv.learn(
+            samples,
+            method.key,
+            structure=structure,
+            threads=args.threads,
+            progress=progress,
+            **options,
         )
-        say(f"Read {samples.n_samples:,} samples of {samples.n_spins:,} variables.", *samples.notes)
-        start = time.perf_counter()
-        with progress_bar("Fitting") as progress:
-            fit = iv.learn(
-                samples,
-                method.key,
-                structure=structure,
-                threads=args.threads,
-                progress=progress,
-                **options,
-            )
-        larger = (
-            f" and {count:,} larger terms" if (count := int((fit.model.orders > 2).sum())) else ""
-        )
-        say(
-            f"{method.title} found {len(fit.edges):,} edges{larger} in {time.perf_counter() - start:.2f} s."
-        )
-        say(*_strongest(fit), *(f"Caveat: {with_flags(caveat)}" for caveat in fit.caveats))
-        is_report = (
-            bool(args.output)
-            and args.output.suffix.lower() in (".html", ".htm")
-            and not args.format
-        )
-        if is_report or args.check or args.bootstrap or args.group is not None:
-            _analyse(args, fit, samples, structure, is_report)
-        elif args.output:
-            iv.io.write_model(fit, args.output, args.format)
-        say(f"Wrote {args.output}." if args.output else "Add -o FILE to save every term.")
+    seconds = time.perf_counter() - start
+    say(f"{method.title} found {_census(fit.network)} in {seconds:.2f} s.")
+    say(*_strongest_lines(fit.network))
+    say(*(f"Caveat: {with_flags(caveat)}" for caveat in fit.caveats))
 
-    return run
+    _analyse_and_write(args, fit, samples)
+    say(f"Wrote {args.output}." if args.output else "Add -o FILE to save every term.")
 
 
-def _analyse(
-    args: argparse.Namespace, fit: "iv.Fit", samples: "iv.Samples", structure: Any, is_report: bool
-) -> None:
+def _method_options(args: argparse.Namespace, method: type[Method]) -> dict[str, Any]:
+    for name in given_names(args, iv.METHODS.values()):
+        if name not in method.described():
+            raise InputError(f"The method {args.method} has no option {flag_of(name)}.")
+    return given_options(args, method)
 
-    repeats = args.bootstrap if args.bootstrap is not None else 200 * is_report
-    with_stability = repeats and args.output and not is_report
-    if with_stability and (
-        args.format not in (None, "edges") or args.output.suffix.lower() in (".json", ".graphml")
-    ):
+
+def _wants_report(args: argparse.Namespace) -> bool:
+    if args.output is None or args.format is not None:
+        return False
+    return args.output.suffix.lower() in _REPORT_SUFFIXES
+
+
+def _check_room_for_bootstrap(args: argparse.Namespace) -> None:
+    if not args.bootstrap or args.output is None:
+        return
+    if args.format not in (None, "edges") or format_of_suffix(args.output) is not None:
         raise InputError(
             "--bootstrap goes into an edge table or a report: write to a .csv or an .html file."
         )
-    with progress_bar("Checking") as progress:
-        steps = {
-            "repeats": repeats,
-            "check": args.check or is_report,
-            "structure": structure,
-            "progress": progress,
-        }
-        analysis = iv.studies.analyse(fit, samples, **steps)
-    say(*analysis.findings)
-    if is_report:
+
+
+def _analyse_and_write(args: argparse.Namespace, fit: Fit, samples: Samples) -> None:
+    if _wants_report(args):
+        repeats = _REPORT_RESAMPLES if args.bootstrap is None else args.bootstrap
+        analysis = _analyse(fit, samples, repeats=repeats, check=True)
         iv.report.write_report(analysis, args.output, title=args.file.name)
-    elif with_stability:
-        write_table(analysis.edges, args.output)
-    elif args.output:
-        iv.io.write_model(fit, args.output, args.format)
+    elif args.bootstrap:
+        analysis = _analyse(fit, samples, repeats=args.bootstrap, check=args.check)
+        if args.output:
+            write_table(analysis.edges, args.output)
+    else:
+        if args.check or args.group is not None:
+            _analyse(fit, samples, repeats=0, check=args.check)
+        if args.output:
+            write_model(fit, args.output, args.format)
 
 
-def _strongest(fit: "iv.Fit", most: int = 5) -> list[str]:
-    couplings = fit.model.with_terms(fit.model.orders > 1)
+def _analyse(fit: Fit, samples: Samples, *, repeats: int, check: bool) -> "iv.studies.Analysis":
+    """Run the analysis, and print its findings."""
+    with progress_bar("Checking") as progress:
+        analysis = iv.studies.analyse(fit, samples, repeats=repeats, check=check, progress=progress)
+    say(*analysis.findings)
+    return analysis
+
+
+def _census(network: Network) -> str:
+    """Such as "12 edges", "1 larger term" or "12 edges and 2 larger terms"."""
+    orders = network.orders[network.established]
+    n_edges = np.count_nonzero(orders == 2)
+    n_larger = np.count_nonzero(orders > 2)
+    parts = []
+    if n_edges or not n_larger:
+        parts.append(_counted(n_edges, "edge"))
+    if n_larger:
+        parts.append(_counted(n_larger, "larger term"))
+    return " and ".join(parts)
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def _strongest_lines(network: Network) -> list[str]:
+    strongest = network.strongest(_STRONGEST_SHOWN)
     lines = []
-    for term, value in couplings.with_terms(
-        (-abs(couplings.values)).argsort()[:most]
-    ).terms.items():
-        error = "" if fit.stderr is None else f" +- {fit.stderr[term]:.3f}"
-        lines.append(
-            f"  {value:+.3f}{error}  {' - '.join(str(couplings.names[spin]) for spin in term)}"
-        )
+    for position, term in enumerate(strongest.terms):
+        estimate = f"{strongest.strength[position]:+.3f}"
+        if strongest.stderr is not None:
+            estimate += f" +- {strongest.stderr[position]:.3f}"
+        lines.append(f"  {estimate}  {term_label(term, network.names, _SEPARATOR)}")
     return lines

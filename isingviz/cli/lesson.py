@@ -1,27 +1,23 @@
 """`isingviz lesson`"""
 
 import argparse
-from pathlib import Path
 
-from isingviz.cli.shared import Command, say
+from isingviz.cli.outputs import declare_output
+from isingviz.cli.terminal import say
+from isingviz.io.files import atomic
+from isingviz.views.lessons.texts import LESSONS
 
 
-def declare(parser: argparse.ArgumentParser) -> Command:
-    from isingviz.views.lessons.texts import LESSONS
-
+def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "name", metavar="NAME", type=str.lower, choices=list(LESSONS), help=", ".join(LESSONS)
     )
-    parser.add_argument(
-        "-o", "--output", metavar="FILE", type=Path, required=True, help="write the lesson here"
-    )
+    declare_output(parser, "the lesson here", required=True)
 
-    def run(args: argparse.Namespace) -> None:
-        from isingviz.io.files import atomic
-        from isingviz.views.lessons.lesson import lesson_html
 
-        with atomic(args.output) as temporary:
-            temporary.write_text(lesson_html(args.name), "utf-8")
-        say(f"Wrote {args.output}.")
+def run(args: argparse.Namespace) -> None:
+    from isingviz.views.lessons.lesson import lesson_html  # too slow to import for --help
 
-    return run
+    with atomic(args.output) as temporary:
+        temporary.write_text(lesson_html(args.name), "utf-8")
+    say(f"Wrote {args.output}.")

@@ -4,49 +4,50 @@ import argparse
 from pathlib import Path
 
 import isingviz as iv
-from isingviz.cli.shared import (
-    Command,
-    check_outputs,
-    declare_options,
-    declare_output,
-    given_options,
-    progress_bar,
-    say,
+from isingviz.cli.flags import declare_options, declare_threads, given_options
+from isingviz.cli.outputs import check_outputs, declare_format, declare_output
+from isingviz.cli.terminal import progress_bar, say
+from isingviz.core.model import Model
+from isingviz.io.write.formats import (
+    DEFAULT_FORMAT,
+    SAMPLE_FORMATS,
+    text_names,
+    write_model,
+    write_samples,
 )
-from isingviz.io.write.formats import text_names
 from isingviz.models.recipe import Recipe
 
 
-def declare(parser: argparse.ArgumentParser) -> Command:
-
-    declare_output(parser, "the samples, as CSV", ["table", "lanl"], required=True)
+def declare(parser: argparse.ArgumentParser) -> None:
+    declare_output(parser, "the samples, as CSV", required=True)
+    declare_format(parser, SAMPLE_FORMATS)
+    declare_threads(parser)
+    # A float, so that 1e5 may be typed.
     parser.add_argument(
         "-n", "--samples", type=float, default=10_000, help="how many (default: %(default)s)"
     )
     parser.add_argument("--truth", metavar="FILE", type=Path, help="also write the true model here")
-    flags = declare_options(parser, "model", [Recipe])
+    declare_options(parser, "model", [Recipe])
 
-    def run(args: argparse.Namespace) -> None:
-        recipe = Recipe(**given_options(args, flags, Recipe))
-        check_outputs([args.output, args.truth])
-        built = recipe.build()
-        model = iv.Model.from_members(
-            built.members,
-            built.values,
-            built.n_spins,
-            names=text_names(built.names),
-            ties=built.ties,
-        )
-        with progress_bar("Sampling") as progress:
-            samples = iv.sample(
-                model, args.samples, seed=recipe.seed, threads=args.threads, progress=progress
-            )
-        if args.truth:
-            iv.io.write_model(model, args.truth, args.format)
-        iv.io.write_samples(samples, args.output, args.format or "table")
-        say(
-            f"Wrote {samples.n_samples:,} samples of {model.n_spins:,} spins to {args.output}.",
-            *samples.notes,
-        )
 
-    return run
+def run(args: argparse.Namespace) -> None:
+    recipe = Recipe(**given_options(args, Recipe))
+    check_outputs([args.output, args.truth])
+    model = _named_as_in_a_header(recipe.build())
+    with progress_bar("Sampling") as progress:
+        samples = iv.sample(
+            model, args.samples, seed=recipe.seed, threads=args.threads, progress=progress
+        )
+    if args.truth:
+        write_model(model, args.truth, args.format)
+    write_samples(samples, args.output, args.format or DEFAULT_FORMAT)
+    say(f"Wrote {samples.n_samples:,} samples of {model.n_spins:,} spins to {args.output}.")
+    say(*samples.notes)
+
+
+def _named_as_in_a_header(model: Model) -> Model:
+    """So that the file of the truth can serve as the structure for the file of the samples."""
+    names = text_names(model.names)
+    return Model.from_members(
+        model.members, model.values, model.n_spins, names=names, ties=model.ties
+    )

@@ -3,32 +3,29 @@
 import argparse
 from pathlib import Path
 
-import isingviz as iv
-from isingviz.cli.shared import Command, check_outputs, progress_bar, say
+import pandas as pd
+
+from isingviz.cli.flags import declare_threads
+from isingviz.cli.outputs import check_outputs, declare_output
+from isingviz.cli.terminal import progress_bar, say
 from isingviz.io.write.formats import write_table
+from isingviz.studies import EXPERIMENTS, PRESETS, exponents
 from isingviz.studies.dispatch import workers
 
+_STUDIES = PRESETS | EXPERIMENTS
 
-def declare(parser: argparse.ArgumentParser) -> Command:
 
-    presets = iv.studies.PRESETS | iv.studies.EXPERIMENTS
-    titles = "; ".join(f"{name}: {preset.title}" for name, preset in presets.items())
-    parser.add_argument("name", metavar="NAME", type=str.lower, choices=list(presets), help=titles)
-    parser.add_argument(
-        "-o",
-        "--output",
-        metavar="FILE",
-        type=Path,
-        required=True,
-        help="write the table here, as CSV",
-    )
+def declare(parser: argparse.ArgumentParser) -> None:
+    titles = "; ".join(f"{name}: {study.title}" for name, study in _STUDIES.items())
+    parser.add_argument("name", metavar="NAME", type=str.lower, choices=list(_STUDIES), help=titles)
+    declare_output(parser, "the table here, as CSV", required=True)
     parser.add_argument(
         "--repeats", type=int, help="data sets at each point (default: the study's own)"
     )
     parser.add_argument(
         "--seed", type=int, default=1, help="of the model and the data (default: %(default)s)"
     )
-    parser.add_argument("--threads", type=int, help="default: all cores")
+    declare_threads(parser)
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     parser.add_argument(
         "--checkpoint",
@@ -37,27 +34,28 @@ def declare(parser: argparse.ArgumentParser) -> Command:
         help="keep finished trials here (default: beside the output, until the study ends)",
     )
 
-    def run(args: argparse.Namespace) -> None:
-        checkpoint = args.checkpoint or Path(f"{args.output}.trials").expanduser()
-        check_outputs([args.output, checkpoint])
-        given = {"seed": args.seed, "checkpoint": checkpoint} | (
-            {} if args.repeats is None else {"repeats": args.repeats}
-        )
-        with (
-            workers(args.scheduler, args.threads) as executor,
-            progress_bar("Simulating") as progress,
-        ):
-            table = presets[args.name].run(executor=executor, progress=progress, **given)
-        write_table(table, args.output)
-        if not args.checkpoint:
-            checkpoint.unlink()
-        say(
-            f"{presets[args.name].title}: wrote {len(table):,} rows of simulated results to {args.output}."
-        )
-        if "m_star" in table:
-            for row in iv.studies.exponents(table).itertuples():
-                say(
-                    f"  {row.method}: M* grows as exp({row.exponent:.1f} beta d), give or take {row.stderr:.1f}"
-                )
 
-    return run
+def run(args: argparse.Namespace) -> None:
+    study = _STUDIES[args.name]
+    checkpoint = args.checkpoint or Path(f"{args.output}.trials").expanduser()
+    check_outputs([args.output, checkpoint])
+    repeats = {} if args.repeats is None else {"repeats": args.repeats}
+    with (
+        workers(args.scheduler, args.threads) as executor,
+        progress_bar("Simulating") as progress,
+    ):
+        table = study.run(
+            seed=args.seed, checkpoint=checkpoint, executor=executor, progress=progress, **repeats
+        )
+    write_table(table, args.output)
+    if args.checkpoint is None:
+        checkpoint.unlink()
+    say(f"{study.title}: wrote {len(table):,} rows of simulated results to {args.output}.")
+    if "m_star" in table:
+        _say_exponents(table)
+
+
+def _say_exponents(table: pd.DataFrame) -> None:
+    for row in exponents(table).itertuples():
+        growth = f"exp({row.exponent:.1f} beta d)"
+        say(f"  {row.method}: M* grows as {growth}, give or take {row.stderr:.1f}")

@@ -2,15 +2,18 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
-Value = float | str
+from isingviz.core.variable import Level
 
-MISSING = frozenset(
+Coding = tuple[Level, Level]  # the values that become -1 and +1
+
+_MISSING_WORDS = frozenset(
     {"", "?", ".", "na", "n/a", "#n/a", "nan", "<na>", "-nan", "#na", "null", "missing"}
 )
-# Codings that need no explanation, as (the value for -1, the value for +1).
-CODINGS: tuple[tuple[Value, Value], ...] = (
+_NEGATION = "(un|in|im|non|not|no|dis|ab)[ _-]?"  # as in "unchecked" and "not met"
+# Codings that need no explanation.
+FAMILIAR_CODINGS: tuple[Coding, ...] = (
     (0.0, 1.0),
     (-1.0, 1.0),
     ("no", "yes"),
@@ -38,26 +41,43 @@ CODINGS: tuple[tuple[Value, Value], ...] = (
 )
 
 
-def meaning(cell: object, missing: Collection[Value | None] = ()) -> Value | None:
-    """A number, a word without case or padding, or None if the cell is missing."""
+def meaning(cell: object, missing: Collection[Level | None] = ()) -> Level | None:
+    """A number, a word without case or padding, or None if the cell is missing.
+
+    Args:
+        missing: the `meanings` of further values that mark a gap.
+    """
     text = str(cell).strip().casefold()
-    value: Value = text
+    if text in _MISSING_WORDS:
+        return None
+    value = _number_or_word(text)
+    return None if value in missing else value
+
+
+def meanings(cells: Iterable[object]) -> set[Level | None]:
+    return {meaning(cell) for cell in cells}
+
+
+def as_coding(first: Level, second: Level) -> Coding:
+    """Two values in the order -1, +1.
+
+    Convention decides, or else a negating prefix. Failing both, +1 is the larger number or the
+    later word, and a word beside a number.
+    """
+    for down, up in ((first, second), (second, first)):
+        if (down, up) in FAMILIAR_CODINGS or _negates(down, up):
+            return down, up
+    down, up = sorted([first, second], key=lambda value: (isinstance(value, str), value))
+    return down, up
+
+
+def _number_or_word(text: str) -> Level:
     try:
         number = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-        value = number if math.isfinite(number) else text
     except ValueError:
-        pass
-    return None if text in MISSING or value in missing else value
+        return text
+    return number if math.isfinite(number) else text
 
 
-def ordered(a: Value, b: Value) -> tuple[Value, Value]:
-    """Two values as (-1, +1): by convention, else the larger number or the later word is +1."""
-    if (a, b) in CODINGS or (b, a) in CODINGS:
-        return (a, b) if (a, b) in CODINGS else (b, a)
-    for low, high in ((a, b), (b, a)):
-        if isinstance(low, str) and re.fullmatch(
-            rf"(un|in|im|non|not|no|dis|ab)[ _-]?{re.escape(str(high))}", low
-        ):
-            return low, high
-    low, high = sorted([a, b], key=lambda value: (isinstance(value, str), value))
-    return low, high
+def _negates(word: Level, other: Level) -> bool:
+    return isinstance(word, str) and bool(re.fullmatch(_NEGATION + re.escape(str(other)), word))

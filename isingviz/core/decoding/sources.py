@@ -15,7 +15,7 @@ from isingviz.core.names import checked_names
 from isingviz.core.rows import checked_counts
 from isingviz.core.variable import binary_variables
 
-MAX_SAMPLE_CELLS = 4_000_000_000
+MAX_SAMPLE_CELLS = 4_000_000_000  # a limit on memory, at a byte for each cell
 
 
 def decode_source(data: Any, counts: ArrayLike | None, names: Iterable[Hashable] | None) -> Decoded:
@@ -32,13 +32,12 @@ def decode_source(data: Any, counts: ArrayLike | None, names: Iterable[Hashable]
     row_counts = None if counts is None else checked_counts(counts, len(table))
     plain = plain_spins(table) if isinstance(table, np.ndarray) else None
     if plain is not None:
-        spins, down = plain
-        variables = binary_variables(checked_names(names, spins.shape[1]), (float(down), 1.0))
-        return Decoded(spins, variables, row_counts)
+        variables = binary_variables(checked_names(names, table.shape[1]), plain.coding)
+        return Decoded(plain.spins, variables, row_counts)
 
-    from isingviz.core.decoding.table import decode  # pandas is slow to import
+    from isingviz.core.decoding.table import decode_table  # pandas is slow to import
 
-    return decode(table, row_counts, names)
+    return decode_table(table, counts=row_counts, names=names)
 
 
 def has_lost_its_order(data: Any) -> bool:

@@ -1,4 +1,7 @@
-"""From the first lines of a table: its separator, its header, and where its data begin."""
+"""From the first lines of a table: its separator, its header, and where its data begin.
+
+Lines are counted from 0. The shares here are rules of thumb, held to the files in tests/inputs.
+"""
 
 import csv
 import re
@@ -6,143 +9,231 @@ from collections import Counter
 from typing import NamedTuple
 
 from isingviz.base.errors import InputError
-from isingviz.core.decoding.cells import CODINGS, Value, meaning
+from isingviz.core.decoding.cells import FAMILIAR_CODINGS, meaning
+from isingviz.core.variable import Level
 from isingviz.io.read import limits
 
-_SEPARATORS = ("\t", ";", ",", "|", " ")
-_FAMILIAR = {value for coding in CODINGS for value in coding}
-_JUDGED_COLUMNS = 256
+SPACES = " "  # as a separator, it stands for any run of spaces and tabs
+_SEPARATORS = ("\t", ";", ",", "|", SPACES)  # in order of preference
+_LEAD_OVER_PREFERRED = 1.2  # the factor by which a separator must outvote an earlier one
+_SHARE_OF_BIT_STRINGS = 0.6  # of the rows, in a table of bit strings and their counts
+_SHARE_OF_NAMES = 0.25  # of the columns that a header names at least, which a title does not
+_JUDGED_COLUMNS = 256  # a limit on the work for a wide table
+_FAMILIAR_VALUES = {value for coding in FAMILIAR_CODINGS for value in coding}
 
 Row = list[str]
+Tally = Counter[Level]  # how often each value occurs in one column
 
 
-class Layout(NamedTuple):
+class SplitText(NamedTuple):
+    """`rows` are those that are not empty, by their first line. `width` is their usual length."""
+
+    separator: str
+    rows: dict[int, Row]
+    width: int
+
+
+class TextLayout(NamedTuple):
+    """Where a table lies in its text.
+
+    Attributes:
+        width: the number of columns.
+        data_line: the first line of the data.
+        header: a name for each column, empty for some, or None if there is no header.
+        has_bit_strings: whether the columns are one of bit strings and one of their counts.
+    """
+
     separator: str
     width: int
-    first_line: int  # of the data, counted from 0
-    header: Row | None
+    data_line: int
+    header: Row | None = None
     header_line: int = 0
-    has_bits: bool = False  # a column of bit strings, beside their counts
+    has_bit_strings: bool = False
 
 
-def find_layout(head: list[str], has_header: bool | None, first: int | None = None) -> Layout:
-    """`has_header` and `first` override the guesses about the header and the first line of data."""
-    separator, rows, width = split_rows(head)
-    bits = [line for line, row in rows.items() if width == 2 and re.fullmatch("[01]{2,}", row[0])]
-    if len(bits) > 0.6 * len(rows) and len({len(rows[line][0]) for line in bits}) == 1:
-        above = [line for line in rows if line < bits[0] and len(rows[line]) == 2]
-        return Layout(separator, width, bits[0], rows[above[-1]] if above else None, 0, True)
-    first = _first_data_line(rows, width) if first is None else first
-    above = [line for line in rows if line < first and _could_name(rows[line], width)]
+def find_layout(
+    head: list[str], has_header: bool | None, data_line: int | None = None
+) -> TextLayout:
+    """The layout of a text that begins with the lines `head`.
+
+    Args:
+        has_header: overrides the guess of whether there is a header.
+        data_line: overrides the guess of where the data begin.
+    """
+    text = split_text(head)
+    bit_strings = _layout_of_bit_strings(text)
+    if bit_strings is not None:
+        return bit_strings
+    separator, rows, width = text
+    if data_line is None:
+        data_line = _first_data_line(text)
+    # Rows above the data that are too full to be titles.
+    candidates = [line for line in rows if line < data_line and _could_be_header(rows[line], width)]
     if has_header is False:
-        return Layout(separator, width, above[0] if above else first, None)
-    if has_header and not above:
-        above = [first]
-    if not above:
-        return Layout(separator, width, first, None)
-    below = next((line for line in rows if line > above[-1]), len(head))
-    return Layout(
-        separator,
-        width,
-        below,
-        _names(rows[above[-1]], rows.get(below, [""]), width, above[-1]),
-        above[-1],
-    )
+        return TextLayout(separator, width, min(candidates, default=data_line))
+    if not candidates and not has_header:
+        return TextLayout(separator, width, data_line)
+
+    header_line = max(candidates, default=data_line)
+    data_line = min((line for line in rows if line > header_line), default=len(head))
+    header = _column_names(text, header_line, data_line)
+    return TextLayout(separator, width, data_line, header, header_line)
 
 
-def split_rows(head: list[str]) -> tuple[str, dict[int, Row], int]:
-    """The separator on which most rows agree, the rows that are not empty by first line, and their usual width."""
-    best = (
-        0,
-        ",",
-        {line: [text.strip().strip('"')] for line, text in enumerate(head) if text.strip()},
-        1,
-    )
-    if not best[2]:
+def split_text(lines: list[str]) -> SplitText:
+    """The lines, split by the separator under which most rows have the same width."""
+    unsplit = {line: [text.strip().strip('"')] for line, text in enumerate(lines) if text.strip()}
+    if not unsplit:
         raise InputError("The file is empty.")
+    best = SplitText(",", unsplit, width=1)
+    best_votes = 0
     for separator in _SEPARATORS:
-        lines = [" ".join(text.split()) for text in head] if separator == " " else head
-        reader, rows, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), {}, 0
-        try:
-            for row in reader:
-                if "".join(row).strip():
-                    rows[line] = [cell.strip() for cell in row]
-                line = reader.line_num
-        except csv.Error:  # with the wrong separator, a long line is one huge field
+        rows = _rows_split_by(separator, lines)
+        if not rows:
             continue
-        widths = list(map(len, rows.values()))
-        # Later lines weigh more, since titles come first.
-        for width, agreeing in Counter(widths + widths[len(widths) // 2 :]).most_common(1):
-            if width > 1 and agreeing > 1.2 * best[0]:
-                best = (agreeing, separator, rows, width)
-    limits.check(n_columns=best[3])
-    return best[1:]
+        width, votes = _usual_width(rows)
+        if width > 1 and votes > _LEAD_OVER_PREFERRED * best_votes:
+            best = SplitText(separator, rows, width)
+            best_votes = votes
+    limits.check(n_columns=best.width)
+    return best
 
 
-def _first_data_line(rows: dict[int, Row], width: int) -> int:
-    """Data are numbers, familiar words, or words that recur further down their column."""
+def _rows_split_by(separator: str, lines: list[str]) -> dict[int, Row]:
+    if separator == SPACES:
+        lines = [" ".join(text.split()) for text in lines]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows = {}
+    first_line = 0
+    try:
+        for row in reader:
+            if "".join(row).strip():
+                rows[first_line] = [cell.strip() for cell in row]
+            first_line = reader.line_num  # a quoted cell may span several lines
+    except csv.Error:  # with the wrong separator, a long line is one huge field
+        return {}
+    return rows
+
+
+def _usual_width(rows: dict[int, Row]) -> tuple[int, int]:
+    """The commonest width, and its votes. The later half votes twice, since titles come first."""
+    widths = [len(row) for row in rows.values()]
+    later_half = widths[len(widths) // 2 :]
+    return Counter(widths + later_half).most_common(1)[0]
+
+
+def _layout_of_bit_strings(text: SplitText) -> TextLayout | None:
+    """For rows such as "0110,37", if that is what the text holds."""
+    separator, rows, width = text
+    if width != 2:
+        return None
+    strings = {line: row[0] for line, row in rows.items() if re.fullmatch("[01]{2,}", row[0])}
+    lengths = {len(string) for string in strings.values()}
+    if len(strings) <= _SHARE_OF_BIT_STRINGS * len(rows) or len(lengths) != 1:
+        return None
+    data_line = min(strings)
+    above = [row for line, row in rows.items() if line < data_line and len(row) == width]
+    header = above[-1] if above else None
+    return TextLayout(separator, width, data_line, header, has_bit_strings=True)
+
+
+def _first_data_line(text: SplitText) -> int:
+    """The first full row in which most cells look like data, unless it numbers the columns."""
+    _, rows, width = text
     values = {line: [meaning(cell) for cell in row[:_JUDGED_COLUMNS]] for line, row in rows.items()}
-    full = [values[line] for line in rows if len(rows[line]) == width]
-    tallies = [
-        Counter(value for value in column if value is not None)
-        for column in zip(*full, strict=True)
-    ]
-    binary = [
-        k for k, tally in enumerate(tallies) if 0 < sum(count > 1 for count in tally.values()) <= 2
-    ]
-    judged, may_be_header = binary or range(len(tallies)), True
-    for line, row in values.items():
-        if width == 1 and re.fullmatch("[01]+", rows[line][0]):
+    tallies = _tallies_of_judged_columns(
+        [values[line] for line in rows if len(rows[line]) == width]
+    )
+    is_below_header = False
+    for line, row in rows.items():
+        if width == 1 and re.fullmatch("[01]+", row[0]):  # a bit string
             return line
         cells = [
-            (value, tallies[k]) for k in judged if k < len(row) and (value := row[k]) is not None
+            (value, tallies[column])
+            for column, value in enumerate(values[line])
+            if value is not None and column in tallies
         ]
-        known = sum(
-            isinstance(value, float) or _is_familiar(value, tally) or tally[value] > 1
-            for value, tally in cells
-        )
-        if (
-            len(rows[line]) >= width - 1
-            and 2 * known > len(cells)
-            and not (may_be_header and _numbers_columns(row, cells))
-        ):
+        n_like_data = sum(_looks_like_data(value, tally) for value, tally in cells)
+        is_mostly_data = _is_full(row, width) and n_like_data > len(cells) / 2
+        if is_mostly_data and (is_below_header or not _is_numeric_header(values[line], cells)):
             return line
-        may_be_header &= not _could_name(rows[line], width)
+        if _could_be_header(row, width):
+            is_below_header = True
     raise InputError(
-        "No rows of binary values were found. Each row must be a sample, and each column a variable."
+        "No rows of binary values were found. Each row must be a sample, and each column a "
+        "variable."
     )
 
 
-def _is_familiar(value: Value, tally: Counter[Value]) -> bool:
-    """Above a column of numbers, a word such as "high" is its name."""
-    return value in _FAMILIAR and not any(isinstance(other, float) for other in tally)
+def _tallies_of_judged_columns(full_rows: list[list[Level | None]]) -> dict[int, Tally]:
+    """Of the columns that look binary, by position, or of all columns if none does."""
+    tallies = {
+        position: Counter(value for value in column if value is not None)
+        for position, column in enumerate(zip(*full_rows, strict=True))
+    }
+    binary = {position: tally for position, tally in tallies.items() if _looks_binary(tally)}
+    return binary or tallies
 
 
-def _numbers_columns(row: list[Value | None], cells: list[tuple[Value, Counter[Value]]]) -> bool:
-    """Whether a row of numbers is a header, such as 0, 1, 2 or a list of qubits."""
-    labels = row[1:] if row[0] is None else row
-    if row[0] is None and len(labels) > 1 and labels == list(range(len(labels))):
+def _looks_binary(tally: Tally) -> bool:
+    """Only values that recur count, since the column's name and its typos are in the tally too."""
+    n_recurring = sum(count > 1 for count in tally.values())
+    return n_recurring in (1, 2)
+
+
+def _looks_like_data(value: Level, tally: Tally) -> bool:
+    """Data are numbers, words that recur in their column, and familiar words such as "yes"."""
+    if isinstance(value, float) or tally[value] > 1:
         return True
-    strange = any(value not in _FAMILIAR and tally[value] == 1 for value, tally in cells)
-    return strange and len(set(labels)) == len(labels) > 1
+    # Above a column of numbers, even a familiar word such as "high" is its name.
+    return value in _FAMILIAR_VALUES and not any(isinstance(other, float) for other in tally)
 
 
-def _could_name(row: Row, width: int) -> bool:
-    return len(row) >= width - 1 and sum(map(bool, row)) >= max(min(2, width), width / 4)
+def _is_numeric_header(row: list[Level | None], cells: list[tuple[Level, Tally]]) -> bool:
+    """Whether a row that looks like data is a header, such as 0, 1, 2 or a list of qubits."""
+    has_corner = row[0] is None  # the empty cell above an index
+    labels = row[1:] if has_corner else row
+    if len(labels) < 2:
+        return False
+    if has_corner and labels == list(range(len(labels))):
+        return True
+    are_distinct = len(set(labels)) == len(labels)
+    has_stranger = any(
+        value not in _FAMILIAR_VALUES and tally[value] == 1 for value, tally in cells
+    )
+    return are_distinct and has_stranger
 
 
-def _names(header: Row, below: Row, width: int, line: int) -> Row:
-    names = list(header)
-    if names[0].startswith("#"):  # numpy.savetxt writes its header as a comment
-        names = ([names[0][1:].strip()] if names[0] != "#" or len(names) == width else []) + names[
-            1:
-        ]
+def _is_full(row: Row, width: int) -> bool:
+    """It may be one cell short, as R's header is above its row names."""
+    return len(row) >= width - 1
+
+
+def _could_be_header(row: Row, width: int) -> bool:
+    n_names = sum(1 for cell in row if cell)
+    return _is_full(row, width) and n_names >= min(2, width) and n_names >= _SHARE_OF_NAMES * width
+
+
+def _column_names(text: SplitText, header_line: int, data_line: int) -> Row:
+    """The header, made as wide as the table."""
+    width = text.width
+    names = _without_comment_sign(text.rows[header_line], width)
     while len(names) > width and not names[-1]:
         names.pop()
     if len(names) > width:
         raise InputError(
-            f"Line {line + 1} names {len(names)} columns, but the rows below it have {width}."
+            f"Line {header_line + 1} names {len(names)} columns, but the rows below it have "
+            f"{width}."
         )
-    if len(names) < width:  # rows end in a separator, or begin with R's row names
-        return ["", *names] if below[-1] else [*names, ""]
-    return names
+    # Names are lacking if the rows end in a separator, or begin with R's row names.
+    padding = [""] * (width - len(names))
+    rows_end_in_separator = data_line not in text.rows or not text.rows[data_line][-1]
+    return names + padding if rows_end_in_separator else padding + names
+
+
+def _without_comment_sign(header: Row, width: int) -> Row:
+    """numpy.savetxt writes its header as a comment."""
+    first, *others = header
+    if first == "#" and len(header) != width:  # a space has made the sign a cell of its own
+        return others
+    return [first.removeprefix("#").strip(), *others]

@@ -2,12 +2,11 @@
 
 from isingviz.base.errors import InputError, Question
 
-MAX_BYTES = 2**31
-MAX_ROWS = 50_000_000
-MAX_COLUMNS = 200_000  # of text, whose columns may be the samples
-MAX_VARIABLES = 20_000
+MAX_FILE_BYTES = 2**31  # once unpacked
+MAX_FILE_ROWS = 50_000_000
+MAX_TEXT_COLUMNS = 200_000  # more than the variables, since the columns may be the samples
+MAX_FILE_VARIABLES = 20_000
 MAX_SHEET_CELLS = 20_000_000
-MAX_GROUPS = 20
 
 
 def check(
@@ -18,11 +17,12 @@ def check(
     n_variables: int = 0,
     sheet_cells: int = 0,
 ) -> None:
+    """Refuse a file of which any of these sizes is past its limit."""
     for found, most, what in (
-        (n_bytes, MAX_BYTES, "bytes unpacked"),
-        (n_rows, MAX_ROWS, "rows"),
-        (n_columns, MAX_COLUMNS, "columns"),
-        (n_variables, MAX_VARIABLES, "variables"),
+        (n_bytes, MAX_FILE_BYTES, "bytes unpacked"),
+        (n_rows, MAX_FILE_ROWS, "rows"),
+        (n_columns, MAX_TEXT_COLUMNS, "columns"),
+        (n_variables, MAX_FILE_VARIABLES, "variables"),
         (sheet_cells, MAX_SHEET_CELLS, "cells in a spreadsheet"),
     ):
         if found > most:
@@ -32,11 +32,16 @@ def check(
 
 
 def ask_orientation(shape: tuple[int, ...], variables: str | None) -> None:
-    """A table that is wider than long has probably been saved on its side."""
-    if variables is None and shape[1] > shape[0]:
+    """A table that is wider than long has probably been saved on its side.
+
+    Args:
+        variables: the option, which settles the matter if it is set.
+    """
+    n_rows, n_columns = shape
+    if variables is None and n_columns > n_rows:
         raise Question(
-            f"The table has {shape[0]:,} rows and {shape[1]:,} columns, so it is ambiguous which are the "
-            "variables. Set the option `variables` to rows or to columns.",
+            f"The table has {n_rows:,} rows and {n_columns:,} columns, so it is ambiguous which "
+            "are the variables. Set the option `variables` to rows or to columns.",
             "variables",
             ["rows", "columns"],
         )

@@ -1,44 +1,78 @@
 """A known structure from a file."""
 
-import os
 from pathlib import Path
 
 import numpy as np
 
 from isingviz.base.errors import InputError
 from isingviz.core.model import Model
-from isingviz.io.read.layout import split_rows
+from isingviz.io.files import FilePath
+from isingviz.io.read.layout import Row, split_text
+from isingviz.io.read.options import DEFAULT_ENCODING
 
 _PAIR_HEADERS = {("from", "to"), ("source", "target"), ("i", "j"), ("u", "v")}
+_CELLS_QUOTED = 5  # of a wrong row, in its message
 
 
-def read_structure(path: str | os.PathLike[str]) -> Model:
-    """The terms of a table that `write_model` wrote, with its ties, or of a list with a pair of names on each line."""
-    try:
-        rows = list(
-            split_rows(Path(path).expanduser().read_text("utf-8-sig").splitlines())[1].values()
-        )
-    except UnicodeError:
-        raise InputError(f"The structure in {path} is not UTF-8 text.") from None
+def read_structure(path: FilePath) -> Model:
+    """The terms that a file lists, each with the value 1.
+
+    Args:
+        path: a table that `write_model` wrote, whose ties are kept, or a list with a pair of names
+            on each line.
+    """
+    rows = _read_rows(path)
     header = [cell.casefold() for cell in rows[0]]
-    columns = [k for k, name in enumerate(header) if name.startswith("spin_")]
-    rows = rows[1:] if columns or tuple(header[:2]) in _PAIR_HEADERS else rows
-    for row in rows:
-        if len(row) != len(header) or not (
-            columns or len(row) == 2 or tuple(header[:2]) in _PAIR_HEADERS
-        ):
-            raise InputError(
-                f"A structure has a pair of names on each line, or columns spin_1, spin_2, ...; not {row[:5]}."
-            )
-    terms = [[row[k].removeprefix("'") for k in columns or (0, 1) if row[k]] for row in rows]
-    index = {
-        name: position
-        for position, name in enumerate(dict.fromkeys(name for term in terms for name in term))
-    }
-    model = Model({tuple(sorted(index[name] for name in term)): 1.0 for term in terms}, names=index)
+    spin_columns = _spin_columns(header)
+    if spin_columns:
+        rows = rows[1:]
+        _check_widths(rows, len(header))
+    else:
+        spin_columns = [0, 1]
+        _check_widths(rows, 2)
+
+    model = _model_of([_spins_in(row, spin_columns) for row in rows])
+    # Ties go by row, so they are of no use if a term is listed twice.
     if "parameter" not in header or len(model.values) != len(rows):
         return model
-    ties = np.unique([row[header.index("parameter")] for row in rows], return_inverse=True)[1]
-    return Model.from_members(
-        model.members, model.values, model.n_spins, names=model.names, ties=ties
-    )
+    parameter_column = header.index("parameter")
+    _, ties = np.unique([row[parameter_column] for row in rows], return_inverse=True)
+    return model.with_ties(ties)
+
+
+def _read_rows(path: FilePath) -> list[Row]:
+    try:
+        text = Path(path).expanduser().read_text(DEFAULT_ENCODING)
+    except UnicodeError:
+        raise InputError(f"The structure in {path} is not UTF-8 text.") from None
+    return list(split_text(text.splitlines()).rows.values())
+
+
+def _spin_columns(header: Row) -> list[int]:
+    """The positions of the columns that name spins, or none if this row is no header."""
+    named = [position for position, name in enumerate(header) if name.startswith("spin_")]
+    if not named and tuple(header[:2]) in _PAIR_HEADERS:
+        return [0, 1]
+    return named
+
+
+def _check_widths(rows: list[Row], width: int) -> None:
+    for row in rows:
+        if len(row) != width:
+            raise InputError(
+                "A structure has a pair of names on each line, or columns spin_1, spin_2, ...; "
+                f"not {row[:_CELLS_QUOTED]}."
+            )
+
+
+def _spins_in(row: Row, spin_columns: list[int]) -> list[str]:
+    """Without the apostrophe that keeps a spreadsheet from running a name."""
+    return [row[column].removeprefix("'") for column in spin_columns if row[column]]
+
+
+def _model_of(terms: list[list[str]]) -> Model:
+    """Spins are numbered in the order in which they first appear."""
+    names = list(dict.fromkeys(name for term in terms for name in term))
+    position_of = {name: position for position, name in enumerate(names)}
+    numbered = [tuple(sorted(position_of[name] for name in term)) for term in terms]
+    return Model(dict.fromkeys(numbered, 1.0), names=names)

@@ -1,117 +1,178 @@
-"""Models and samples as files."""
+"""Models and samples as files. A new format for models is a writer here, in `MODEL_FORMATS`."""
 
 import json
-import os
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
 from isingviz.base.errors import InputError
+from isingviz.base.wording import listing
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
-from isingviz.core.names import Names
+from isingviz.core.names import Names, is_unnamed
 from isingviz.core.samples import Samples
-from isingviz.io.files import atomic
+from isingviz.io.files import FilePath, atomic
 from isingviz.io.saved.fits import save_fit
 from isingviz.io.write.tables import edge_table, term_table, to_networkx
 
-FORMATS = ("table", "edges", "lanl", "graphml", "bqm", "json")
-_BY_SUFFIX = {".graphml": "graphml", ".json": "json"}
+DEFAULT_FORMAT = "table"
+SAMPLE_FORMATS = (DEFAULT_FORMAT, "lanl")
+_BINARY_SUFFIXES = (".xlsx", ".xls", ".parquet", ".npy", ".npz", ".mat")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # that make a spreadsheet run a cell
 
 
-def write_model(
-    result: Fit | Model, path: str | os.PathLike[str], format: str | None = None
-) -> None:
-    """Write any of `FORMATS`: by default json or graphml if the name ends so, and otherwise a table of terms."""
-    format = format or _BY_SUFFIX.get(Path(path).suffix.lower(), "table")
-    fit = result if isinstance(result, Fit) else Fit(result, "given", 0)
-    model = fit.model
-    if format not in FORMATS:
-        raise InputError(f"format must be one of {', '.join(FORMATS)}, not {format!r}.")
-    if model.order > 2 and format not in ("table", "json"):
+class ModelFormat(NamedTuple):
+    """One way to write a model.
+
+    Attributes:
+        write: writes a fit to a path, whole or not at all.
+        suffixes: those, in lower case, that choose this format when none is named.
+        pairs_only: whether it has no place for a term of three spins or more.
+    """
+
+    write: Callable[[Fit, FilePath], None]
+    suffixes: tuple[str, ...] = ()
+    pairs_only: bool = False
+
+
+def write_model(result: Fit | Model, path: FilePath, format: str | None = None) -> None:
+    """Write a model to a file, which is replaced only once it is complete.
+
+    Args:
+        result: a Fit or a Model.
+        path: the file to write.
+        format: table, edges, lanl, graphml, bqm or json. By default it is json or graphml if the
+            name ends so, and otherwise a table of terms.
+    """
+    name = format or format_of_suffix(path) or DEFAULT_FORMAT
+    if name not in MODEL_FORMATS:
+        raise InputError(f"format must be one of {', '.join(MODEL_FORMATS)}, not {name!r}.")
+    fit = Fit.of(result)
+    if MODEL_FORMATS[name].pairs_only and fit.model.order > 2:
         raise InputError(
-            f"The {format} format holds pairs only, and this model has larger terms; write a table."
+            f"The {name} format holds pairs only, and this model has larger terms; write a table."
         )
-    if format == "json":
-        return save_fit(fit, path)
+    MODEL_FORMATS[name].write(fit, path)
+
+
+def format_of_suffix(path: FilePath) -> str | None:
+    """The name of the format that a file's suffix stands for, if there is one."""
+    suffix = Path(path).suffix.lower()
+    return next((name for name, known in MODEL_FORMATS.items() if suffix in known.suffixes), None)
+
+
+def _write_terms(fit: Fit, path: FilePath) -> None:
+    write_table(term_table(fit), path)
+
+
+def _write_edges(fit: Fit, path: FilePath) -> None:
+    write_table(edge_table(fit), path)
+
+
+def _write_matrix(fit: Fit, path: FilePath) -> None:
+    """The couplings with the fields on the diagonal, as the LANL programs take them."""
+    matrix = fit.model.J + np.diag(fit.model.h)
+    _write_csv(pd.DataFrame(matrix), path, header=False)
+
+
+def _write_graphml(fit: Fit, path: FilePath) -> None:
+    graph = nx.relabel_nodes(to_networkx(fit), _xml_names(fit.model.names))
     with atomic(path) as temporary:
-        if format == "graphml":
-            nx.write_graphml(nx.relabel_nodes(to_networkx(fit), _xml_names(model.names)), temporary)
-        elif format == "bqm":
-            from isingviz.io.bqm import to_bqm  # dimod is slow to import
-
-            temporary.write_text(json.dumps(to_bqm(model).to_serializable()))
-        elif format == "lanl":
-            pd.DataFrame(model.J + np.diag(model.h)).to_csv(temporary, index=False, header=False)
-        else:
-            write_table(edge_table(fit) if format == "edges" else term_table(fit), temporary)
+        nx.write_graphml(graph, temporary)
 
 
-def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
-    """As CSV, compressed if the name ends so, with names that a spreadsheet will not run."""
+def _write_bqm(fit: Fit, path: FilePath) -> None:
+    from isingviz.io.bqm import to_bqm  # dimod is slow to import
+
+    with atomic(path) as temporary:
+        temporary.write_text(json.dumps(to_bqm(fit.model).to_serializable()))
+
+
+MODEL_FORMATS = {
+    DEFAULT_FORMAT: ModelFormat(_write_terms),
+    "edges": ModelFormat(_write_edges),
+    "lanl": ModelFormat(_write_matrix, pairs_only=True),
+    "graphml": ModelFormat(_write_graphml, suffixes=(".graphml",), pairs_only=True),
+    "bqm": ModelFormat(_write_bqm, pairs_only=True),
+    "json": ModelFormat(save_fit, suffixes=(".json",)),
+}
+
+
+def write_samples(samples: Any, path: FilePath, format: str = DEFAULT_FORMAT) -> None:
+    """Write samples as CSV in +-1 coding, compressed if the name ends so.
+
+    Args:
+        samples: `Samples`, or anything that they can be made from.
+        path: the file to write.
+        format: "table" is a header and the rows, with their counts if they have any. "lanl" is the
+            bare histogram, which has no place for a missing cell.
+    """
+    samples = Samples.of(samples)
+    if format not in SAMPLE_FORMATS:
+        raise InputError(f"The formats of samples are {listing(SAMPLE_FORMATS)}, not {format!r}.")
+    is_histogram = format == "lanl"
+    if is_histogram:
+        samples = _histogram(samples)
+    table = pd.DataFrame(samples.spins, columns=text_names(samples.names), copy=False)
+    if samples.n_missing:
+        table = table.astype("Int8").mask(table == 0)
+    if is_histogram or samples.rows.is_counted:
+        table.insert(0, "count", samples.counts, allow_duplicates=True)
+    _write_csv(table, path, header=not is_histogram)
+
+
+def _histogram(samples: Samples) -> Samples:
+    """The commonest row first, since counts of 1, 2, 3 would read back as a running index."""
+    if samples.n_missing:
+        raise InputError("The lanl format has no place for missing cells; write a table.")
+    merged = samples.pooled().merged()
+    return merged.take(np.argsort(-merged.counts, kind="stable"))
+
+
+def write_table(table: pd.DataFrame, path: FilePath) -> None:
+    """Write a table as CSV, with the names in its columns spin_1, spin_2, ... kept as text."""
+    spin_columns = [column for column in table if str(column).startswith("spin_")]
+    as_text = {column: table[column].map(_spreadsheet_text) for column in spin_columns}
+    _write_csv(table.assign(**as_text), path, header=True)
+
+
+def _write_csv(table: pd.DataFrame, path: FilePath, *, header: bool) -> None:
+    """Compressed, if the name ends so."""
     check_text_name(path)
-    names = {column: table[column].map(as_text) for column in table if column.startswith("spin_")}
     with atomic(path) as temporary:
-        table.assign(**names).to_csv(temporary, index=False)
+        table.to_csv(temporary, index=False, header=header)
 
 
-def check_text_name(path: str | os.PathLike[str]) -> None:
-    if (suffix := Path(path).suffix.lower()) in (
-        ".xlsx",
-        ".xls",
-        ".parquet",
-        ".npy",
-        ".npz",
-        ".mat",
-    ):
+def check_text_name(path: FilePath) -> None:
+    """Refuse a name that promises a binary format, since the file would hold text."""
+    suffix = Path(path).suffix.lower()
+    if suffix in _BINARY_SUFFIXES:
         raise InputError(f"{suffix} files cannot be written; choose a name that ends in .csv.")
 
 
+def text_names(names: Names) -> list[str]:
+    """For a header. Unnamed spins become s0, s1, ..., since other tools take 0, 1, ... for data."""
+    if is_unnamed(names):
+        return [f"s{position}" for position in names]
+    return [_spreadsheet_text(name) for name in names]
+
+
+def _spreadsheet_text(name: Hashable) -> str:
+    """The name in a form that a spreadsheet will not run as a formula."""
+    if isinstance(name, str) and name.startswith(_FORMULA_STARTS):
+        return f"'{name}"
+    return str(name)
+
+
 def _xml_names(names: Names) -> dict[Hashable, str]:
-    texts = {
-        name: "".join(char if char.isprintable() else " " for char in str(name)) for name in names
-    }
+    """XML has no place for control characters."""
+    texts = {}
+    for name in names:
+        texts[name] = "".join(char if char.isprintable() else " " for char in str(name))
     if len(set(texts.values())) < len(names):
         raise InputError("GraphML needs names that differ as text.")
     return texts
-
-
-def write_samples(samples: Samples, path: str | os.PathLike[str], format: str = "table") -> None:
-    """Write a header and a row of +-1 for each sample, or with format="lanl" the bare histogram."""
-    if format not in ("table", "lanl") or (format == "lanl" and samples.n_missing):
-        raise InputError(
-            f"Samples are written as a table, or without missing cells as lanl; not as {format}."
-        )
-    if format == "lanl":
-        samples = samples.pooled().merged()
-        # Counts of 1, 2, 3... would read back as a running index.
-        order = np.argsort(-samples.counts, kind="stable")
-        samples = samples.take(order)
-    check_text_name(path)
-    names = text_names(samples.names)
-    table = pd.DataFrame(samples.spins, columns=names, copy=False)
-    if samples.n_missing:
-        table = table.astype("Int8").mask(table == 0)
-    if format == "lanl" or samples.n_samples > len(table):
-        table.insert(0, "count", samples.counts, allow_duplicates=True)
-    with atomic(path) as temporary:
-        table.to_csv(temporary, index=False, header=format != "lanl")
-
-
-def text_names(names: Names) -> list[str]:
-    """For a header. Unnamed spins become s0, s1, ..., since other tools would take 0, 1, ... for data."""
-    unnamed = names == tuple(range(len(names)))
-    return [f"s{name}" if unnamed else as_text(name) for name in names]
-
-
-def as_text(name: Hashable) -> str:
-    """A name that a spreadsheet will not run as a formula."""
-    text = str(name)
-    return (
-        f"'{text}"
-        if isinstance(name, str) and text.startswith(("=", "+", "-", "@", "\t", "\r"))
-        else text
-    )

@@ -1,138 +1,154 @@
-"""Controls for the options of `read_samples`. They belong to one file, so they are no part of a page's link."""
+"""A control for each of the `ReadOptions`. They belong to one file, and so are not in a link."""
 
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import Any
 
 import panel_material_ui as pmui
+import param
 
 from isingviz.base.errors import InputError, Question
+from isingviz.base.options import Repeated, Verbatim, expected
+from isingviz.io.read.options import ReadOptions
 
-_FOUND = "Found from the file"
-_CHOICES: dict[str, tuple[str, str, dict[str, Any]]] = {
-    "array": ("Array or sheet", "Which part of the file holds the samples.", {_FOUND: None}),
-    "variables": (
-        "Variables are the",
-        "Which way the table lies.",
-        {_FOUND: None, "columns": "columns", "rows": "rows"},
-    ),
-    "group": (
-        "Compare groups of",
-        "A column whose two values split the rows.",
-        {"No column": None},
-    ),
-    "counts": (
-        "Counts",
-        "A column that says how often each row occurred.",
-        {_FOUND: None, "No column": "none"},
-    ),
-    "header": (
-        "First row",
-        "Whether it holds the names.",
-        {_FOUND: None, "names": True, "data": False},
-    ),
-    "independent": (
-        "Rows are",
-        "Errors and resamples follow this.",
-        {_FOUND: None, "independent": True, "a time series": False},
-    ),
-    "blank": (
-        "Unticked boxes are",
-        "Empty cells in columns of one value.",
-        {_FOUND: None, "no": "no", "missing": "missing"},
-    ),
-    "encoding": (
-        "Text encoding",
-        "How the text was saved.",
-        {"UTF-8": None, "Windows (cp1252)": "cp1252", "UTF-16": "utf-16"},
-    ),
-}
-_TYPED = {
-    "exclude": ("Leave out", "Names of columns, with semicolons between them."),
-    "missing": (
-        "Also missing",
-        "Values that mark a gap, such as -99, with semicolons between them.",
-    ),
-    "binarise": ("Cut numbers at", "median, mean or a number. What lies above it becomes +1."),
-    "bin_width": ("Bin spike times by", "The length of a bin, in the unit of the file's times."),
-}
+_HIDDEN_UNTIL_ASKED = ("array", "blank")  # most files have no use for them
+_MOST_OFFERED = 200  # a limit on the length of a menu of columns
+
+
+class _Menu:
+    """The control of an option with choices, to which a file may add its own."""
+
+    def __init__(self, option: param.Parameter, choices: dict[str, Any]) -> None:
+        self._default = option.default
+        self._first_choices = choices
+        self._choices = dict(choices)
+        self.widget = pmui.Select(options=list(choices), **_appearance(option, option.doc))
+
+    def value(self) -> Any:
+        return self._choices.get(self.widget.value, self._default)
+
+    def set(self, value: Any) -> None:
+        self.offer([value])
+        self.widget.value = self._label_of(value)
+
+    def reset(self) -> None:
+        self._choices = dict(self._first_choices)
+        self.widget.param.update(options=list(self._choices), value=self._label_of(self._default))
+
+    def offer(self, values: Iterable[Any]) -> None:
+        for value in islice(values, _MOST_OFFERED):
+            if value not in self._choices.values():
+                self._choices[f"“{value}”"] = value
+        self.widget.param.update(options=list(self._choices), visible=True)
+
+    def _label_of(self, value: Any) -> str:
+        return next(label for label, choice in self._choices.items() if choice == value)
+
+
+class _Box:
+    """The control of an option that is typed. Left empty, it means the default."""
+
+    def __init__(self, option: param.Parameter) -> None:
+        self._option = option
+        description = option.doc
+        if isinstance(option, Repeated):
+            description += " Put semicolons between them."
+        self.widget = pmui.TextInput(**_appearance(option, description))
+
+    def value(self) -> Any:
+        option = self._option
+        text = self.widget.value.strip()
+        if not text:
+            return option.default
+        if isinstance(option, param.Number):
+            text = text.replace(",", ".")  # a decimal comma
+        try:
+            return ReadOptions.parse(option.name, text)
+        except InputError:
+            raise InputError(f"“{option.label}” must be {expected(option)}.") from None
+
+    def set(self, value: Any) -> None:
+        is_several = isinstance(value, list | tuple)
+        self.widget.value = "; ".join(map(str, value)) if is_several else str(value)
+
+    def reset(self) -> None:
+        self.widget.value = ""
 
 
 class ReadingControls:
+    """`widgets` has the controls by their options' names. `on_change` hears of the user's edits."""
+
     def __init__(self, on_change: Callable[[], None]) -> None:
-        shared = {"size": "small", "sizing_mode": "stretch_width", "margin": (8, 14)}
-        self.widgets: dict[str, Any] = {}
-        for name, (label, doc, options) in _CHOICES.items():
-            self.widgets[name] = pmui.Select(
-                label=label,
-                description=doc,
-                options=list(options),
-                css_classes=[f"option-{name}"],
-                **shared,
-            )
-        for name, (label, doc) in _TYPED.items():
-            self.widgets[name] = pmui.TextInput(
-                label=label, description=doc, css_classes=[f"option-{name}"], **shared
-            )
-        self._meanings, self._quiet = (
-            {name: dict(choice[2]) for name, choice in _CHOICES.items()},
-            False,
-        )
+        self._on_change = on_change
+        self._is_resetting = False
+        self._options = ReadOptions.described()
+        self._controls = {name: _control_for(option) for name, option in self._options.items()}
+        self.widgets = {name: control.widget for name, control in self._controls.items()}
         for widget in self.widgets.values():
-            widget.param.watch(lambda _: None if self._quiet else on_change(), "value")
+            widget.param.watch(self._changed, "value")
         self.reset()
 
     def reset(self, **given: Any) -> None:
-        """For a new file."""
-        self._quiet = True
-        for name, widget in self.widgets.items():
-            if name in _CHOICES:
-                self._meanings[name] = dict(_CHOICES[name][2])
-                widget.param.update(
-                    options=list(self._meanings[name]), value=next(iter(self._meanings[name]))
-                )
-            else:
-                widget.value = ""
-        for name, value in given.items():
-            self.widgets[name].value = self.offer(name, [value])[0]
-        self.widgets["array"].visible = self.widgets["blank"].visible = self._quiet = False
+        """For a new file: these options as given, and the others at their defaults."""
+        self._is_resetting = True
+        try:
+            for name, control in self._controls.items():
+                control.reset()
+                control.widget.visible = name not in _HIDDEN_UNTIL_ASKED
+            for name, value in given.items():
+                self._controls[name].set(value)
+        finally:
+            self._is_resetting = False
 
-    def offer(self, name: str, choices: Iterable[Any]) -> list[str]:
-        """Add to what a control offers; returns the new labels."""
-        meanings = self._meanings[name]
-        added = {
-            f"“{choice}”": choice
-            for choice in list(choices)[:200]
-            if choice not in [*meanings.values()]
-        }
-        meanings.update(added)
-        self.widgets[name].param.update(options=list(meanings), visible=True)
-        return list(added)
+    def offer(self, name: str, choices: Iterable[Any]) -> None:
+        """Add to the menu of an option, if it has one."""
+        control = self._controls.get(name)
+        if isinstance(control, _Menu):
+            control.offer(choices)
 
     def point_at(self, error: Exception | None) -> None:
-        """Mark the control that answers a question."""
-        asked = error.option if isinstance(error, Question) else None
-        if isinstance(error, Question) and asked in ("array", "counts", "blank"):
+        """Mark the control that answers a question, and no other."""
+        asked = None
+        if isinstance(error, Question):
+            asked = error.option
             self.offer(asked, error.choices)
         for name, widget in self.widgets.items():
             widget.error_state = name == asked
 
     def values(self) -> dict[str, Any]:
         """The arguments of `read_samples` that differ from its defaults."""
-        given = {
-            name: meanings.get(self.widgets[name].value)
-            for name, meanings in self._meanings.items()
+        values = {name: control.value() for name, control in self._controls.items()}
+        return {
+            name: value for name, value in values.items() if value != self._options[name].default
         }
-        for name in _TYPED:
-            parts = [part.strip() for part in self.widgets[name].value.split(";") if part.strip()]
-            given[name] = (parts if name in ("exclude", "missing") else parts[0]) if parts else None
-        try:
-            given["bin_width"] = given["bin_width"] and float(given["bin_width"].replace(",", "."))
-        except ValueError:
-            raise InputError("The length of a bin must be a number.") from None
-        return {name: value for name, value in given.items() if value is not None}
 
     def worded(self, message: str) -> str:
-        """With each option called by its control's label."""
-        for name, widget in self.widgets.items():
-            message = message.replace(f"`{name}`", f"“{widget.label}”")
+        """With each `option` in backquotes called by its control's label."""
+        for name, option in self._options.items():
+            message = message.replace(f"`{name}`", f"“{option.label}”")
         return message
+
+    def _changed(self, _: object) -> None:
+        if not self._is_resetting:
+            self._on_change()
+
+
+def _control_for(option: param.Parameter) -> _Menu | _Box:
+    if isinstance(option, param.Selector):
+        return _Menu(option, dict(option.get_range()))
+    if isinstance(option, param.Boolean):
+        return _Menu(option, {"no": False, "yes": True})
+    if isinstance(option, Verbatim) and option.suggestions:
+        return _Menu(option, option.suggestions)
+    return _Box(option)
+
+
+def _appearance(option: param.Parameter, description: str) -> dict[str, Any]:
+    return {
+        "label": option.label,
+        "description": description,
+        "css_classes": [f"option-{option.name}"],
+        "size": "small",
+        "sizing_mode": "stretch_width",
+        "margin": (8, 14),
+    }

@@ -1,0 +1,89 @@
+"""The options of reading a file. The command's flags and the page's controls derive from them."""
+
+import param
+
+from isingviz.base.options import Options, Repeated, Verbatim
+
+DEFAULT_ENCODING = "utf-8-sig"  # UTF-8, with or without the mark that Excel puts first
+NO_COUNTS = "none"
+_FOUND = "Found from the file"
+
+
+class ReadOptions(Options):
+    """A new option is a parameter here, and the keyword of the same name in `read_samples`.
+
+    None leaves a matter to be found from the file, or to be asked about if the file is ambiguous.
+    The keys of `objects` and `suggestions` are the words in the page's menus.
+    """
+
+    array = Verbatim(
+        label="Array or sheet",
+        doc="Which array or sheet holds the samples, if the file has several.",
+        metavar="NAME",
+        suggestions={_FOUND: None},
+    )
+    variables = param.Selector(
+        objects={_FOUND: None, "columns": "columns", "rows": "rows"},
+        label="Variables are the",
+        doc="Whether the variables are the columns or the rows.",
+    )
+    group = Verbatim(
+        label="Compare groups of",
+        doc="A column whose values split the rows into groups. Two groups are compared.",
+        metavar="COLUMN",
+        suggestions={"No column": None},
+    )
+    counts = Verbatim(
+        label="Counts",
+        doc=f"A column that says how often each row occurred, or {NO_COUNTS}.",
+        metavar="COLUMN",
+        suggestions={_FOUND: None, "No column": NO_COUNTS},
+    )
+    header = param.Selector(
+        objects={_FOUND: None, "names": True, "data": False},
+        label="First row",
+        doc="Whether the first row holds the names.",
+    )
+    independent = param.Selector(
+        objects={_FOUND: None, "independent": True, "a time series": False},
+        label="Rows are",
+        doc="Whether the rows are independent or a time series. Errors and resamples follow this.",
+    )
+    blank = param.Selector(
+        objects={_FOUND: None, "no": "no", "missing": "missing"},
+        label="Unticked boxes are",
+        doc="What an empty cell means in columns that hold just one value, as tick boxes do.",
+    )
+    encoding = Verbatim(
+        DEFAULT_ENCODING,
+        label="Text encoding",
+        doc="How the text was saved.",
+        metavar="NAME",
+        suggestions={"UTF-8": DEFAULT_ENCODING, "Windows (cp1252)": "cp1252", "UTF-16": "utf-16"},
+    )
+    exclude = Repeated(label="Leave out", doc="Columns to leave out.", metavar="COLUMN")
+    missing = Repeated(
+        label="Also missing", doc="Values that mark a gap, such as -99.", metavar="VALUE"
+    )
+    binarise = Verbatim(
+        label="Cut numbers at",
+        doc="Cut numeric columns at their median, mean or a number. What lies above becomes +1.",
+        metavar="CUT",
+    )
+    bin_width = param.Number(
+        None,
+        bounds=(0, None),
+        inclusive_bounds=(False, True),
+        label="Bin spike times by",
+        doc="Read spike times, in bins of this length in the unit of the file's times.",
+    )
+
+    @property
+    def expects_numbers(self) -> bool:
+        """Whether the cells are measurements or times, and not yet binary."""
+        return self.binarise is not None or self.bin_width is not None
+
+    @property
+    def names_count_column(self) -> bool:
+        # A column may be numbered 0, which equals False.
+        return self.counts is not False and self.counts not in (None, NO_COUNTS)
