@@ -1,4 +1,4 @@
-"""Time adelie's L1 logistic regression of every spin. Run by `fitting.py`, in an environment of its own."""
+"""Time adelie's L1 logistic regressions. `fitting.py` runs this in an environment of its own."""
 
 import itertools
 import json

@@ -1,4 +1,4 @@
-"""`GibbsSampler` beside dwave-samplers, the time of a calibration round, and its residual beside shimming."""
+"""`GibbsSampler` beside dwave-samplers; a calibration's time, and its residual beside shimming."""
 
 import time
 
@@ -56,7 +56,7 @@ def one_round(name, chip, target, reads=100_000):
 
 
 def shimmed(chip, step, n_rounds, reads):
-    """Fixed-step feedback on each magnetisation and each coupler's correlation, as in D-Wave's tutorial."""
+    """Fixed-step feedback on each magnetisation and correlation, as in D-Wave's tutorial."""
     wiring, vector = chip.wiring, np.zeros(chip.wiring.size)
     for _ in range(n_rounds):
         spins = chip.sample(wiring.problem(vector), num_reads=reads).record.sample.T.copy()

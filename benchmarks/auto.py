@@ -1,4 +1,4 @@
-"""`auto` beside the screening methods: the samples that it needs, its time, and its intervals near the limit."""
+"""`auto` beside the screening methods: the samples that it needs, its time, and its intervals."""
 
 import time
 
@@ -31,7 +31,7 @@ CASES = {
 
 
 def samples_needed(model, method, start=250.0, limit=np.inf):
-    """The first size, on a grid of ratio 1.26, at which 95 of 100 data sets give the exact graph."""
+    """The first size, on a grid of ratio 1.26, at which 95 of 100 fits give the exact graph."""
     options, size = {} if method == "auto" else {"threshold": 0.2}, start
     while size < limit:
         failures = 0
@@ -99,9 +99,8 @@ def main():
     print_table("auto, on one core", rows)
     if path := data_file("dwave2x_lanl/dwave_samples.zip"):
         samples, start = iv.read_samples(path), time.perf_counter()
-        print(
-            f"\n{len(iv.learn(samples).edges)} edges of the D-Wave 2X reads in {time.perf_counter() - start:.1f} s"
-        )
+        n_edges = len(iv.learn(samples).edges)
+        print(f"\n{n_edges} edges of the D-Wave 2X reads in {time.perf_counter() - start:.1f} s")
     print_table(
         "A weak edge, from 4,000 samples", (weak_edge(value) for value in (0.05, 0.08, 0.11, 0.14))
     )

@@ -1,6 +1,6 @@
-"""Thirty visitors who move a lesson's slider every 3 s while another runs a long study, then memory over 200 visits.
+"""Thirty visitors who move a slider every 3 s beside a long study, then memory over 200 visits.
 
-A move counts until the server has sent the whole redrawing; browsers would add their own time to paint it.
+A move counts until the server has sent the whole redrawing, without a browser's time to paint it.
 """
 
 import asyncio

@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def best_time(function, repeats=7, seconds=1.0):
-    """The least wall time over at least `repeats` calls and `seconds`, after one call that may compile."""
+    """The least wall time over at least `repeats` calls and `seconds`, after one that compiles."""
     function()
     times, end = [], time.perf_counter() + seconds
     while len(times) < repeats or time.perf_counter() < end:
@@ -20,8 +20,14 @@ def print_table(title, rows):
     """Rows are dicts with the same keys, printed as Markdown as they come."""
     print(f"\n## {title}\n")
     for number, row in enumerate(rows):
-        for cells in [row, ["---"] * len(row)] * (number == 0) + [row.values()]:
-            print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+        if number == 0:
+            print_row(row)
+            print_row(["---"] * len(row))
+        print_row(row.values())
+
+
+def print_row(cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
 def milliseconds(seconds):

@@ -26,7 +26,9 @@ CASES = [
 
 FIRST_PLOT = """
 window.firstPlot = new Promise(resolve => {
-  const look = () => canvases().slice(0, 1).some(fingerprint) ? resolve(performance.now()) : setTimeout(look, 25)
+  const look = () => canvases().slice(0, 1).some(fingerprint)
+    ? resolve(performance.now())
+    : setTimeout(look, 25)
   look()
 })
 """

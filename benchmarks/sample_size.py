@@ -54,7 +54,8 @@ def main():
         f'<b style="color:{colour}">{name}</b>' for name, colour in list(COLOURS.items())[:4]
     )
     legend = Div(
-        text=f"Simulated. {key} &nbsp; Grey: the exponents 1, 4, 6 and 8, or the least possible error."
+        text=f"Simulated. {key} &nbsp; Grey: the exponents 1, 4, 6 and 8, or the least possible "
+        "error."
     )
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1000, "height": 790})

@@ -35,7 +35,7 @@ def updates(name, model, n_sweeps=200):
 
 
 def independent(name, model, n_samples=20_000):
-    """The peer gets the fewest sweeps, doubling from 1, at which its mean energy is right to 3 standard errors."""
+    """The peer's sweeps double from 1 until its mean energy is right to 3 standard errors."""
     bqm, start = as_bqm(model), time.perf_counter()
     spins = iv.sample(model, n_samples, seed=0, threads=1, method="markov").spins
     ours, energies = time.perf_counter() - start, bqm.energies((spins[:4000], range(model.n_spins)))

@@ -1,4 +1,4 @@
-"""Every method on every kind of input, one fit through each interface, the largest fit, and starting up."""
+"""Every method on every kind of input, each interface, the largest fit, and starting up."""
 
 import os
 import subprocess
@@ -25,7 +25,8 @@ import isingviz as iv, time
 model = iv.models.random_regular(5000, 4, coupling=0.3, glass=True, seed=1)
 samples, start = iv.sample(model, 100_000, seed=1), time.perf_counter()
 exact = iv.learn(samples, "rple", threshold=0.15).edges == model.edges
-print(time.perf_counter() - start, exact, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+peak = open("/proc/self/status").read().split("VmHWM:")[1].split()[0]
+print(time.perf_counter() - start, exact, peak)
 """
 
 

@@ -14,7 +14,10 @@ from .base.errors import Question as Question
 from .core.counts import Counts as Counts
 from .core.fit import Fit as Fit
 from .core.model import Model as Model
+from .core.network import Network as Network
+from .core.rows import Rows as Rows
 from .core.samples import Samples as Samples
+from .core.variable import Variable as Variable
 from .inference import METHODS as METHODS
 from .inference import learn as learn
 from .io import read_samples as read_samples

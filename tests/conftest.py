@@ -34,7 +34,7 @@ def browser():
 
 @pytest.fixture
 def tab(browser):
-    """A browser tab that fails its test on a console error or a request that leaves this machine."""
+    """A browser tab that fails its test on a console error or a request that leaves the machine."""
     page = browser.new_page(viewport={"width": 1400, "height": 900})
     page.add_init_script(HELPERS)
     page.faults = []

@@ -82,7 +82,7 @@ def histogram(model, n_samples, seed, known={}):  # noqa: B006  (a cache)
 
 
 def markov_chains(model, n_chains, n_rows, updates_a_row, seed):
-    """[chain, row, spin] from heat-bath updates of random spins, with no thinning beyond `updates_a_row`."""
+    """[chain, row, spin] from heat-bath updates of random spins, thinned by `updates_a_row`."""
     rng, chains, J, h = np.random.default_rng(seed), np.arange(n_chains), model.J, model.h
     spins = iv.sample(model, n_chains, seed=rng).spins.astype(float)
     rows = np.empty((n_chains, n_rows, model.n_spins), np.int8)

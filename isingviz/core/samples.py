@@ -1,6 +1,6 @@
 """Binary samples, from anything that looks like them."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -14,8 +14,9 @@ from isingviz.core import display
 from isingviz.core.decoding.arrays import by_row
 from isingviz.core.decoding.sources import decode_source, has_lost_its_order
 from isingviz.core.distinct import repeats_often, row_keys
-from isingviz.core.names import Names, checked_names
+from isingviz.core.names import Names, checked_names, positions_by_name
 from isingviz.core.rows import Dependence, Rows, checked_counts
+from isingviz.core.terms import spins_named
 from isingviz.core.timeseries import is_time_series, measure_dependence
 from isingviz.core.variable import Variables, coding_notes, renamed
 
@@ -229,7 +230,7 @@ class Samples:
         self,
         rows: ArrayLike | slice | None = None,
         *,
-        columns: Sequence[int] | np.ndarray | None = None,
+        columns: Iterable[Hashable] | None = None,
         counts: ArrayLike | None = None,
     ) -> "Samples":
         """A part of the samples, or the same rows with other counts.
@@ -238,7 +239,7 @@ class Samples:
 
         Args:
             rows: positions, a mask or a slice. A part of a time series is measured afresh.
-            columns: the positions of the variables to keep. They keep the dependence of the whole.
+            columns: the names or positions of the variables. They keep the dependence of the whole.
             counts: one for each row taken, as in a resample. Rows at 0 go. The order in time is
                 lost, but a sample is still worth what one of the whole was.
         """
@@ -246,13 +247,12 @@ class Samples:
         variables = self.variables
         taken = self.rows
         if columns is not None:
-            spins = spins[:, columns]
-            variables = tuple(variables[column] for column in np.arange(self.n_spins)[columns])
+            kept = self._column_positions(columns)
+            spins = spins[:, kept]
+            variables = tuple(variables[column] for column in kept)
             taken = replace(taken, dependence=self.dependence)
         if rows is not None:
-            positions = np.arange(len(taken))[rows]  # type: ignore[index]
-            if not len(positions):
-                raise InputError("There are no samples: no row was taken.")
+            positions = self._row_positions(rows)
             spins = spins[positions]
             taken = taken.take(positions)
         if counts is not None:
@@ -263,6 +263,27 @@ class Samples:
                 dependence=self.dependence._replace(block=1),
             )
         return self._with(spins=spins, variables=variables, rows=taken)
+
+    def _row_positions(self, rows: Any) -> np.ndarray:
+        try:
+            positions = np.arange(len(self.rows))[rows].reshape(-1)
+        except IndexError:
+            raise InputError(
+                f"rows must be positions among the {len(self.rows):,} rows, or a mask of them all."
+            ) from None
+        if not len(positions):
+            raise InputError("There are no samples: no row was taken.")
+        return positions
+
+    def _column_positions(self, columns: Iterable[Hashable]) -> list[int]:
+        key = columns if isinstance(columns, str) else tuple(columns)
+        positions = list(spins_named(key, positions_by_name(self.names)))
+        if not positions:
+            raise InputError("There are no variables: no column was taken.")
+        if not 0 <= min(positions) <= max(positions) < self.n_spins:
+            raise InputError(f"The {self.n_spins:,} columns are numbered from 0.")
+        checked_names([self.names[position] for position in positions], len(positions))
+        return positions
 
     def complete(self) -> "Samples":
         """Only the rows without a missing cell."""

@@ -35,7 +35,7 @@ def spins_named(key: object, position_of: Mapping[Hashable, int]) -> Term:
     """
     spins = []
     for part in _parts(key):
-        if isinstance(part, Integral):
+        if isinstance(part, Integral) and not isinstance(part, bool):
             spins.append(int(part))
         elif isinstance(part, Hashable) and part in position_of:
             spins.append(position_of[part])

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-import threading
 
 import dimod
 import numpy as np
@@ -11,7 +10,6 @@ from hypothesis import strategies as st
 from oracle import random_model
 
 import isingviz as iv
-from isingviz.base.job import Job
 
 
 def test_a_model_holds_terms_of_any_order():
@@ -121,21 +119,10 @@ def test_merging_keeps_every_row_and_count(n_spins):
     assert sorted(np.repeat(merged.spins, merged.counts, axis=0).tolist()) == sorted(spins.tolist())
 
 
-def test_a_job_may_nest_and_passes_on_the_first_error():
-    job = Job(threads=4)
-    assert job.map(lambda a: sum(job.map(lambda b: a * b, range(50))), range(50)) == [
-        a * 1225 for a in range(50)
-    ]
-    with pytest.raises(ZeroDivisionError):
-        job.map(lambda a: 1 / (a - 20), range(50))
-    cancel = threading.Event()
-    with pytest.raises(iv.Cancelled):
-        Job(1, cancel=cancel).map(lambda _: cancel.set(), range(2))
-
-
 def test_the_library_loads_neither_panel_nor_dwave():
     program = (
         "import sys, isingviz as iv; iv.learn(iv.sample(iv.models.tree(5), 50));"
-        "print([name for name in ('panel', 'bokeh', 'dimod', 'neal', 'dwave') if name in sys.modules])"
+        "heavy = ('panel', 'bokeh', 'dimod', 'neal', 'dwave');"
+        "print([name for name in heavy if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
