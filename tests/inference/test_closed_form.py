@@ -166,8 +166,7 @@ def test_a_lattice_is_approximate_and_says_so(shape, periodic):
     assert fit.model.terms.keys() == model.terms.keys()
     assert "Approximate" in fit.caveats[0] and "Kikuchi" in fit.caveats[0]
     # A ladder of plaquettes is a junction tree, so there the approximation is exact. Elsewhere
-    # it misses
-    # longer loops, such as the three edges that lead around a 4x4 torus.
+    # it misses longer loops, such as the three edges that lead around a 4x4 torus.
     assert np.abs(fit.model.J - model.J).max() < (
         1e-9 if shape[0] == 2 else np.tanh(0.3) ** 3 if periodic else 0.01
     )
