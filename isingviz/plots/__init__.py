@@ -1,4 +1,9 @@
-"""Results in, figures out. Each plot builds its Bokeh `figure` once, and `show` replaces its data."""
+"""Results in, figures out.
+
+Each plot builds its Bokeh `figure` once, and its `show` replaces the data, so that a slider sends
+only what changed. `style.py` has the colours and that sending; `javascript/` has what runs in the
+browser.
+"""
 
 from isingviz.plots.bars import BarPlot
 from isingviz.plots.chip import ChipPlot

@@ -7,8 +7,21 @@ from bokeh.models import FactorRange, Range1d
 
 from isingviz.plots import style
 
+_ROOM_FOR_TEXT = 0.2  # beyond the longest bar, as a share of its length
+_ROW_HEIGHT = 17  # pixels
+_AXIS_HEIGHT = 45
+
 
 class BarPlot:
+    """Each bar ends in its value, as text.
+
+    Args:
+        colours: of each name's bar, from the top down.
+        label: the title of the axis.
+        limits: the values of the shortest and the longest bar.
+        shown: writes a value as text.
+    """
+
     def __init__(
         self,
         colours: Mapping[str, str],
@@ -16,41 +29,55 @@ class BarPlot:
         limits: tuple[float, float],
         shown: Callable[[float], str],
     ) -> None:
-        self._colours, self._limits, self._shown = colours, limits, shown
+        self._colours = colours
+        self._limits = limits
+        self._shown = shown
+        shortest, longest = limits
         self.figure = style.new_figure(
             y_range=FactorRange(*reversed(list(colours))),
-            x_range=Range1d(limits[0], limits[1] * (limits[1] / limits[0]) ** 0.2),
+            x_range=Range1d(shortest, longest * (longest / shortest) ** _ROOM_FOR_TEXT),
             x_axis_type="log",
             x_axis_label=label,
-            height=17 * len(colours) + 45,
+            height=_ROW_HEIGHT * len(colours) + _AXIS_HEIGHT,
         )
         self.figure.ygrid.visible = False
         self.figure.yaxis.major_tick_line_color = None
         self._bars = style.empty_source("name", "end", "colour", "text")
         self.figure.hbar(
-            "name",
-            0.7,
-            left=limits[0],
+            y="name",
+            height=0.7,
+            left=shortest,
             right="end",
             source=self._bars,
             color="colour",
             line_color=None,
         )
-        font = {"text_font_size": "11px", "text_color": style.INK, "text_baseline": "middle"}
-        self.figure.text("end", "name", "text", source=self._bars, x_offset=4, **font)
+        self.figure.text(
+            x="end",
+            y="name",
+            text="text",
+            source=self._bars,
+            x_offset=4,
+            text_baseline="middle",
+            text_color=style.INK,
+            text_font_size="11px",
+        )
 
     def show(self, values: Mapping[str, float]) -> None:
         """A name without a value is still awaited, and one with NaN has none."""
-        sizes = np.array([values.get(name, 0.0) for name in self._colours])
-        texts = [
-            "…" if name not in values else "see the notes" if np.isnan(size) else self._shown(size)
-            for name, size in zip(self._colours, sizes, strict=True)
-        ]
-        ends = np.clip(np.nan_to_num(sizes), *self._limits)
+        names = list(self._colours)
+        sizes = np.nan_to_num([values.get(name, 0.0) for name in names])
         style.replace(
             self._bars,
-            name=list(self._colours),
-            end=ends,
+            name=names,
+            end=np.clip(sizes, *self._limits),
             colour=list(self._colours.values()),
-            text=texts,
+            text=[self._text(values.get(name)) for name in names],
         )
+
+    def _text(self, value: float | None) -> str:
+        if value is None:
+            return "\N{HORIZONTAL ELLIPSIS}"
+        if np.isnan(value):
+            return "see the notes"
+        return self._shown(value)

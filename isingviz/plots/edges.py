@@ -33,7 +33,7 @@ class EdgePlot:
         dots = figure.scatter(
             "coupling", "label", source=source, size=8, color="colour", fill_alpha="solidity"
         )
-        figure.scatter([0], [""], alpha=0)  # keeps zero in view
+        figure.scatter([0], [""], alpha=0)  # without couplings, this gives the axis a range
         tooltips = [
             ("variables", "@label"),
             ("coupling", "@coupling{0.000} (@low{0.000} to @high{0.000})"),

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.recovery import recovery
@@ -13,10 +11,16 @@ from isingviz.plots.networks import NetworkPlot
 
 
 def network(result: Fit | Model, truth: Model | None = None, *, height: int = 400) -> Any:
-    """A Bokeh figure of the couplings. Given the `truth`, false and missed edges are marked."""
+    """A Bokeh figure of the couplings: pairs as lines, and larger terms as squares.
+
+    Args:
+        result: the Fit or Model to draw.
+        truth: if given, false and missed edges are marked, and the layout is the truth's.
+        height: in pixels.
+    """
     estimate = Fit.of(result).network
     true = None if truth is None else truth.network()
+    layout = layout_of(estimate if true is None else true)
     plot = NetworkPlot(height=height).explore()
-    scale = style.round_up(np.abs(estimate.strength).max(initial=0.01))
-    plot.show(recovery(estimate, true), layout_of(true or estimate), scale)
+    plot.show(recovery(estimate, true), layout, style.strength_scale(estimate))
     return plot.figure

@@ -47,6 +47,7 @@ SERIES = [
 ]
 
 HEIGHT = 250  # of a plot, in pixels, unless it is given another
+SEGMENT_ENDS = ("x0", "y0", "x1", "y1")
 
 _COLOUR_OF_SIGN = {1: POSITIVE, -1: NEGATIVE, 0: NEUTRAL}
 _MOST_LABELS = 24  # that fit along a plot
@@ -95,6 +96,25 @@ def add_zoom(plot: figure) -> None:
     plot.update(toolbar_location="right", toolbar_inner=True)
     transparent = ":host { background: none !important; }"
     plot.toolbar.update(logo=None, active_scroll=wheel, stylesheets=[transparent])
+
+
+def add_rings(plot: figure, source: ColumnDataSource, size: int, marker: str = "circle") -> None:
+    """Highlight the `x` and `y` of a source with outlines."""
+    plot.scatter(
+        "x",
+        "y",
+        source=source,
+        marker=marker,
+        size=size,
+        fill_color=None,
+        line_color=HIGHLIGHT,
+        line_width=3,
+    )
+
+
+def segments(starts: np.ndarray, ends: np.ndarray) -> dict[str, np.ndarray]:
+    """The columns `SEGMENT_ENDS` of lines between these points."""
+    return dict(zip(SEGMENT_ENDS, [*starts.T, *ends.T], strict=True))
 
 
 def signs(network: Network) -> np.ndarray:
