@@ -93,7 +93,7 @@ def compare_groups(
 
     dependence = max(group.dependence for group in groups)
     dealer_type = BlockDealer if dependence.is_series else SampleDealer
-    groups = [dealer_type.prepared(group, rng) for group in groups]
+    groups = [dealer_type.prepared(group, dependence, rng) for group in groups]
     pooled = joined(groups, dependence)
     fit = learn(pooled, cancel=cancel)
     pool = _Pool(pooled, len(groups[0].rows), fit.model, rng)

@@ -8,6 +8,7 @@ import numpy as np
 
 from isingviz.base.errors import InputError
 from isingviz.core.resampling import block_numbers
+from isingviz.core.rows import Dependence
 from isingviz.core.samples import Samples
 
 _FEWEST_DEALT = 4  # to each group
@@ -26,7 +27,7 @@ class SampleDealer:
             raise InputError(f"A comparison is limited to {_MOST_SAMPLES:,} samples.")
 
     @staticmethod
-    def prepared(group: Samples, rng: np.random.Generator) -> Samples:
+    def prepared(group: Samples, slowest: Dependence, rng: np.random.Generator) -> Samples:
         """A group in the form that is quickest to deal and to fit."""
         return group.merged()
 
@@ -48,16 +49,25 @@ class BlockDealer:
         self._block_of_row = np.concatenate([first, self._n_first + second])
 
     @staticmethod
-    def prepared(group: Samples, rng: np.random.Generator) -> Samples:
-        """A group with a row for each sample. Counted rows have no order, so they are shuffled."""
-        if not group.rows.is_counted:
+    def prepared(group: Samples, slowest: Dependence, rng: np.random.Generator) -> Samples:
+        """A group as a series that is about as slow as the slowest, with a row for each sample.
+
+        Blocks can be exchanged only if they are equally noisy. So each row of a faster group, or of
+        an independent one, is held for several steps, which changes none of its couplings.
+        """
+        n_steps = max(1, int(slowest.inflation / group.dependence.inflation))
+        if n_steps == 1 and not group.rows.is_counted:
             return group
-        if group.n_samples * group.n_spins > _MOST_WRITTEN_OUT:
+        most_samples = _MOST_WRITTEN_OUT // (n_steps * group.n_spins)
+        if group.n_samples > most_samples:
             raise InputError(
-                "Counted rows that are compared with a time series are limited to "
-                f"{_MOST_WRITTEN_OUT:,} cells in all."
+                "One group is a slow time series, and the other is too large to be compared with "
+                f"it: use at most {most_samples:,} of its samples."
             )
-        rows = rng.permutation(np.repeat(np.arange(len(group.rows)), group.counts))
+        rows = np.repeat(np.arange(len(group.rows)), group.counts)
+        if not group.dependence.is_series:
+            rows = rng.permutation(rows)  # counted or sorted rows would make unlike blocks
+        rows = np.repeat(rows, n_steps)
         return group.take(rows, counts=np.ones(len(rows), np.int64))
 
     def deal(self, rng: np.random.Generator) -> np.ndarray:
