@@ -1,0 +1,110 @@
+"""The report says what was found and done, and works as a file."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from browsing import downloaded, wait_for_plots
+from playwright.sync_api import expect
+
+import isingviz as iv
+from isingviz.report import methods_paragraph, report_html
+
+NAMES = ["mood", "sleep", "<b>pain", "work"]
+CHAIN = iv.Model({(0, 1): 0.6, (1, 2): -0.5, (2, 3): 0.4}, names=NAMES)
+TRIPLE = iv.Model({(0, 1, 2): 0.5}, names=NAMES)
+
+
+def analysed(samples, method="auto", repeats=0, check=False, **options):
+    fit = iv.learn(samples, method, **options)
+    return iv.studies.analyse(fit, samples, repeats=repeats, check=check)
+
+
+def text_of(analysis):
+    """The report's body, up to the script that draws the figures."""
+    body = report_html(analysis).rpartition("</head><body>")[2]
+    return body.partition("<script")[0]
+
+
+def test_a_lone_three_body_term_is_reported():
+    text = text_of(analysed(iv.sample(TRIPLE, 2000, seed=1), order=3, repeats=5))
+    assert "No edge was found" not in text
+    assert "0 edges and 1 larger term" in text
+    assert "<h2>Couplings</h2>" in text
+    assert "<td>&lt;b&gt;pain</td>" in text
+    assert "A square joins" in text
+    assert "A coupling&#x27;s stability" in text
+
+
+def test_a_fit_of_pairs_speaks_of_edges():
+    text = text_of(analysed(iv.sample(CHAIN, 2000, seed=1), repeats=5))
+    assert "2,000 samples of 4 variables; 3 edges<" in text
+    assert "<h2>Edges</h2>" in text
+    assert "3 of the 3 edges come back" in text
+    assert "square" not in text
+
+
+def test_an_empty_fit_says_so():
+    assert "No edge was found" in text_of(analysed(iv.sample(TRIPLE, 2000, seed=1), repeats=5))
+
+
+GIVEN = "given in advance, and not selected"
+CANDIDATES = "selected from among candidates"
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "expected"),
+    [
+        ("auto", {}, GIVEN),
+        ("mean-field", {}, GIVEN),
+        ("auto", {"threshold": 0.2}, CANDIDATES),
+        ("chow-liu", {}, CANDIDATES),
+        ("rple", {"penalty": 5}, CANDIDATES),
+    ],
+)
+def test_the_methods_say_whether_the_data_chose_the_terms(method, options, expected):
+    samples = iv.sample(CHAIN, 2000, seed=1)
+    structure = [*CHAIN.edges, (0, 3)]
+    paragraph = methods_paragraph(analysed(samples, method, structure=structure, **options))
+    assert expected in paragraph
+    if expected == GIVEN:
+        assert "selected graph" not in paragraph
+    assert "in advance" not in methods_paragraph(analysed(samples, method, **options))
+
+
+def test_the_methods_know_a_structure_that_only_the_analysis_was_told():
+    samples = iv.sample(CHAIN, 500, seed=1)
+    fit = replace(iv.learn(samples, structure=CHAIN), structure=None)
+    analysis = iv.studies.analyse(fit, samples, repeats=0, check=False, structure=CHAIN)
+    assert GIVEN in methods_paragraph(analysis)
+
+
+def test_the_methods_describe_the_rows_that_were_fitted():
+    rng = np.random.default_rng(1)
+    series = np.repeat(iv.sample(CHAIN, 500, seed=1).spins, rng.geometric(0.1, 500), axis=0)
+    gappy = np.where(rng.random(series.shape) < 0.15, np.nan, series)
+    complete = iv.Samples(gappy[~np.isnan(gappy).any(axis=1)])
+    paragraph = methods_paragraph(analysed(gappy, "rple"))
+    assert f"The {len(gappy) - complete.n_samples:,} samples with a missing cell" in paragraph
+    assert f"worth {complete.n_effective:,.0f} independent samples" in paragraph
+    assert f"blocks of {complete.dependence.block} " in paragraph
+
+
+def test_a_fit_is_no_analysis_and_leaves_no_file(tmp_path):
+    fit = iv.learn(iv.sample(CHAIN, 200, seed=1))
+    with pytest.raises(iv.InputError, match="analyse"):
+        iv.report.write_report(fit, tmp_path / "report.html")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_saved_report_draws_and_saves_its_figures(tab, tmp_path):
+    analysis = analysed(iv.sample(TRIPLE, 2000, seed=1), order=3, repeats=5, check=True)
+    path = tmp_path / "report.html"
+    iv.report.write_report(analysis, path, title="<i>Pain", code="x = 1 < 2")
+    tab.goto(path.as_uri())
+    wait_for_plots(tab, 6)
+    expect(tab.get_by_role("heading", name="<i>Pain")).to_be_visible()
+    expect(tab.locator("pre")).to_have_text("x = 1 < 2")
+    drawing = downloaded(tab, "Save SVG").read_text()
+    assert all(f">{name}<" in drawing for name in ("mood", "sleep", "&lt;b&gt;pain", "work"))
+    assert downloaded(tab, "Save PNG").read_bytes().startswith(b"\x89PNG")
