@@ -20,7 +20,9 @@ def test_the_bootstrap_keeps_a_given_term_that_a_search_would_drop():
     samples = iv.sample(CHAIN, 2000, seed=1)
     fit = iv.learn(samples, structure=[*CHAIN.edges, (0, 3)])
     absent = bootstrap(fit, samples, 100).loc[0, 3]
-    assert absent.boot_high - absent.boot_low == pytest.approx(absent.high - absent.low, rel=0.3)
+    assert absent.stability > 0.5
+    assert absent.boot_low == pytest.approx(absent.low, abs=0.6 * absent.stderr)
+    assert absent.boot_high == pytest.approx(absent.high, abs=0.6 * absent.stderr)
 
 
 def test_the_held_out_loss_is_that_of_the_given_terms():
