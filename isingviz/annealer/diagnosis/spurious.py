@@ -1,36 +1,46 @@
-"""Terms that no coupler carries: pairs of neighbours' neighbours, and triples.
-
-Given all other spins, two that share no coupler are independent, unless such a term joins them. So the product
-of their residuals r = s - <s> has the mean w w' (pair term + triple term * third spin), with w = 1 - <s>^2.
-"""
+"""Terms that no coupler carries: pairs of neighbours' neighbours, and triples."""
 
 import threading
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import dimod
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
+from scipy import special
 
-from isingviz.annealer.response import pool, ratio
-from isingviz.annealer.runs import Device, measure
-from isingviz.annealer.wiring import Wiring, as_bqm
+from isingviz.annealer.device import Device
+from isingviz.annealer.diagnosis.off_graph import OffGraphTerms, TermScores
+from isingviz.annealer.pooling import pool_lines, ratio
+from isingviz.annealer.response import responses_of
+from isingviz.annealer.runs import Run, measure
+from isingviz.annealer.wiring import IsingProblem, Wiring
 from isingviz.base.blas import serial_blas
 from isingviz.base.errors import InputError
 from isingviz.base.job import Job
 from isingviz.base.seeds import Seed, generator
-from isingviz.core.samples import Samples
-from isingviz.io.bqm import SIGN
+from isingviz.io.bqm import DIMOD_SIGN
 
-MAX_CANDIDATES = 5_000_000
+_FEWEST_CALLS = 4  # two for each sign, so that the errors include the scatter between calls
+_FAMILY_WISE_ERROR = 0.05  # the chance that a table calls any absent term significant
+_GLASS_LOCAL_FIELD = 0.14  # the default problem's typical one, which a beta of 7 makes about 1
+# A pair term has a cause other than the susceptibility, such as an idle qubit, if it exceeds what
+# this susceptibility would give by this many standard errors. Real chips have -0.015 to -0.04.
+_LARGEST_SUSCEPTIBILITY = 0.1
+_OUTLIER_Z = 4
 
 
 @dataclass(frozen=True)
-class Spurious:
-    """Both tables have the `qubits`, the `effective` term, its `stderr`, and whether it is `significant`.
+class SpuriousTerms:
+    """What `spurious_terms` found.
 
-    `pairs` also has `paths`, the sum of J J' over the programmed paths between the two. The susceptibility is the
-    slope of the terms against beta times that, and is None if the problem has no such path.
+    Attributes:
+        pairs, triples: tables with the `qubits`, the `effective` term, its `stderr`, and whether
+            it is `significant`. `pairs` also has `paths`, the sum of J J' over the programmed
+            paths of two couplers between its qubits.
+        susceptibility, susceptibility_stderr: the slope of the pair terms against beta times
+            `paths`, or None if the problem has no such paths.
     """
 
     pairs: pd.DataFrame
@@ -41,143 +51,105 @@ class Spurious:
 
 @serial_blas()
 def spurious_terms(
-    sampler: Any,
-    problem: Any = None,
+    sampler: dimod.Sampler,
+    problem: IsingProblem | None = None,
     *,
     reads: int = 100_000,
-    parameters: dict[str, Any] | None = None,
+    parameters: Mapping[str, Any] | None = None,
     seed: Seed = 0,
     cancel: threading.Event | None = None,
-) -> Spurious:
-    """Look for them under `problem`, by default a weak spin glass on the whole chip.
+) -> SpuriousTerms:
+    """Look for couplings between neighbours of neighbours, and for three-body terms.
 
-    Half the calls have the couplings negated, which separates beta from the biases and keeps J J'. Significance
-    allows for the number of terms tried, at 5% for each table.
+    Half the calls have the couplings negated, which separates beta from the biases and keeps J J'.
+    Significance allows for the number of terms tried, at 5% for each table.
+
+    Args:
+        sampler: any structured dimod sampler.
+        problem: a BQM or (h, J); by default a weak spin glass on the whole chip.
+        reads: in all.
+        parameters: for every call, such as `{"annealing_time": 20}`.
+        seed: of the default problem.
+        cancel: once set, the call raises `Cancelled`.
     """
-    wiring = (
-        Wiring.of(sampler)
-        if problem is None
-        else Wiring.of(sampler).within(as_bqm(problem).variables)
-    )
-    device, n_qubits = Device(sampler, wiring, parameters, cancel), wiring.n_qubits
-    is_coupler = np.arange(wiring.size) >= n_qubits
-    glass = (
-        is_coupler
-        * generator(seed).choice([-0.14, 0.14], wiring.size)
-        / np.sqrt(2 * max(len(wiring.pairs), 1) / n_qubits)
-    )
-    vector = (
-        np.clip(glass, -(reach := np.minimum(-device.low, device.high)), reach)
-        if problem is None
-        else wiring.vector(problem)
-    )
-    search, runs, scores = _Search(wiring), [], []
-    for call, share in enumerate(device.shares(reads, 4, 2)):
-        signed = np.where(is_coupler, (-1) ** call * vector, vector)
-        samples = device.read(signed, share)
-        runs.append(measure(wiring, signed, samples, cancel=cancel))
-        scores.append(
-            search.scores(
-                samples,
-                SIGN * runs[-1].estimate,
-                runs[-1].weight[:n_qubits] > 0,
-                Job(cancel=cancel),
-            )
-        )
+    wiring = Wiring.of(sampler, problem)
+    device = Device(sampler, wiring, parameters, cancel)
+    rng = generator(seed)
+    vector = _weak_glass(device, rng) if problem is None else wiring.vector(problem)
+    negated = vector * wiring.by_kind(field=1, coupler=-1)
+    candidates = OffGraphTerms(wiring)
 
-    tables = []
-    for part, members in enumerate((search.pairs, search.triples)):
-        sums, weights = np.array([score[part] for score in scores]).transpose(1, 0, 2)
-        pooled = pool(np.zeros(sums.shape), SIGN * ratio(sums, weights), weights)
-        bar = -special.ndtri(0.025 / max(len(members), 1))
-        qubits = [tuple(wiring.qubits[spin] for spin in term) for term in members.tolist()]
-        table = pd.DataFrame({"qubits": qubits, "effective": pooled.mean, "stderr": pooled.stderr})
-        tables.append(table.assign(significant=table.effective.abs() > bar * table.stderr))
-    programmed = wiring.matrix(vector[n_qubits:])
-    tables[0]["paths"] = (programmed @ programmed)[tuple(search.pairs.T)]
-    pairs, triples = (table.dropna().reset_index(drop=True) for table in tables)
+    runs = []
+    scores = []
+    for call, n_reads in enumerate(device.split_reads(reads, _FEWEST_CALLS, paired=True)):
+        programmed = negated if call % 2 else vector
+        samples = device.read(programmed, n_reads)
+        run = measure(wiring, programmed, samples, cancel=cancel)
+        runs.append(run)
+        scores.append(candidates.scores(samples, run, Job(cancel=cancel)))
+    pair_scores, triple_scores = zip(*scores, strict=True)
+
+    pairs = _pooled_table(wiring, candidates.pairs, pair_scores)
+    pairs["paths"] = _path_products(wiring, vector, candidates.pairs)
+    pairs = pairs.dropna(ignore_index=True)
     if pairs.empty:
         raise InputError("Nothing is identifiable: the reads are too few or nearly frozen.")
-    couplers = pool(
-        *(
-            np.array([getattr(run, name)[n_qubits:] for run in runs])
-            for name in ("input", "estimate", "weight")
-        )
-    )
-    beta = float(ratio(couplers.slope @ couplers.slope_weight, couplers.slope_weight.sum()))
-    # A large term has another cause, such as an idle qubit, and would only blur the slope.
-    usual = pairs[
-        (pairs.effective.abs() < 0.1 * beta * pairs.paths.abs() + 4 * pairs.stderr)
-        & (pairs.paths != 0)
-    ]
-    x, y = (
-        column.to_numpy() / usual.stderr.to_numpy()
-        for column in (beta * usual.paths, usual.effective)
-    )
-    if len(x) < 2 or beta <= 0:
-        return Spurious(pairs, triples, None, None)
+    triples = _pooled_table(wiring, candidates.triples, triple_scores).dropna(ignore_index=True)
+    susceptibility, stderr = _susceptibility(pairs, _mean_coupler_slope(wiring, runs))
+    return SpuriousTerms(pairs, triples, susceptibility, stderr)
+
+
+def _weak_glass(device: Device, rng: np.random.Generator) -> np.ndarray:
+    """Couplings of one size and random signs, which are in range when negated too."""
+    wiring = device.wiring
+    if not len(wiring.pairs):
+        return np.zeros(wiring.size)
+    coupling = _GLASS_LOCAL_FIELD / np.sqrt(wiring.mean_degree)
+    glass = wiring.by_kind(field=0.0, coupler=coupling) * rng.choice([-1, 1], wiring.size)
+    largest = np.minimum(-device.low, device.high)
+    return np.clip(glass, -largest, largest)
+
+
+def _pooled_table(wiring: Wiring, terms: np.ndarray, calls: Sequence[TermScores]) -> pd.DataFrame:
+    """A row for each candidate, pooled over the calls. Its error is NaN if none tells it."""
+    scores = np.array([call.score for call in calls])
+    weights = np.array([call.variance for call in calls])
+    estimates = DIMOD_SIGN * ratio(scores, weights)
+    pooled = pool_lines(np.zeros(scores.shape), estimates, weights)
+    bonferroni_z = -special.ndtri(_FAMILY_WISE_ERROR / 2 / max(len(terms), 1))
+    columns = {
+        "qubits": [tuple(wiring.qubits[spin] for spin in term) for term in terms.tolist()],
+        "effective": pooled.mean,
+        "stderr": pooled.stderr,
+        "significant": np.abs(pooled.mean) > bonferroni_z * pooled.stderr,
+    }
+    return pd.DataFrame(columns)
+
+
+def _path_products(wiring: Wiring, vector: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """For each pair, the sum of J J' over the paths of two couplers that join it."""
+    _, couplings = wiring.split(vector)
+    matrix = wiring.matrix(couplings)
+    return (matrix @ matrix)[pairs[:, 0], pairs[:, 1]]
+
+
+def _mean_coupler_slope(wiring: Wiring, runs: Sequence[Run]) -> float:
+    """The couplers' beta, however uncertain; 0 if no coupler tells it."""
+    pooled = responses_of(wiring, runs)["couplers"].pooled
+    return float(ratio(pooled.slope @ pooled.slope_weight, pooled.slope_weight.sum()))
+
+
+def _susceptibility(pairs: pd.DataFrame, beta: float) -> tuple[float | None, float | None]:
+    """The weighted slope through zero of the terms against beta J J', and its standard error."""
+    induced = beta * pairs["paths"].to_numpy()
+    effective = pairs["effective"].to_numpy()
+    stderr = pairs["stderr"].to_numpy()
+    largest_plausible = _LARGEST_SUSCEPTIBILITY * np.abs(induced) + _OUTLIER_Z * stderr
+    is_used = (induced != 0) & (np.abs(effective) < largest_plausible)
+    if beta <= 0 or np.count_nonzero(is_used) < 2:
+        return None, None
+    x = (induced / stderr)[is_used]
+    y = (effective / stderr)[is_used]
     slope = float(x @ y / (x @ x))
-    return Spurious(pairs, triples, slope, float(np.sqrt(max(1, np.var(y - slope * x)) / (x @ x))))
-
-
-class _Search:
-    """The candidates: uncoupled pairs two steps apart, and triples of such a pair and a spin near both."""
-
-    def __init__(self, wiring: Wiring) -> None:
-        self.wiring, adjacent = wiring, wiring.matrix(np.ones(len(wiring.pairs)))
-        near = ((adjacent @ adjacent + adjacent) > 0).astype(np.int8)
-        near.setdiag(0)
-        near.eliminate_zeros()
-        apart = sparse.triu(near - adjacent, 1, "csr")
-        apart.eliminate_zeros()
-        if np.diff(apart.indptr) @ np.diff(near.indptr) > 4 * MAX_CANDIDATES:
-            raise InputError(
-                "This chip has too many triples to try at once; give a problem on a part of it."
-            )
-        self._local, pairs, triples = [], [np.empty((0, 2), np.int64)], [np.empty((0, 3), np.int64)]
-        for spin in np.flatnonzero(np.diff(apart.indptr)):
-            partners, thirds = (
-                m.indices[m.indptr[spin] : m.indptr[spin + 1]] for m in (apart, near)
-            )
-            rows, columns = np.nonzero(near[partners][:, thirds].toarray())
-            self._local.append((spin, partners, thirds, rows, columns))
-            pairs.append(np.column_stack([np.full(len(partners), spin), partners]))
-            triples.append(
-                np.column_stack([np.full(len(rows), spin), partners[rows], thirds[columns]])
-            )
-        self.pairs = np.concatenate(pairs)
-        if not len(self.pairs):
-            raise InputError("These qubits have no neighbours of neighbours.")
-        self.triples, self._first = np.unique(
-            np.sort(np.concatenate(triples), axis=1), axis=0, return_index=True
-        )
-
-    def scores(
-        self, samples: Samples, theta: np.ndarray, told: np.ndarray, job: Job
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """For the pairs and for the triples, each one's score and its variance."""
-        spins, counts = (
-            samples.spins.T.astype(np.float32, order="C"),
-            samples.counts.astype(np.float32),
-        )
-        fields, couplings = np.split(theta.astype(np.float32), [self.wiring.n_qubits])
-        expected = np.tanh(self.wiring.matrix(couplings) @ spins + fields[:, None])
-        residuals, widths = (spins - expected) * told[:, None], (1 - expected**2) * told[:, None]
-
-        def local(task: tuple) -> tuple[np.ndarray, np.ndarray]:
-            spin, partners, thirds, rows, columns = task
-            products, weights = (
-                values[partners] * (values[spin] * counts) for values in (residuals, widths)
-            )
-            score, total, third = products.sum(axis=1), weights.sum(axis=1), spins[thirds].T
-            tilt = ratio((weights @ third)[rows, columns], total[rows])
-            triple = (products @ third)[rows, columns] - tilt * score[rows]
-            return np.array([score, total]), np.array(
-                [triple, np.maximum(total[rows] * (1 - tilt**2), 0)]
-            )
-
-        pairs, triples = (
-            np.concatenate(parts, axis=1)
-            for parts in zip(*job.map(local, self._local), strict=True)
-        )
-        return pairs, triples[:, self._first]
+    dispersion = max(1.0, float(np.var(y - slope * x)))
+    return slope, float(np.sqrt(dispersion / (x @ x)))

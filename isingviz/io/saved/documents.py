@@ -19,7 +19,7 @@ from isingviz.io.files import FilePath, atomic
 JsonObject = dict[str, Any]
 MAX_JSON_BYTES = 2**29  # a limit on memory, since a document is parsed whole
 # What reading a document raises where an entry is missing, or of the wrong type or size.
-MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
+_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
 
 @dataclass(frozen=True)
@@ -58,14 +58,25 @@ class SavedFormat:
         name = Path(path).name
         if document.get("format") != self._tag:
             raise InputError(f"{name} is not a saved {self.kind}.")
-        with _as_damage(name):
+        with _malformed_as(f"{name} is damaged"):
             version = require_count("its version", document["version"])
         if version > self.version:
             raise InputError(f"{name} has format version {version}; upgrade isingviz to open it.")
-        with _as_damage(name):
+        with _malformed_as(f"{name} is damaged"):
             for upgrade in self.upgrades[version - 1 :]:
                 document = upgrade(document)
             yield document
+
+
+@contextmanager
+def foreign_document(source: FilePath, expected: str) -> Iterator[JsonObject]:
+    """Another program's document, which should hold what `expected` says in words.
+
+    Whatever proves to be amiss with it within the `with` block becomes one clear error.
+    """
+    document = read_json(source)
+    with _malformed_as(f"{Path(source).name} does not hold {expected}"):
+        yield document
 
 
 def read_json(source: FilePath) -> JsonObject:
@@ -89,17 +100,14 @@ def as_label(value: Any) -> Hashable:
     return tuple(map(as_label, value)) if isinstance(value, list) else value
 
 
-def cause_of(error: Exception) -> str:
-    """One of the `MALFORMED` errors, as the end of a sentence about the file."""
-    return f"it has no {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
-
-
 @contextmanager
-def _as_damage(name: str) -> Iterator[None]:
+def _malformed_as(complaint: str) -> Iterator[None]:
+    """Turn the errors of reading a malformed document into `complaint`, followed by the cause."""
     try:
         yield
-    except MALFORMED as error:
-        raise InputError(f"{name} is damaged: {cause_of(error)}.") from None
+    except _MALFORMED as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+        raise InputError(f"{complaint}: {cause}.") from None
 
 
 def _plain(value: Any) -> Any:
