@@ -11,7 +11,9 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-QUIET = [
+LOOPBACK = "127.0.0.1"
+STARTUP_SECONDS = 120  # a first start compiles the numerical code
+NO_BACKGROUND_TRAFFIC = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
@@ -22,8 +24,9 @@ QUIET = [
 HELPERS = """
 window.canvases = (root = document) => [...root.querySelectorAll("*")].flatMap(element =>
   element.shadowRoot ? canvases(element.shadowRoot)
-  : element.tagName == "CANVAS" && element.checkVisibility() && element.parentNode.querySelector("canvas") == element
-  ? [element] : [])
+  : isPlot(element) ? [element] : [])
+const isPlot = element => element.tagName == "CANVAS" && element.checkVisibility()
+  && element.parentNode.querySelector("canvas") == element
 const thumbnail = new OffscreenCanvas(96, 96).getContext("2d", {willReadFrequently: true})
 window.fingerprint = canvas => {
   if (!canvas.width || !canvas.height) return 0
@@ -46,38 +49,53 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
+        browser = playwright.chromium.launch(
+            executable_path=find_chromium(), args=NO_BACKGROUND_TRAFFIC
+        )
         yield browser
         browser.close()
 
 
 @contextmanager
 def running(*arguments, **options):
-    """Run `python arguments`, with {port} filled in, and yield its address once it answers."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [
-        sys.executable,
-        *(str(argument).replace("{port}", str(port)) for argument in arguments),
-    ]
-    with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
-        process = subprocess.Popen(command, stdout=log, stderr=log, **{"cwd": folder, **options})
-        try:
-            deadline = time.monotonic() + 120
-            while not _answers(port):
-                assert process.poll() is None and time.monotonic() < deadline, Path(
-                    log.name
-                ).read_text()
-                time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            process.terminate()
-            process.wait()
-        # Tornado logs a traceback when a tab closes in the middle of a message.
-        text = Path(log.name).read_text()
-        assert text.count("Traceback") == len(
-            re.findall(r"^tornado\.\w+\.\w+ClosedError", text, re.MULTILINE)
-        ), text
+    """Run `python arguments`, with {port} filled in, and yield its address once it answers.
+
+    `options` go to Popen. At the end, the program must have logged no traceback.
+    """
+    port = _free_port()
+    filled_in = [str(argument).replace("{port}", str(port)) for argument in arguments]
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder, "log")
+        options = {"cwd": folder} | options
+        with log.open("w") as output:
+            command = [sys.executable, *filled_in]
+            process = subprocess.Popen(command, stdout=output, stderr=output, **options)
+            try:
+                _wait_until_answering(process, port, log)
+                yield f"http://{LOOPBACK}:{port}"
+            finally:
+                process.terminate()
+                process.wait()
+        _assert_no_traceback(log.read_text())
+
+
+def _free_port():
+    with socket.create_server((LOOPBACK, 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def _wait_until_answering(process, port, log):
+    deadline = time.monotonic() + STARTUP_SECONDS
+    while not _answers(port):
+        assert process.poll() is None, log.read_text()
+        assert time.monotonic() < deadline, log.read_text()
+        time.sleep(0.1)
+
+
+def _assert_no_traceback(log):
+    """But for those that Tornado logs when a tab closes in the middle of a message."""
+    closed_tabs = re.findall(r"^tornado\.\w+\.\w+ClosedError", log, re.MULTILINE)
+    assert log.count("Traceback") == len(closed_tabs), log
 
 
 def serving():
@@ -86,7 +104,7 @@ def serving():
 
 def _answers(port):
     try:
-        with socket.create_connection(("127.0.0.1", port), timeout=120) as connection:
+        with socket.create_connection((LOOPBACK, port), timeout=STARTUP_SECONDS) as connection:
             connection.sendall(b"HEAD /favicon.ico HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n")
             return bool(connection.recv(1))
     except OSError:
@@ -101,7 +119,8 @@ def wait_for_plots(page, count):
     """The fingerprints of the page's plots, once all are drawn and still."""
     page.wait_for_function(
         """count => {
-          const now = fingerprints(), still = String(now) == window.earlier
+          const now = fingerprints()
+          const still = String(now) == window.earlier
           window.earlier = String(now)
           return still && now.length == count && now.every(Boolean)
         }""",
@@ -113,7 +132,11 @@ def wait_for_plots(page, count):
 
 
 def wait_for_change(page, before, plots):
-    changed = "([before, plots]) => { const now = fingerprints(); return plots.every(k => now[k] != before[k]) }"
+    """Until each of the plots at these positions differs from its fingerprint `before`."""
+    changed = """([before, plots]) => {
+      const now = fingerprints()
+      return plots.every(k => now[k] != before[k])
+    }"""
     page.wait_for_function(changed, arg=[before, list(plots)], polling=100)
 
 
@@ -123,20 +146,28 @@ def choose(page, option, label):
 
 
 def hover(tab, plot, source):
-    """Point at the first item of a plot's named source."""
+    """Point at the last item of a plot's named source."""
     x, y = tab.wait_for_function(
         """([plot, name]) => {
-          const view = [...Bokeh.index.all_views()].filter(view => view.model.type == "Figure")[plot]
-          const {x, y} = view.model.renderers.map(r => r.data_source).find(s => s.name == name).data
+          const figures = [...Bokeh.index.all_views()].filter(view => view.model.type == "Figure")
+          const view = figures[plot]
+          const sources = view.model.renderers.map(renderer => renderer.data_source)
+          const {x, y} = sources.find(source => source.name == name).data
           if (!x.length) return null
           const box = view.canvas_view.el.getBoundingClientRect()
-          return [box.x + view.frame.x_scale.compute(x.at(-1)), box.y + view.frame.y_scale.compute(y.at(-1))]
+          const {x_scale, y_scale} = view.frame
+          return [box.x + x_scale.compute(x.at(-1)), box.y + y_scale.compute(y.at(-1))]
         }""",
         arg=[plot, source],
     ).json_value()
     for offset in (2, 1, 0):  # a busy browser drops some moves
         tab.mouse.move(x - offset, y)
         tab.wait_for_timeout(150)
+
+
+def click_in_place(tab):
+    tab.mouse.down()
+    tab.mouse.up()
 
 
 def downloaded(tab, name):

@@ -1,4 +1,4 @@
-"""A visitor without a browser, who speaks Bokeh's protocol: for the origin test and the classroom benchmark."""
+"""A visitor without a browser, for the origin test and the classroom benchmark."""
 
 import json
 import re
@@ -6,32 +6,28 @@ import re
 from tornado.httpclient import AsyncHTTPClient, HTTPRequest
 from tornado.websocket import websocket_connect
 
+TIMEOUT_SECONDS = 120  # a first visit may compile the numerical code
+LARGEST_MESSAGE = 2**28  # bytes
+DOCUMENT_READY = {
+    "kind": "MessageSent",
+    "msg_type": "bokeh_event",
+    "msg_data": {"type": "event", "name": "document_ready", "values": {"type": "map"}},
+}
+
 
 class Visitor:
+    """Speaks Bokeh's protocol, in which a message is a header, metadata, content and buffers."""
+
+    def __init__(self, socket):
+        self._socket = socket
+        self._models = []
+
     @classmethod
     async def open(cls, address, path, origin=None):
-        self = cls()
-        page = (
-            await AsyncHTTPClient().fetch(f"{address}/{path}", request_timeout=120)
-        ).body.decode()
-        socket = f"{address.replace('http', 'ws')}/{path.partition('?')[0]}/ws"
-        request = HTTPRequest(socket, headers={"Origin": origin or address}, request_timeout=120)
-        token = re.search(r'"token":\s*"([^"]+)"', page)[1]
-        self._socket = await websocket_connect(
-            request, subprotocols=["bokeh", token], max_message_size=2**28
-        )
-        self._socket.protocol.set_nodelay(True)  # as browsers do
-        await self._receive()
-        self._send("PULL-DOC-REQ", {})
-        while (message := await self._receive())[0] != "PULL-DOC-REPLY":
-            pass
-        self._models = list(_models_in(json.loads(message[1])))
-        ready = {"type": "event", "name": "document_ready", "values": {"type": "map"}}
-        self._send(
-            "PATCH-DOC",
-            {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": ready}]},
-        )
-        return self
+        """Load a page as a browser would, claiming to have come from `origin`."""
+        visitor = cls(await _connect(address, path, origin or address))
+        await visitor._load_document()
+        return visitor
 
     def set(self, option, value):
         widget = next(
@@ -47,28 +43,55 @@ class Visitor:
 
     async def until(self, text):
         """Read until the server sends this."""
-        while text not in (await self._receive())[1]:
-            pass
+        content = ""
+        while text not in content:
+            _, content = await self._receive()
 
     def close(self):
         self._socket.close()
 
+    async def _load_document(self):
+        await self._receive()  # the server's greeting
+        self._send("PULL-DOC-REQ", {})
+        kind, content = await self._receive()
+        while kind != "PULL-DOC-REPLY":
+            kind, content = await self._receive()
+        self._models = list(_models_in(json.loads(content)))
+        self._send("PATCH-DOC", {"events": [DOCUMENT_READY]})
+
     def _send(self, kind, content):
-        for part in ({"msgid": "1", "msgtype": kind}, {}, content):
+        header = {"msgid": "1", "msgtype": kind}
+        for part in (header, {}, content):
             self._socket.write_message(json.dumps(part))
 
     async def _receive(self):
-        header, _, content = [await self._socket.read_message() for _ in range(3)]
-        header = json.loads(header)
-        for _ in range(2 * header.get("num_buffers", 0)):
+        header = json.loads(await self._socket.read_message())
+        await self._socket.read_message()  # the metadata
+        content = await self._socket.read_message()
+        for _ in range(header.get("num_buffers", 0)):
+            await self._socket.read_message()  # the buffer's header
             await self._socket.read_message()
         return header["msgtype"], content
 
 
+async def _connect(address, path, origin):
+    response = await AsyncHTTPClient().fetch(f"{address}/{path}", request_timeout=TIMEOUT_SECONDS)
+    token = re.search(r'"token":\s*"([^"]+)"', response.body.decode())[1]
+    url = f"{address.replace('http', 'ws')}/{path.partition('?')[0]}/ws"
+    request = HTTPRequest(url, headers={"Origin": origin}, request_timeout=TIMEOUT_SECONDS)
+    socket = await websocket_connect(
+        request, subprotocols=["bokeh", token], max_message_size=LARGEST_MESSAGE
+    )
+    socket.protocol.set_nodelay(True)  # as browsers do
+    return socket
+
+
 def _models_in(value):
-    if isinstance(value, dict) and "attributes" in value:
-        yield value["attributes"]
-    for inner in (
-        value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    ):
-        yield from _models_in(inner)
+    """The attributes of every model in a document's JSON."""
+    if isinstance(value, dict):
+        if "attributes" in value:
+            yield value["attributes"]
+        yield from _models_in(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _models_in(item)

@@ -1,4 +1,8 @@
-"""The pages: param and Panel, one file for each question. The names are listed in __init__.pyi."""
+"""The app, in param and Panel. Its public names are listed in __init__.pyi.
+
+Each part imports only from those before it: framework/, pages/, lessons/, and then home_page.py,
+frame.py and server.py.
+"""
 
 import lazy_loader
 

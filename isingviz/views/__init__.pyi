@@ -1,5 +1,4 @@
 from .frame import app as app
-from .frame import explore as explore
 from .home_page import home as home
 from .lessons.lesson import lesson as lesson
 from .lessons.lesson import lesson_html as lesson_html
@@ -10,6 +9,7 @@ from .pages.locality import Locality as Locality
 from .pages.methods import Methods as Methods
 from .pages.precision import Precision as Precision
 from .pages.reconstruct import Reconstruct as Reconstruct
+from .pages.reconstruct import explore as explore
 from .pages.sample_size import SampleSize as SampleSize
 from .pages.screening import Screening as Screening
 from .pages.your_data import YourData as YourData

@@ -2,7 +2,7 @@ import socket
 from urllib.parse import urlsplit
 
 import pytest
-from browsing import choose, hover, running, slider, wait_for_change, wait_for_plots
+from browsing import choose, click_in_place, hover, running, slider, wait_for_change, wait_for_plots
 from playwright.sync_api import expect
 
 
@@ -22,22 +22,23 @@ def test_the_url_holds_the_whole_state(tab, address):
     tab.wait_for_url("**penalty=0.8*")
     slider(tab, "penalty").press("ArrowRight")
     tab.wait_for_url("**penalty=0.82*")
-    score, pixels = tab.get_by_role("status").inner_text(), wait_for_plots(tab, 6)
+    score = tab.get_by_role("status").inner_text()
+    pixels = wait_for_plots(tab, 6)
     assert "25 spins, 300 simulated samples" in score
     tab.reload()
     expect(tab.get_by_role("status")).to_have_text(score, use_inner_text=True)
     assert wait_for_plots(tab, 6)[:3] == pixels[:3]
 
 
-@pytest.mark.parametrize(("plot", "source"), [(0, "nodes"), (4, "points")])
-def test_hovering_marks_every_plot(tab, address, plot, source):
+@pytest.mark.parametrize(
+    ("plot", "source", "tooltip"), [(0, "nodes", "spin"), (4, "points", "inferred")]
+)
+def test_hovering_marks_every_plot(tab, address, plot, source, tooltip):
     tab.goto(f"{address}/reconstruct")
     before = wait_for_plots(tab, 6)
     hover(tab, plot, source)
     wait_for_change(tab, before, range(6))
-    expect(tab.locator(".bk-Tooltip").first).to_contain_text(
-        "spin" if source == "nodes" else "inferred"
-    )
+    expect(tab.locator(".bk-Tooltip").first).to_contain_text(tooltip)
 
 
 def test_a_bad_link_is_explained_as_text(tab, address):
@@ -86,8 +87,7 @@ def test_methods_race_and_a_click_hides_a_spin(tab, address):
     expect(tab.get_by_text("Bresler, Mossel and Sly")).to_be_visible()
     before = wait_for_plots(tab, 8)
     hover(tab, 5, "nodes")
-    tab.mouse.down()
-    tab.mouse.up()
+    click_in_place(tab)
     tab.wait_for_url("**hide=true&hidden=15*")
     wait_for_change(tab, before, range(8))
 
@@ -97,8 +97,7 @@ def test_locality_nudges_the_clicked_term(tab, address):
     expect(tab.get_by_role("status")).to_contain_text("59of 59 observables move")
     before = wait_for_plots(tab, 4)
     hover(tab, 1, "nodes")
-    tab.mouse.down()
-    tab.mouse.up()
+    click_in_place(tab)
     expect(tab.get_by_role("status")).to_contain_text(
         "7of 59 couplings movenudging the term on spins 15"
     )
@@ -111,7 +110,8 @@ import isingviz as iv
 from isingviz.inference.methods.screening import RISE
 def fail(*_): raise iv.InputError("<b>no</b> luck")
 RISE.fit = fail
-samples = iv.Samples(iv.read_samples({str(inputs / "clean.csv")!r}), names=[*"abcde", "<b>mood</b>"])
+samples = iv.read_samples({str(inputs / "clean.csv")!r})
+samples = iv.Samples(samples, names=[*"abcde", "<b>mood</b>"])
 iv.explore(samples).show(port={{port}}, browser=False)
 """
     with running("-c", program) as served:
@@ -121,4 +121,52 @@ iv.explore(samples).show(port={{port}}, browser=False)
         expect(tab.locator(".bk-Tooltip").first).to_contain_text("<b>mood</b>")
         choose(tab, "method", "RISE")
         expect(tab.get_by_role("alert")).to_have_text("<b>no</b> luck")
+        tab.goto("about:blank")
+
+
+def test_a_users_method_gets_working_controls_and_a_refusing_one_says_why(tab, inputs):
+    program = f"""
+import param
+import isingviz as iv
+from isingviz.inference.method import Method
+
+class Mine(Method):
+    key = "mine"
+    free = param.Number(0.5)
+    share = param.Number(0.5, bounds=(0, 1))
+    count = param.Integer(3)
+    unset = param.Number(None)
+    switch = param.Boolean(False)
+    word = param.String("Aa")
+    norm = param.Selector(default="l1", objects=["l1", None])
+    weights = param.List([1, 2])
+
+    def fit(self, task):
+        model = iv.Model({{(0, 1): self.free}}, names=task.samples.names)
+        return self.fit_of(model, task, caveats=[f"Given {{self.values()}}"])
+
+class Small(Mine):
+    key = "small"
+    max_spins = 3
+
+samples = iv.read_samples({str(inputs / "clean.csv")!r})
+iv.explore(samples).show(port={{port}}, browser=False)
+"""
+    with running("-c", program) as served:
+        tab.goto(served)
+        wait_for_plots(tab, 4)
+        expect(tab.get_by_text("Not offered: small.")).to_contain_text("limited to 3 spins")
+        choose(tab, "method", "mine")
+        given = tab.get_by_text("Given {")
+        slider(tab, "share").press("ArrowRight")
+        expect(given).to_contain_text("'share': 0.51")
+        tab.locator(".option-free input").fill("0.125")
+        tab.locator(".option-free input").press("Enter")
+        expect(given).to_contain_text("'free': 0.125")
+        choose(tab, "norm", "None")
+        expect(given).to_contain_text("'norm': None")
+        tab.wait_for_url("**norm=None*")
+        text = given.inner_text()
+        tab.reload()
+        expect(given).to_have_text(text, use_inner_text=True)
         tab.goto("about:blank")

@@ -23,33 +23,30 @@ DRIVES = {
     "Locality": (4, "beta", range(4)),
     "Annealer": (5, "size", range(4)),
 }
-OVERFLOW = """() => {
-  const all = root => [...root.querySelectorAll("*")].flatMap(e => [e, ...(e.shadowRoot ? all(e.shadowRoot) : [])])
-  return all(document).filter(e => e.scrollWidth > e.clientWidth + 1 && e.clientWidth > 0 && !e.matches(".scroll") &&
-    (e == document.documentElement || ["auto", "scroll"].includes(getComputedStyle(e).overflowX))).map(e => e.className)
+NOTHING_SCROLLS_SIDEWAYS = """() => {
+  const all = root => [...root.querySelectorAll("*")].flatMap(element =>
+    [element, ...(element.shadowRoot ? all(element.shadowRoot) : [])])
+  const overflows = element =>
+    element.clientWidth > 0 && element.scrollWidth > element.clientWidth + 1
+  const canScroll = element => element == document.documentElement
+    || ["auto", "scroll"].includes(getComputedStyle(element).overflowX)
+  const isTable = element => element.matches(".scroll")
+  return !all(document).some(each => overflows(each) && !isTable(each) && canScroll(each))
 }"""
 
 
 @pytest.fixture(scope="module")
 def panel_serve(browser):
-    command = [
-        "-m",
-        "panel",
-        "serve",
-        *APPS.glob("*.py"),
-        "--address",
-        "127.0.0.1",
-        "--port",
-        "{port}",
-    ]
-    with running(*command, "--allow-websocket-origin", "127.0.0.1:{port}") as served:
+    listening = ["--address", "127.0.0.1", "--port", "{port}"]
+    origin = ["--allow-websocket-origin", "127.0.0.1:{port}"]
+    with running("-m", "panel", "serve", *APPS.glob("*.py"), *listening, *origin) as served:
         yield served
 
 
 def fits_projector_and_tablet(tab):
     for width, height in ((820, 1180), (1280, 720)):
         tab.set_viewport_size({"width": width, "height": height})
-        tab.wait_for_function(f"() => ({OVERFLOW})().length == 0", timeout=10_000)
+        tab.wait_for_function(NOTHING_SCROLLS_SIDEWAYS, timeout=10_000)
 
 
 def idle(tab):
@@ -86,9 +83,8 @@ def test_a_lesson_asks_unveils_follows_its_slider_and_links_on(tab, panel_serve,
     expect(reply).to_be_hidden()
     tab.get_by_role("radio").first.press("Space")
     expect(reply).to_be_visible()
-    assert (
-        tab.evaluate(f"document.documentElement.style.getPropertyValue('--veil-{name}')") == "none"
-    )
+    veil = tab.evaluate(f"document.documentElement.style.getPropertyValue('--veil-{name}')")
+    assert veil == "none"
     assert tab.locator("[class*=option-]").count() == len(lesson.controls)
     idle(tab)
     before = tab.evaluate("fingerprints()")
@@ -132,9 +128,8 @@ def test_a_link_hides_controls_and_the_theme_follows_the_visitor(tab, address):
 
 
 def test_another_origin_is_refused():
-    with running(
-        "-m", "isingviz", "serve", "--host", "127.0.0.1", "--port", "{port}", "--no-browser"
-    ) as address:
+    flags = ["--host", "127.0.0.1", "--port", "{port}", "--no-browser"]
+    with running("-m", "isingviz", "serve", *flags) as address:
 
         async def visit(origin):
             visitor = await Visitor.open(address, "screening", origin=origin)
@@ -154,11 +149,8 @@ def in_thread(coroutine):
 def test_a_closed_tab_stops_its_work(tab, address):
     tab.goto(f"{address}/sample_size?study=glass-lattice")
     expect(tab.get_by_role("status")).to_contain_text("of 24 points")
-    server = next(
-        child
-        for child in psutil.Process().children()
-        if address.rpartition(":")[2] in child.cmdline()
-    )
+    port = address.rpartition(":")[2]
+    server = next(child for child in psutil.Process().children() if port in child.cmdline())
     assert server.cpu_percent(1) > 10
     tab.goto("about:blank")
     assert any(server.cpu_percent(1) < 5 for _ in range(8))

@@ -1,7 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from browsing import choose, downloaded, hover, slider, wait_for_change, wait_for_plots
+from browsing import (
+    choose,
+    click_in_place,
+    downloaded,
+    hover,
+    slider,
+    wait_for_change,
+    wait_for_plots,
+)
 from oracle import save_runs
 from playwright.sync_api import expect
 
@@ -23,13 +31,12 @@ def test_the_annealer_page_steps_reveals_and_takes_real_runs(tab, address, tmp_p
     hover(tab, 0, "qubits")
     expect(tab.locator(".bk-Tooltip").first).to_contain_text("71")
     assert iv.annealer.Calibration.load(downloaded(tab, "Save the calibration")).n_reads == 80_000
-    tab.locator("input[type=file]").set_input_files(
-        save_runs(iv.annealer.virtual_chip("chimera", 1, beta=5), tmp_path)
-    )
+
+    runs = save_runs(iv.annealer.virtual_chip("chimera", 1, beta=5), tmp_path)
+    tab.locator("input[type=file]").set_input_files(runs)
     expect(tab.get_by_role("status")).to_contain_text("8 qubits, 20,000 reads")
-    assert float(tab.get_by_role("status").locator("b").first.inner_text()) == pytest.approx(
-        5, abs=0.3
-    )
+    beta = float(tab.get_by_role("status").locator("b").first.inner_text())
+    assert beta == pytest.approx(5, abs=0.3)
 
 
 def test_the_diagnosis_page_draws_every_experiment(tab, address):
@@ -47,8 +54,7 @@ def test_a_study_streams_in_and_a_point_opens_its_trial(tab, address):
     last = pd.read_csv(downloaded(tab, "Download the table")).iloc[-1]
     hover(tab, 1, "points")
     with tab.expect_popup() as popup:
-        tab.mouse.down()
-        tab.mouse.up()
+        click_in_place(tab)
     expect(popup.value.get_by_role("status")).to_contain_text(
         f"exactly.16 spins, {last.m_star:,.0f} simulated"
     )
@@ -60,13 +66,10 @@ def test_a_study_streams_in_and_a_point_opens_its_trial(tab, address):
 
 
 def test_a_large_upload_becomes_a_report_and_figures(tab, address, tmp_path):
-    model, names = (
-        iv.models.tree(20, seed=1),
-        [f"<img src=x onerror=alert({k})>" for k in range(20)],
-    )
-    pd.DataFrame((iv.sample(model, 1_050_000, seed=1).spins > 0) * 1, columns=names).to_csv(
-        tmp_path / "big.csv", index=False
-    )
+    model = iv.models.tree(20, seed=1)
+    names = [f"<img src=x onerror=alert({k})>" for k in range(20)]
+    is_up = iv.sample(model, 1_050_000, seed=1).spins > 0
+    pd.DataFrame(is_up.astype(int), columns=names).to_csv(tmp_path / "big.csv", index=False)
     assert (tmp_path / "big.csv").stat().st_size > 40 * 2**20
     tab.goto(f"{address}/your_data?resamples=0&check=false")
     expect(tab.get_by_role("status")).to_contain_text("13edges")
@@ -77,7 +80,9 @@ def test_a_large_upload_becomes_a_report_and_figures(tab, address, tmp_path):
     assert len(pd.read_csv(downloaded(tab, "Edge table"))) == 19
     assert iv.io.load_fit(downloaded(tab, "Whole fit")).edges == model.edges
     drawing = downloaded(tab, "Save SVG").read_text()
-    assert drawing.count("<path") > 39 and "&lt;img" in drawing and "<image" not in drawing
+    assert drawing.count("<path") > 39
+    assert "&lt;img" in drawing
+    assert "<image" not in drawing
     assert downloaded(tab, "Save PNG").read_bytes().startswith(b"\x89PNG")
     other = tab.context.browser.new_page()
     other.goto(f"{address}/your_data")

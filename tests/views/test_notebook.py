@@ -28,9 +28,8 @@ def test_each_notebook_is_stored_clean_and_runs_with_live_widgets(tab, lab, note
     tab.goto(f"{lab}/lab/workspaces/{notebook.stem}/tree/{notebook.name}?token=test")
     expect(tab.get_by_text("| Idle")).to_be_visible(timeout=60_000)
     tab.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-    expect(
-        tab.get_by_text(f"[{sum(cell['cell_type'] == 'code' for cell in cells)}]:").first
-    ).to_be_attached(timeout=120_000)
+    n_code_cells = sum(cell["cell_type"] == "code" for cell in cells)
+    expect(tab.get_by_text(f"[{n_code_cells}]:").first).to_be_attached(timeout=120_000)
     assert not tab.locator("[data-mime-type='application/vnd.jupyter.stderr']").all_inner_texts()
     slider(tab, option).first.scroll_into_view_if_needed()
     before = wait_for_plots(tab, n_plots)
@@ -47,10 +46,9 @@ def lab(browser, tmp_path_factory):
     tmp_path = tmp_path_factory.mktemp("lab")
     for notebook in NOTEBOOKS:
         shutil.copy(notebook, tmp_path)
-    settings = (
-        tmp_path
-        / "config/lab/user-settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
-    )
+    config = tmp_path / "config"
+    extension = config / "lab/user-settings/@jupyterlab/notebook-extension"
+    settings = extension / "tracker.jupyterlab-settings"
     settings.parent.mkdir(parents=True)
     settings.write_text(json.dumps({"windowingMode": "none"}))
     command = [
@@ -66,7 +64,6 @@ def lab(browser, tmp_path_factory):
         "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
-    with running(
-        *command, cwd=tmp_path, env={**os.environ, "JUPYTER_CONFIG_DIR": str(tmp_path / "config")}
-    ) as address:
+    environment = {**os.environ, "JUPYTER_CONFIG_DIR": str(config)}
+    with running(*command, cwd=tmp_path, env=environment) as address:
         yield address

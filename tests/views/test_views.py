@@ -1,26 +1,19 @@
-import asyncio
-import threading
-
 import numpy as np
 import pytest
 
 import isingviz as iv
 from isingviz.core.recovery import recovery
-from isingviz.models.recipe import FAMILIES
+from isingviz.models.catalogue import RECIPE_MENU
 from isingviz.studies import correlations
-from isingviz.views.framework.runner import Runner
 
 
-@pytest.mark.parametrize("family", FAMILIES.values())
+@pytest.mark.parametrize("family", RECIPE_MENU.choices.values())
 def test_each_family_opens_on_a_recovered_graph(family):
-    is_hard = family.startswith(("ferro", "hardest", "glass"))  # made to need many samples
-    settings = (
-        {"method": "closed-form"}
-        if family == "triples"
-        else {"size": 16, "n_samples": 10**7}
-        if is_hard
-        else {}
-    )
+    settings = {}
+    if family == "triples":
+        settings = {"method": "closed-form"}
+    elif family.startswith(("ferro", "hardest", "glass")):  # made to need many samples
+        settings = {"size": 16, "n_samples": 10**7}
     page = iv.explore(family=family, **settings)
     assert page.error is None
     assert page.fit.edges == page.model.edges
@@ -28,10 +21,8 @@ def test_each_family_opens_on_a_recovered_graph(family):
 
 def test_a_method_that_does_not_suit_is_explained():
     assert "has loops" in iv.explore(family="regular", method="closed-form").error
-    assert (
-        "Closed form and Maximum likelihood would"
-        in iv.views.Precision(family="chain", method="tap").error
-    )
+    error = iv.views.Precision(family="chain", method="tap").error
+    assert "Closed form and Maximum likelihood would" in error
 
 
 @pytest.mark.parametrize(
@@ -86,7 +77,8 @@ def test_methods_race_and_mean_field_levels_off():
     table = iv.views.Methods(n_samples=2000, beta=1.25).table
     assert set(table.dropna().query("beta == 1.25 and n_samples == 2000").method) == set(iv.METHODS)
     errors = table.query("n_samples == 10**6").set_index("method").error
-    assert errors["auto"] < errors["rise"] < 0.02 and errors["mean-field"] > 10 * errors["rise"]
+    assert errors["auto"] < errors["rise"] < 0.02
+    assert errors["mean-field"] > 10 * errors["rise"]
 
 
 def test_hidden_spins_must_exist():
@@ -96,29 +88,32 @@ def test_hidden_spins_must_exist():
 
 def test_each_stage_reruns_only_for_its_own_inputs():
     page = iv.explore(method="rise")
-    model, samples, nodewise = page.model, page.samples, page.fit.nodewise
+    model = page.model
+    samples = page.samples
+    nodewise = page.fit.nodewise
     page.set(threshold=0.5)
-    assert page.fit.nodewise is nodewise and len(page.fit.edges) < 49
+    assert page.fit.nodewise is nodewise
+    assert len(page.fit.edges) < 49
     page.set(penalty=1)
-    assert page.samples is samples and page.fit.nodewise is not nodewise
+    assert page.samples is samples
+    assert page.fit.nodewise is not nodewise
     page.set(n_samples=100)
-    assert page.model is model and page.samples.n_samples == 100
+    assert page.model is model
+    assert page.samples.n_samples == 100
 
 
 def test_the_query_restores_the_whole_state():
-    page, other = (
-        iv.explore(family="torus", glass=True, method="logrise", penalty=0.3, n_samples=777),
-        iv.explore(),
-    )
+    page = iv.explore(family="torus", glass=True, method="logrise", penalty=0.3, n_samples=777)
+    other = iv.explore()
     assert other.state.load(page.state.query()) == []
     assert other.state.values() == page.state.values()
 
 
-def test_own_samples_show_their_fit(inputs):
-    samples = iv.read_samples(inputs / "clean.csv")
-    page = iv.explore(samples)
-    assert page.model is None
-    assert page.fit.model == iv.learn(samples).model
+def test_every_step_of_a_slider_is_a_value_that_its_option_takes():
+    page = iv.views.Annealer(size=2, reads=500, rounds=1)
+    (reads,) = [each for each in page.controls if "option-reads" in each.css_classes]
+    reads.value = max(reads.options.values())
+    assert page.calibration.n_reads == reads.value
 
 
 def test_bad_settings_are_explained():
@@ -126,40 +121,19 @@ def test_bad_settings_are_explained():
         iv.explore(size=10**9)
 
 
-def test_the_latest_input_wins():
-    shown, started = [], threading.Event()
-
-    def slow(cancel, _progress):
-        started.set()
-        cancel.wait(60)
-        yield "stale"
-
-    async def drive():
-        done = asyncio.Event()
-        runner = Runner(
-            lambda result: (shown.append(result), done.set()), shown.append, lambda _: None
-        )
-        runner.submit(slow)
-        await asyncio.to_thread(started.wait)
-        runner.submit(lambda *_: iter(["skipped"]))
-        runner.submit(lambda *_: iter(["latest"]))
-        await done.wait()
-
-    asyncio.run(drive())
-    assert shown == ["latest"]
-
-
 def test_recovery_sorts_pairs_and_finds_the_gap():
     truth = iv.Model({(0, 1): 0.5, (1, 2): -0.5}).network()
     estimates = iv.Model({(0, 1): 0.5, (1, 2): -0.2, (0, 2): 0.1}).network()
-    strict, lax = recovery(estimates, truth, 0.3), recovery(estimates, truth, 0.05)
-    assert strict.network.members[strict.missed].tolist() == [[1, 2]] and not strict.false.any()
-    assert lax.network.members[lax.false].tolist() == [[0, 2]] and lax.found.sum() == 2
+    strict = recovery(estimates, truth, 0.3)
+    lax = recovery(estimates, truth, 0.05)
+    assert strict.network.members[strict.missed].tolist() == [[1, 2]]
+    assert not strict.false.any()
+    assert lax.network.members[lax.false].tolist() == [[0, 2]]
+    assert lax.found.sum() == 2
     assert strict.gap == (0.1, 0.2)
 
 
 def test_correlations_are_pearsons():
     samples = iv.sample(iv.models.tree(40, fields=0.3, seed=1), 3000, seed=1)
-    assert np.allclose(
-        correlations(samples.merged()) + np.eye(40), np.corrcoef(samples.spins.T), atol=1e-6
-    )
+    with_diagonal = correlations(samples.merged()) + np.eye(40)
+    assert np.allclose(with_diagonal, np.corrcoef(samples.spins.T), atol=1e-6)

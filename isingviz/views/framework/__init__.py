@@ -1,1 +1,1 @@
-"""What all pages share."""
+"""What all pages share. Start with page.py; nothing here knows any one page."""

@@ -1,10 +1,14 @@
-"""What all pages share: controls, a link to their state, background work and inline errors."""
+"""What all pages share: controls, a link to their state, background work and inline errors.
+
+When a control moves, the page copies its state into a `Request`. `compute` answers that on another
+thread, and each result that it yields comes back to the event loop, where `draw` shows it.
+"""
 
 import logging
 import sys
-import threading
-from collections.abc import Callable, Iterator
-from html import escape
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from types import MappingProxyType
 from typing import Any, ClassVar
 
 import panel as pn
@@ -12,91 +16,82 @@ import panel_material_ui as pmui
 
 from isingviz.base.errors import InputError, IsingError
 from isingviz.kernels import is_compiling
-from isingviz.views.framework import markup
+from isingviz.views.framework import markup, panes
+from isingviz.views.framework.address import AddressBar
+from isingviz.views.framework.hosting import LOOPBACK, serve_windows
+from isingviz.views.framework.request import Request, StageCache, Worker
 from isingviz.views.framework.runner import Runner, is_served
-from isingviz.views.framework.state import Section, State
+from isingviz.views.framework.scheduler import Turn
+from isingviz.views.framework.sections import Section
+from isingviz.views.framework.state import PageState
+from isingviz.views.framework.theme import MATERIAL_THEME, SIDEBAR_WIDTH
+from isingviz.views.framework.window import window
 
-_SETTLE_SECONDS, _LOADING_SECONDS = 0.35, 5
+Settings = Mapping[str, Any]
+
+_LONGEST_CONTROLS = 500  # characters of a link's list of controls
+_STICKY = {"position": "sticky", "top": "0", "z-index": "2"}
+_FADED = {"opacity": "0.25"}
 
 
 class Page(pn.viewable.Viewer):
-    """A subclass builds its plots, then calls `start`. It computes in `compute` and only draws in `draw`."""
+    """A subclass builds its plots and calls `start`. It defines `compute` and `draw`.
+
+    Attributes:
+        slug: its name in a URL.
+        title, summary: what links to it say.
+        score: the row of headline numbers, which lessons show too.
+        main, controls: the results, and the side bar.
+        cards: those in `main`, by title.
+        error: what the visitor is being told in place of a result, if anything.
+        on_submit: functions to call when the controls have changed, before the work starts.
+        on_draw: functions to call after each result or error is shown.
+    """
 
     slug: str
     title: str
     summary: ClassVar[str]
-    score: Any
 
-    def start(
-        self,
-        sections: list[Section],
-        content: list[Any],
-        settings: dict[str, Any],
-        presets: dict[str, dict[str, Any]] | None = None,
-    ) -> None:
-        """`presets` become buttons, each loading its settings. The setting `controls` lists the only ones to show."""
-        self.state, self.link_extras = State(sections, self._moved), dict[str, str]()
-        self._notice = markup.live_text(visible=False)
-        self._progress = markup.live_text(
-            min_height=6, margin=0, css_classes=["busy"], styles=markup.STICKY
-        )
-        self._code = markup.live_text()
-        self._results = pn.Column(*content, self._code, sizing_mode="stretch_width", margin=0)
-        self.main = pn.Column(
-            self._progress, self._notice, self._results, sizing_mode="stretch_width", margin=0
-        )
-        self.cards = {card.title: card for card in self.main.select(markup.Card)}
-        self._runner = Runner(self._draw, self._fail, self._busy)
-        self._location: Any = None
-        self._shown: Any = None
-        self.on_draw: list[Callable[[], None]] = []
-        self._link_problems: list[str] = []
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "compute" in vars(cls) and not isinstance(vars(cls)["compute"], staticmethod):
+            raise TypeError(
+                f"{cls.__name__}.compute must be a staticmethod: it runs on another thread, and "
+                "may use only its request. Pass it anything else through `inputs`."
+            )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.score = panes.score_line()
         self.error: str | None = None
-        self._load(self._take_controls(settings))
-        if "ipykernel" in sys.modules and not pn.extension._loaded:
-            pn.extension(inline=True)  # so that a notebook needs no network
-        if is_served():
-            self._follow_url()
-        self.controls = pn.Column(
-            *self._controls(presets or {}), sizing_mode="stretch_width", margin=(0, 0, 16, 0)
+        self.on_submit: list[Callable[[], None]] = []
+        self.on_draw: list[Callable[[], None]] = []
+        self._notice = panes.live_text(visible=False)
+        self._progress = panes.live_text(
+            min_height=6, margin=0, css_classes=["busy"], styles=_STICKY
         )
-        self._submit(wait=not is_served())
-        if is_served():
-            self._runner.take_first()
+        self._code = panes.live_text()
+        self._runner = Runner(self._show_progress)
+        self._cache = StageCache()
+        self._answered_settings: Settings = {}
+        self._redraw: Callable[[], None] | None = None
 
-    def set(self, **settings: Any) -> None:
-        """Move controls from code, by the names that the page's URL uses, and wait for the result."""
-        self._load(settings)
-        self._changed(wait=True)
+    # What a subclass defines.
 
-    def arrange(self, *content: Any) -> None:
-        """Show this, which may hold some of the page's `cards`, in place of all that it shows."""
-        self._results[:] = content
+    def inputs(self) -> Any:
+        """What `compute` needs besides the settings, as an object that never changes."""
+        return None
 
-    def python(self) -> str:
-        """Code that gives the page in its present state."""
-        settings = ", ".join(f"{name}={value!r}" for name, value in self.state.values().items())
-        return f"import isingviz as iv\n\npage = iv.views.{type(self).__name__}({settings})"
+    @staticmethod
+    def compute(request: Request[Any], worker: Worker) -> Iterator[Any]:
+        """Yield results to draw, the quick ones first.
 
-    def stop(self) -> None:
-        """Cancel the work in progress, and keep what it has drawn."""
-        self._runner.cancel()
-        self._busy(None)
-
-    def compute(
-        self, state: dict[str, Any], cancel: threading.Event, progress: Callable[[float], None]
-    ) -> Iterator[Any]:
-        """Yield results to draw. It runs on another thread, so it must touch no widget or plot."""
+        It runs on another thread while the controls move on, and so it is not given the page.
+        """
         raise NotImplementedError
 
-    def is_superseded(self, cancel: threading.Event) -> bool:
-        """Wait to see whether a slider is still moving, so that only the quick results follow it."""
-        self._runner.loaded.wait(
-            _LOADING_SECONDS
-        )  # slow work would hold up a browser on the same machine
-        return self.is_live and cancel.wait(_SETTLE_SECONDS)
-
     def draw(self, result: Any) -> None:
+        """Show a result. Of the controls, read only those of a `display_only` section."""
         raise NotImplementedError
 
     def explain(self, error: Exception) -> str:
@@ -106,111 +101,198 @@ class Page(pn.viewable.Viewer):
         logging.getLogger("isingviz").error("Unexpected error", exc_info=error)
         return f"Something went wrong: {error!r}"
 
-    def show(
-        self, *, host: str = "127.0.0.1", port: int | None = None, browser: bool = True
-    ) -> None:
-        """Serve this page until interrupted; each visitor gets a copy in its present state."""
-        from isingviz.views.server import serve  # which imports the pages
-
-        serve({"": self.copy}, host=host, port=port, browser=browser)
+    def python(self) -> str:
+        """Code that gives what the page shows."""
+        settings = {**self._answered_settings, **self.state.display_values()}
+        arguments = ", ".join(f"{name}={value!r}" for name, value in settings.items())
+        return f"import isingviz as iv\n\npage = iv.views.{type(self).__name__}({arguments})"
 
     def copy(self) -> "Page":
+        """Another page in the same state."""
         return type(self)(**self.state.values())
+
+    # What a subclass, or a user, calls.
+
+    def start(
+        self,
+        sections: list[Section],
+        content: list[Any],
+        settings: Settings,
+        presets: Mapping[str, Settings] | None = None,
+    ) -> None:
+        """Put the page together, and ask for its first result.
+
+        Args:
+            sections: the side bar.
+            content: the main column.
+            settings: values to start from, which the link that opened the page overrides. Among
+                them, `controls` lists the only controls to show.
+            presets: each becomes a button that loads its settings.
+        """
+        self._results = panes.column(*content, self._code)
+        self.main = panes.column(self._progress, self._notice, self._results)
+        self.cards = {card.title: card for card in self.main.select(panes.Card)}
+        self.state = PageState(sections, self._on_moved)
+        self._address = AddressBar(self.state)
+        self._load(self._take_controls(settings))
+        self._address.problems = self.state.load(self._take_controls(self._address.read()))
+        if "ipykernel" in sys.modules and not pn.extension._loaded:
+            pn.extension(inline=True)  # so that a notebook needs no network
+        self.controls = panes.column(*self._side_bar(presets or {}), margin=(0, 0, 16, 0))
+        self._submit(wait=not is_served())
+        if is_served():
+            self._runner.take_first()
+
+    def set(self, **settings: Any) -> None:
+        """Move controls, by the names that the page's URL uses, and wait for the result."""
+        self._load(settings)
+        self.recompute(wait=True)
+
+    def recompute(self, *, wait: bool = False) -> None:
+        """Start the work afresh, as a moved control does. For when `inputs` have changed."""
+        self._address.problems = []
+        self._submit(wait=wait)
+
+    def stop(self) -> None:
+        """Cancel the work in progress, and keep what it has drawn."""
+        self._runner.cancel()
+        self._show_progress(None)
+
+    def show_error(self, error: Exception) -> None:
+        with pn.io.hold():
+            self._finish(self.explain(error))
+
+    def arrange(self, *content: Any) -> None:
+        """Show this, which may hold some of the page's `cards`, in place of all that it shows."""
+        self._results[:] = content
+
+    def in_window(self, links: Mapping[str, str], current_link: str | None = None) -> pmui.Page:
+        """The page in a whole browser window, with `links` to others: titles by slug."""
+        return window(
+            self.main,
+            self.controls,
+            title=self.title,
+            links=links,
+            current_link=current_link,
+            on_theme=self._address.set_theme,
+        )
+
+    def show(self, *, host: str = LOOPBACK, port: int | None = None, browser: bool = True) -> None:
+        """Serve this page until interrupted; each visitor gets a copy in its present state.
+
+        Args:
+            host: the address to listen on. By default only this machine can connect.
+            port: by default 5006, or any free one if that is taken.
+            browser: whether to open one.
+        """
+        windows = {"": lambda: self.copy().in_window(links={})}
+        serve_windows(windows, warm_up=self.copy, host=host, port=port, browser=browser)
 
     def __panel__(self) -> Any:
         if not len(self.controls):
             return self.main
-        controls = pmui.Column(self.controls, width=270, theme_config=markup.THEME)
+        controls = pmui.Column(self.controls, width=SIDEBAR_WIDTH, theme_config=MATERIAL_THEME)
         return pn.Row(controls, self.main, sizing_mode="stretch_width")
 
-    def _take_controls(self, settings: dict[str, Any]) -> dict[str, Any]:
-        """The settings without `controls`."""
-        if "controls" in settings:
-            self.link_extras["controls"] = wanted = str(settings["controls"])[:500].lower()
+    # The side bar.
+
+    def _take_controls(self, settings: Settings) -> Settings:
+        """Show only the `controls` that the settings list, if they do, and return the rest."""
+        rest = dict(settings)
+        if "controls" in rest:
+            listed = str(rest.pop("controls"))[:_LONGEST_CONTROLS].lower()
+            self._address.extras["controls"] = listed
             for section in self.state.sections:
-                section.shown = None if wanted == "all" else wanted.replace(",", " ").split()
-        return {name: value for name, value in settings.items() if name != "controls"}
+                section.shown = None if listed == "all" else listed.replace(",", " ").split()
+        return rest
 
-    def _controls(self, presets: dict[str, dict[str, Any]]) -> Iterator[Any]:
+    def _side_bar(self, presets: Mapping[str, Settings]) -> Iterator[Any]:
         for section in self.state.sections:
-            if widgets := section.widgets():
-                yield from (markup.heading(section.title), *widgets)
-        if presets and self.state.sections[0].shown is None:
-            yield from (markup.heading("Presets"), *map(self._preset_button, presets.items()))
+            widgets = section.widgets()
+            if widgets:
+                yield panes.heading(section.title)
+                yield from widgets
+        shows_all = all(section.shown is None for section in self.state.sections)
+        if presets and shows_all:
+            yield panes.heading("Presets")
+            for label, settings in presets.items():
+                load = partial(self._load_preset, settings)
+                yield panes.text_button(label, load, "Load these settings.")
 
-    def _preset_button(self, preset: tuple[str, dict[str, Any]]) -> pmui.Button:
-        def load(_: object) -> None:
-            self._load(preset[1])
-            self._changed()
+    def _load_preset(self, settings: Settings, _click: object) -> None:
+        self._load(settings)
+        self.recompute()
 
-        return markup.text_button(preset[0], load, "Load these settings.")
-
-    def _load(self, settings: dict[str, Any]) -> None:
-        if problems := self.state.load(settings):
+    def _load(self, settings: Settings) -> None:
+        problems = self.state.load(settings)
+        if problems:
             raise InputError(" ".join(problems))
 
-    def _follow_url(self) -> None:
-        self._location = pn.state.location
-        pn.state.onload(lambda: pn.state.curdoc.add_next_tick_callback(self.write_url))
-        arguments = {
-            name: values[-1].decode(errors="replace")
-            for name, values in pn.state.session_args.items()
-            if name != "theme"
-        }
-        self._link_problems = self.state.load(self._take_controls(arguments))
+    # From a moved control to a drawn result.
 
-    def write_url(self) -> None:
-        if self._location is not None and pn.state.loaded and self._link_problems == []:
-            self._location.search = "?" + self.state.query(**self.link_extras)
-
-    def _moved(self, section: Section) -> None:
+    def _on_moved(self, section: Section) -> None:
         if not section.display_only:
-            self._changed()
-        elif self._shown is not None and self.error is None:
-            self._draw(self._shown)
-
-    def _changed(self, *, wait: bool = False) -> None:
-        self._link_problems = []
-        self._submit(wait=wait)
+            self.recompute()
+        elif self._redraw is not None and self.error is None:
+            self._redraw()
 
     def _submit(self, *, wait: bool) -> None:
-        state, self.is_live = self.state.values(), not wait
-        self._runner.submit(
-            lambda cancel, progress: self.compute(state, cancel, progress), wait=wait
+        for callback in self.on_submit:
+            callback()
+        settings = MappingProxyType(self.state.values())
+        try:
+            inputs = self.inputs()
+        except IsingError as error:
+            self.stop()
+            self._on_error(settings, error)
+            return
+        request = Request(
+            settings=settings,
+            method_options=MappingProxyType(self.state.method_options()),
+            inputs=inputs,
+            is_live=not wait,
         )
 
-    def _draw(self, result: Any) -> None:
+        def work(turn: Turn) -> Iterator[Any]:
+            return self.compute(request, Worker(turn, self._cache, self._runner.loaded))
+
+        self._runner.submit(
+            work,
+            on_result=partial(self._on_result, settings),
+            on_error=partial(self._on_error, settings),
+            wait=wait,
+        )
+
+    def _on_result(self, settings: Settings, result: Any) -> None:
+        self._answered_settings = settings
+        self._redraw = partial(self._on_result, settings, result)
         with pn.io.hold():
-            self._shown = result
             self.draw(result)
             self._finish(None)
 
-    def _fail(self, error: Exception) -> None:
-        with pn.io.hold():
-            self._finish(self.explain(error))
+    def _on_error(self, settings: Settings, error: Exception) -> None:
+        self._answered_settings = settings
+        self.show_error(error)
 
     def _finish(self, error: str | None) -> None:
         self.error = error
-        lines = (
-            [error]
-            if error
-            else [f"Part of this link was ignored: {problem}" for problem in self._link_problems]
-        )
-        self._notice.text = "".join(
-            f'<p class="notice" role="alert">{escape(line)}</p>' for line in lines
-        )
-        self._notice.visible = bool(lines)
+        if error:
+            messages = [error]
+        else:
+            messages = [f"Part of this link was ignored: {text}" for text in self._address.problems]
+        self._notice.update(text=markup.alerts(messages), visible=bool(messages))
         # Plots that no longer match the controls must not pass for current.
-        self._results.styles = {"opacity": "0.25"} if error else {}
+        self._results.styles = dict(_FADED) if error else {}
         self._code.text = markup.copyable(self.python())
         for callback in self.on_draw:
             callback()
-        self.write_url()
+        self._address.write()
         # A notebook sends changes to bare Bokeh models only when asked.
         pn.io.push_notebook(self.main)
 
-    def _busy(self, done: float | None) -> None:
-        self._progress.text = (
-            "" if done is None else markup.progress_bar(done, compiling=is_compiling())
-        )
+    def _show_progress(self, done: float | None) -> None:
+        if done is None:
+            self._progress.text = ""
+        else:
+            self._progress.text = markup.progress_bar(done, compiling=is_compiling())
         pn.io.push_notebook(self.main)

@@ -1,4 +1,9 @@
-"""The full pages, by the name in their address."""
+"""The full pages, by the name in their address.
+
+Each page has two files of one name. That in computing/ declares its settings and computes its
+results, and the one here lays it out and draws them. A new page also goes in `PAGES` below, in
+views/__init__.pyi and in apps/.
+"""
 
 from isingviz.views.framework.page import Page
 from isingviz.views.pages.annealer import Annealer

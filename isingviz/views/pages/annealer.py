@@ -1,74 +1,47 @@
 """The Annealer page: where are a chip's biases, and how far can they be corrected?"""
 
 import asyncio
-import threading
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import panel as pn
 import param
 
 from isingviz import plots
-from isingviz.annealer import Calibration, Faults, VirtualChip, calibration_steps, virtual_chip
-from isingviz.annealer.simulation.chip import ENGINES
-from isingviz.annealer.wiring import Wiring
-from isingviz.base.errors import InputError
+from isingviz.annealer import Calibration, Faults, VirtualChip
 from isingviz.base.options import Options
-from isingviz.io.annealer_files import is_reads, pair_runs
 from isingviz.io.files import written
-from isingviz.io.saved.documents import read_json
 from isingviz.plots import style
-from isingviz.views.framework import markup
+from isingviz.views.framework import markup, panes
 from isingviz.views.framework.page import Page
-from isingviz.views.framework.state import Section
+from isingviz.views.framework.sections import Section
 from isingviz.views.framework.uploads import Uploads
+from isingviz.views.pages.computing.annealer import (
+    MOST_ROUNDS_SHOWN,
+    AnnealerInputs,
+    CalibrationSettings,
+    ChipSettings,
+    RoundsSoFar,
+    compute,
+)
 
-_LARGEST = {"chimera": 16, "pegasus": 8, "zephyr": 5}
 _COLOURS = {"before": style.MISSED, "after": style.FOUND, "floor": style.INK, "true": style.FALSE}
-_GLASS = 0.3  # beta times J
-_PLAY_SECONDS = 0.9
+_PLAY_SECONDS = 0.9  # for each round
+_HISTOGRAM_REACH = 0.06  # each way from 0, in programmed units
+_UPLOAD_HELP = (
+    "Problems with their reads (dimod, bqpjson, dwisc), or one working graph to simulate."
+)
+_NOTE_ON_UNITS = (
+    "Biases are in programmed units, and the residual is beta times that. What a round sees "
+    "includes its own shot noise and the drift between calls, so the true residual is smaller."
+)
 
 
-class Chip(Options):
-    topology = param.Selector(
-        objects={kind.title(): kind for kind in _LARGEST}, doc="How the qubits are wired."
-    )
-    size = param.Integer(
-        6,
-        bounds=(2, 16),
-        softbounds=(2, 16),
-        doc="Unit cells along one side; 16 is a D-Wave 2000Q.",
-    )
-    engine = param.Selector(
-        objects=ENGINES, doc="What draws the reads. dwave-neal is a hundred times slower."
-    )
-    seed = param.Integer(1, bounds=(0, 2**32), doc="The same seed plants the same faults.")
-
-
-class Plan(Options):
-    target = param.Selector(
-        objects={"H = 0": "zero", "A spin glass": "glass"}, doc="The problem to get right."
-    )
-    reads = param.Integer(
-        20_000,
-        bounds=(400, 200_000),
-        softbounds=(500, 500_000),
-        label="Reads in a round",
-        doc="More lower the noise.",
-    )
-    rounds = param.Integer(
-        4, bounds=(1, 10), softbounds=(1, 10), doc="Each corrects by all that the earlier ones saw."
-    )
-
-
-class Showing(Options):
+class RoundSettings(Options):
     round = param.Integer(
-        10,
-        bounds=(1, 10),
-        softbounds=(1, 10),
+        MOST_ROUNDS_SHOWN,
+        bounds=(1, MOST_ROUNDS_SHOWN),
+        softbounds=(1, MOST_ROUNDS_SHOWN),
         label="Up to round",
         doc="Round 1 is the chip without corrections.",
     )
@@ -77,239 +50,219 @@ class Showing(Options):
     )
 
 
-@dataclass(frozen=True)
-class Progress:
-    """With a simulated chip, `true` has a row for each round so far: its true distance from the target."""
+class _Biases(NamedTuple):
+    """For each qubit and then each coupler, in programmed units."""
 
-    wiring: Wiring
-    calibration: Calibration | None = None
-    chip: VirtualChip | None = None
-    true: np.ndarray | None = None
+    values: np.ndarray
+    stderr: np.ndarray
 
 
 class Annealer(Page):
-    """Calibrates a virtual chip, or shows the given `calibration`. `chip` and `calibration` are current."""
+    """Calibrates a virtual chip, or shows a real calibration.
+
+    Args:
+        calibration: one to show, in place of the simulation.
+        settings: the keys of the page's URL.
+
+    Attributes:
+        chip, calibration: those that are shown. Real runs have no chip.
+    """
 
     slug = "annealer"
     title = "Annealer"
     summary = "Find and correct a chip's biases."
+    compute = staticmethod(compute)
 
     def __init__(self, calibration: Calibration | None = None, **settings: Any) -> None:
         super().__init__()
+        self._given = calibration
         self.chip: VirtualChip | None = None
-        self.calibration = self._own = calibration
-        self._showing, self._playing = Showing(), object()
-        self._uploads = Uploads("Upload runs", self._changed, multiple=True)
+        self.calibration = calibration
+        self._shown = RoundSettings()
+        self._n_clicks = 0  # on Play and Step, each of which ends an earlier Play
+        self._uploads = Uploads("Upload runs", self.recompute, multiple=True)
+
         self._before = plots.ChipPlot()
         self._after = plots.ChipPlot("distance from the target", beside=self._before)
-        self._histograms = [
-            plots.DistributionPlot("bias", kind, _COLOURS) for kind in ("qubits", "couplers")
-        ]
+        self._field_biases = plots.DistributionPlot("bias", "qubits", _COLOURS)
+        self._coupler_biases = plots.DistributionPlot("bias", "couplers", _COLOURS)
         self._history = plots.CurvePlot(
             "round", "typical residual", _COLOURS, log_x=False, height=220
         )
         self._history.figure.xaxis.ticker.min_interval = 1
-        self.score, self._notes = markup.live_text(min_height=32), markup.live_text()
+        self._notes = panes.live_text()
+        self.start(self._sections(), self._content(), settings)
 
-        showing, files = (
-            Section("Show", self._showing, display_only=True),
-            Section("Your runs", Options()),
-        )
-        showing.extras = [
-            pn.Row(
-                markup.button("Play", self._play, "Go through the rounds in turn.", "contained"),
-                markup.button("Step", self._step, "Show the next round."),
-                margin=(0, 10),
-            )
-        ]
-        files.extras = [
-            markup.text(f'<p class="caption">{_UPLOAD_HELP}</p>', margin=(0, 14)),
-            self._uploads.widget,
-            markup.text_button(
-                "Back to the simulated chip",
-                lambda _: self._uploads.forget(),
-                "Forget the uploaded files.",
-            ),
-        ]
-        simulated = [
-            Section("Calibration", Plan()),
-            Section("Simulated chip", Chip()),
-            files,
-            Section("Planted faults", Faults()),
-        ]
-        self.start(
-            [showing, *(simulated if calibration is None else [])], self._content(), settings
-        )
+    def inputs(self) -> AnnealerInputs:
+        return AnnealerInputs(self._given, self._uploads.paths)
 
     def copy(self) -> "Annealer":
-        return Annealer(self._own, **self.state.values())
+        return Annealer(self._given, **self.state.values())
+
+    def draw(self, result: RoundsSoFar) -> None:
+        self.chip = result.chip
+        self.calibration = result.calibration
+        wiring = result.wiring
+        n_rounds = 0 if result.calibration is None else result.calibration.n_rounds
+        round_shown = min(self._shown.round, n_rounds)
+        before, after = _biases(result, round_shown, reveal=self._shown.reveal)
+
+        self._before.show(wiring, before.values, before.stderr)
+        self._after.show(wiring, after.values, after.stderr)
+        histograms = (self._field_biases, self._coupler_biases)
+        for histogram, part in zip(histograms, wiring.kinds.values(), strict=True):
+            values = {"before": before.values[part], "after": after.values[part]}
+            histogram.show(values, -_HISTOGRAM_REACH, _HISTOGRAM_REACH)
+        if result.calibration is not None:
+            self._draw_history(result.calibration, round_shown, result.true_residuals)
+        self.score.text = _score(result, round_shown, before.values, after.values)
+        self._notes.text = _notes(result.calibration)
+
+    def _draw_history(
+        self, calibration: Calibration, round_shown: int, true_residuals: np.ndarray | None
+    ) -> None:
+        history = calibration.history()[:round_shown]
+        series = {"floor": history.shot_noise, "after": history.residual}
+        if self._shown.reveal and true_residuals is not None:
+            series["true"] = np.sqrt((true_residuals[:round_shown] ** 2).mean(axis=1))
+        table = pd.concat(
+            pd.DataFrame({"series": name, "x": history["round"], "y": residuals})
+            for name, residuals in series.items()
+        )
+        self._history.show_lines(table)
+        self._history.show_points(table.assign(spread=0.0))
+        self._history.frame(np.array([1, max(calibration.n_rounds, 2)]), table.y.to_numpy())
+
+    def _sections(self) -> list[Section]:
+        buttons = panes.button_row(
+            panes.button("Play", self._play, "Go through the rounds in turn.", filled=True),
+            panes.button("Step", self._step, "Show the next round."),
+        )
+        showing = Section("Show", self._shown, extras=[buttons], display_only=True)
+        if self._given is not None:
+            return [showing]
+        forget = panes.text_button(
+            "Back to the simulated chip",
+            lambda _: self._uploads.forget(),
+            "Forget the uploaded files.",
+        )
+        upload_help = panes.text(markup.caption(_UPLOAD_HELP), margin=(0, 14))
+        return [
+            showing,
+            Section("Calibration", CalibrationSettings()),
+            Section("Simulated chip", ChipSettings()),
+            Section("Your runs", extras=[upload_help, self._uploads.widget, forget]),
+            Section("Planted faults", Faults()),
+        ]
 
     def _content(self) -> list[Any]:
+        introduction = panes.introduction(
+            "Where are this annealer's biases?",
+            "Learning the Hamiltonian that a chip really samples shows its biases, and what to "
+            "program to undo them.",
+        )
         dead = markup.key(style.FALSE, "not working", "dotted")
-        both = f"{markup.key(style.MISSED, 'before')} {markup.key(style.FOUND, 'after')}"
-        floor = f"{markup.key(style.FOUND, 'seen')} {markup.key(style.INK, 'shot noise')} {markup.key(style.FALSE, 'true')}"
         maps = [
-            markup.card(
+            panes.card(
                 "Before",
                 f"What each qubit and coupler adds to its input. Ctrl and the wheel zoom. {dead}",
                 self._before.figure,
             ),
-            markup.card(
+            panes.card(
                 "After",
                 "What the round shown saw with its corrections on, on the same scale.",
                 self._after.figure,
             ),
         ]
+        stages = markup.legend({"before": style.MISSED, "after": style.FOUND})
+        curves = markup.legend({"seen": style.FOUND, "shot noise": style.INK, "true": style.FALSE})
         charts = [
-            markup.card("Field biases", both, self._histograms[0].figure),
-            markup.card("Coupler biases", both, self._histograms[1].figure),
-            markup.card("Down to the shot noise", floor, self._history.figure),
+            panes.card("Field biases", stages, self._field_biases.figure),
+            panes.card("Coupler biases", stages, self._coupler_biases.figure),
+            panes.card("Down to the shot noise", curves, self._history.figure),
         ]
-        explanation = "Learning the Hamiltonian that a chip really samples shows its biases, and what to program to undo them."
-        save = markup.download("Save the calibration", "calibration.json", self._saved)
-        title = markup.introduction("Where are this annealer's biases?", explanation)
-        return [title, self.score, markup.grid(maps, 2), markup.grid(charts, 3), self._notes, save]
+        return [
+            introduction,
+            self.score,
+            panes.grid(maps, 2),
+            panes.grid(charts, 3),
+            self._notes,
+            panes.download("Save the calibration", "calibration.json", self._calibration_file),
+        ]
 
-    def _saved(self) -> bytes:
-        return written(self.calibration.save, "calibration.json") if self.calibration else b""
+    def _calibration_file(self) -> bytes:
+        calibration = self.calibration
+        return b"" if calibration is None else written(calibration.save, "calibration.json")
 
-    def _step(self, _: object) -> None:
-        self._playing = object()
-        n_rounds = self.calibration.n_rounds if self.calibration else 1
-        self._showing.round = min(self._showing.round, n_rounds) % min(n_rounds, 10) + 1
+    def _last_round(self) -> int:
+        """That can be shown so far, or 0."""
+        if self.calibration is None:
+            return 0
+        return min(self.calibration.n_rounds, MOST_ROUNDS_SHOWN)
 
-    async def _play(self, _: object) -> None:
-        self._playing = token = object()
-        number = 0
-        while (
-            self._playing is token
-            and self.calibration
-            and number < min(self.calibration.n_rounds, 10)
-        ):
-            self._showing.round = number = number + 1
+    def _step(self, _click: object) -> None:
+        self._n_clicks += 1
+        has_next = self._shown.round < self._last_round()
+        self._shown.round = self._shown.round + 1 if has_next else 1
+
+    async def _play(self, _click: object) -> None:
+        self._n_clicks += 1
+        this_click = self._n_clicks
+        number = 1
+        while self._n_clicks == this_click and number <= self._last_round():
+            self._shown.round = number
             await asyncio.sleep(_PLAY_SECONDS)
-
-    def compute(
-        self, state: dict[str, Any], cancel: threading.Event, progress: Callable[[float], None]
-    ) -> Iterator[Progress]:
-        paths = self._uploads.paths
-        if self._own is not None or len(paths) > 1 or (paths and is_reads(read_json(paths[0]))):
-            calibration = self._own or Calibration.from_files(pair_runs(paths))
-            yield Progress(calibration.wiring, calibration)
-            return
-        if not paths and state["size"] > (most := _LARGEST[state["topology"]]):
-            raise InputError(
-                f"This page simulates {state['topology'].title()} up to size {most}; the library goes further."
-            )
-        faults = {
-            name: state[name]
-            for name in Faults.described()
-            if not paths or name not in ("dead", "idle")
-        }
-        topology = paths[0] if paths else state["topology"]
-        chip = virtual_chip(
-            topology, state["size"], engine=state["engine"], seed=state["seed"], **faults
-        )
-        wiring, target = chip.wiring, np.zeros(chip.wiring.size)
-        if state["target"] == "glass":
-            signs = np.random.default_rng(state["seed"]).choice([-1, 1], len(wiring.pairs))
-            target[wiring.n_qubits :] = (
-                signs * _GLASS / state["beta"] * np.sqrt(3 * wiring.n_qubits / len(signs))
-            )
-        wiring.drawing  # noqa: B018  (found here, off the event loop)
-        if wiring.size > 5000 or state["engine"] == "neal":
-            yield Progress(wiring, None, chip)
-        plan = {
-            "reads": state["reads"],
-            "rounds": state["rounds"],
-            "progress": progress,
-            "cancel": cancel,
-        }
-        for calibration in calibration_steps(chip, wiring.problem(target), **plan):
-            inputs = pd.DataFrame([run.input for run in calibration.runs]).groupby(
-                np.array([run.round for run in calibration.runs])
-            )
-            true = np.array(
-                [
-                    chip.effective(vector) - state["beta"] * target
-                    for vector in inputs.mean().to_numpy()
-                ]
-            )
-            yield Progress(wiring, calibration, chip, true)
-
-    def draw(self, result: Progress) -> None:
-        self.chip, self.calibration = result.chip, result.calibration
-        wiring, calibration, blank = (
-            result.wiring,
-            result.calibration,
-            np.full(result.wiring.size, np.nan),
-        )
-        before = after = before_error = after_error = blank
-        shown = 0
-        if calibration is not None:
-            shown, beta = (
-                min(self._showing.round, calibration.n_rounds),
-                calibration.beta or calibration.beta_field or np.nan,
-            )
-            before, before_error = calibration.biases, calibration.bias_stderr
-            after, after_error = (values / beta for values in calibration.residual(shown - 1))
-            if self._showing.reveal and result.chip is not None and result.true is not None:
-                before, after = result.chip.biases, result.true[shown - 1] / result.chip.betas
-                before_error = after_error = np.zeros(wiring.size)
-            self._show_history(calibration.history()[:shown], result.true, calibration.n_rounds)
-        self._before.show(wiring, before, before_error)
-        self._after.show(wiring, after, after_error)
-        for histogram, part in zip(self._histograms, wiring.kinds.values(), strict=True):
-            histogram.show({"before": before[part], "after": after[part]}, -0.06, 0.06)
-        self.score.text = _score(result, shown, before, after)
-        caveats = [("Caveat.", caveat) for caveat in calibration.caveats] if calibration else []
-        self._notes.text = markup.notes(
-            [
-                *caveats,
-                *([("Found.", " ".join(calibration.summary()))] if calibration else []),
-                _UNITS,
-            ]
-        )
-
-    def _show_history(self, history: pd.DataFrame, true: np.ndarray | None, n_rounds: int) -> None:
-        series = {"floor": history.shot_noise, "after": history.residual}
-        if self._showing.reveal and true is not None:
-            series["true"] = np.sqrt((true[: len(history)] ** 2).mean(axis=1))
-        table = pd.concat(
-            pd.DataFrame({"series": name, "x": history["round"], "y": y})
-            for name, y in series.items()
-        )
-        self._history.show_lines(table)
-        self._history.show_points(table.assign(spread=0.0))
-        self._history.frame(np.array([1, max(n_rounds, 2)]), table.y.to_numpy())
+            number += 1
 
 
-_UPLOAD_HELP = (
-    "Problems with their reads (dimod, bqpjson, dwisc), or one working graph to simulate."
-)
-_UNITS = (
-    "Units.",
-    "Biases are in programmed units, and the residual is beta times that. What a round sees includes its own shot "
-    "noise and the drift between calls, so the true residual is smaller.",
-)
+def _biases(result: RoundsSoFar, round_shown: int, *, reveal: bool) -> tuple[_Biases, _Biases]:
+    """Before any correction, and in the round shown: as measured, or as planted."""
+    calibration = result.calibration
+    if calibration is None:
+        unknown = np.full(result.wiring.size, np.nan)
+        return _Biases(unknown, unknown), _Biases(unknown, unknown)
+    if reveal and result.chip is not None and result.true_residuals is not None:
+        no_error = np.zeros(result.wiring.size)
+        left = result.true_residuals[round_shown - 1] / result.chip.betas
+        return _Biases(result.chip.biases, no_error), _Biases(left, no_error)
+    beta = calibration.beta or calibration.beta_field or np.nan
+    residual, stderr = calibration.residual(round_shown - 1)
+    before = _Biases(calibration.biases, calibration.bias_stderr)
+    return before, _Biases(residual / beta, stderr / beta)
 
 
-def _score(result: Progress, shown: int, before: np.ndarray, after: np.ndarray) -> str:
-    calibration, kind = result.calibration, "simulated " * (result.chip is not None)
-    size = f"{result.wiring.n_qubits:,} {kind}qubits, {calibration.n_reads if calibration else 0:,} reads"
+def _score(result: RoundsSoFar, round_shown: int, before: np.ndarray, after: np.ndarray) -> str:
     items = []
+    n_reads = 0
+    if result.calibration is not None:
+        items.extend(_beta_tiles(result.calibration))
+        n_reads = result.calibration.n_reads
+    if np.isfinite(before).any() and np.isfinite(after).any():
+        items.append(markup.tile(f"{_typical(before):.4f}", "bias before"))
+        items.append(markup.tile(f"{_typical(after):.4f}", f"in round {round_shown}", style.FOUND))
+    qubits = "qubits" if result.chip is None else "simulated qubits"
+    items.append(markup.quiet_remark(f"{result.wiring.n_qubits:,} {qubits}, {n_reads:,} reads"))
+    return markup.tiles(items)
+
+
+def _beta_tiles(calibration: Calibration) -> list[str]:
+    items = []
+    for kind, response in reversed(calibration.responses.items()):
+        if response.beta:
+            items.append(markup.tile(f"{response.beta:.2f}", f"β of the {kind}"))
+        else:
+            items.append(markup.tile("?", f"β of the {kind}: not identifiable"))
+    return items
+
+
+def _typical(biases: np.ndarray) -> float:
+    """The root mean square of those that are known."""
+    return float(np.sqrt(np.nanmean(biases**2)))
+
+
+def _notes(calibration: Calibration | None) -> str:
+    notes = []
     if calibration is not None:
-        for label, response in reversed(calibration.responses.items()):
-            value = f"{response.beta:.2f}" if response.beta else "?"
-            items.append(
-                markup.tile(
-                    value, f"β of the {label}{'' if response.beta else ': not identifiable'}"
-                )
-            )
-        if np.isfinite(before).any() and np.isfinite(after).any():
-            first, last = (np.sqrt(np.nanmean(values**2)) for values in (before, after))
-            items += [
-                markup.tile(f"{first:.4f}", "bias before"),
-                markup.tile(f"{last:.4f}", f"in round {shown}", style.FOUND),
-            ]
-    return markup.tiles([*items, f'<span class="quiet">{size}</span>'])
+        notes.extend(markup.caveat_notes(calibration.caveats))
+        notes.append(("Found.", " ".join(calibration.summary())))
+    return markup.notes([*notes, ("Units.", _NOTE_ON_UNITS)])

@@ -1,22 +1,20 @@
 """The Diagnosis page: is the chip a thermal sampler of what was programmed?"""
 
-import threading
-from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import param
 
 from isingviz import annealer, plots
 from isingviz.annealer.diagnosis.fluctuation import BLIND_SPOT
 from isingviz.annealer.simulation.chip import schedule
 from isingviz.plots import style
-from isingviz.views.framework import markup
+from isingviz.views.framework import markup, panes
 from isingviz.views.framework.page import Page
-from isingviz.views.framework.state import Section
+from isingviz.views.framework.sections import Section
+from isingviz.views.pages.computing.diagnosis import PlantedFaultSettings, compute
 
+# The colour of each series in each plot.
 _TIMES = {"5 sweeps": style.POSITIVE, "20 sweeps": style.FOUND, "100 sweeps": style.NEGATIVE}
 _FIELDS = {"without fields": style.FOUND, "with fields": style.POSITIVE}
 _SCHEDULE = {"A, the transverse field": style.NEGATIVE, "B, the problem": style.POSITIVE}
@@ -28,207 +26,240 @@ _DATES = {
 _KINDS = {"couplers": style.FOUND, "fields": style.POSITIVE}
 _GUIDE = {"guide": style.INK}
 
-
-class Planted(annealer.Faults):
-    seed = param.Integer(1, bounds=(0, 2**32), doc="The same seed plants the same faults.")
+_HEIGHT = 230  # pixels
+_FROZEN_SHARE = (0.8, 1)  # of the schematic anneal
+_LARGEST_SCALE = 0.04  # of the input, to which the fluctuation test's guide is drawn
+# The histogram of beta runs between these multiples of the lower and the higher typical beta.
+_BELOW_BETA = 0.6
+_ABOVE_BETA = 1.25
+_BETA_BINS = 40
 
 
 class Diagnosis(Page):
-    """Five experiments on a simulated C4. `results` holds those that have finished, by name."""
+    """Five experiments on a simulated C4.
+
+    Args:
+        settings: the keys of the page's URL.
+
+    Attributes:
+        results: of the experiments that have ended: "ring", "fluctuations", "days", "freeze_out"
+            and "spurious".
+    """
 
     slug = "diagnosis"
     title = "Diagnosis"
     summary = "Test whether a chip is thermal."
+    compute = staticmethod(compute)
 
     def __init__(self, **settings: Any) -> None:
         super().__init__()
         self.results: dict[str, Any] = {}
-        linear = partial(plots.CurvePlot, log_x=False, log_y=False, height=230)
-        self._freezing = linear("programmed coupling", "effective β", _TIMES)
-        self._fluctuations = linear(
+        self._freeze_out = _linear_plot("programmed coupling", "effective β", _TIMES)
+        self._fluctuations = _linear_plot(
             "scale of the input", "response over variance", _FIELDS | _GUIDE
         )
-        self._spurious = linear(
+        self._spurious = _linear_plot(
             "β times the sum of J J'", "spurious coupling", {"mean": style.FOUND} | _GUIDE
         )
-        self._dates = linear("bias on the first day", "bias on the second", _DATES | _GUIDE)
-        self._betas = plots.DistributionPlot("effective β", "qubits", _KINDS, height=230)
-        picture, progress = (
-            linear("share of the anneal done", "strength", _SCHEDULE),
-            np.linspace(0, 1, 40),
+        self._dates = _linear_plot("bias on the first day", "bias on the second", _DATES | _GUIDE)
+        self._betas = plots.DistributionPlot("effective β", "qubits", _KINDS, height=_HEIGHT)
+        self._notes = panes.live_text()
+        self.start([Section("Planted faults", PlantedFaultSettings())], self._content(), settings)
+
+    def draw(self, result: dict[str, Any]) -> None:
+        """The plot of an experiment that has not ended is emptied."""
+        self.results = result
+        ring = result["ring"]
+        tests = result.get("fluctuations")
+        days = result.get("days")
+        dates = None if days is None else annealer.compare_dates(*days)
+        spurious = result.get("spurious")
+        if spurious is not None and spurious.susceptibility is None:
+            spurious = None
+
+        self._draw_fluctuations(tests)
+        self._draw_betas(days, ring.beta)
+        self._draw_dates(dates)
+        self._draw_freeze_out(result.get("freeze_out"))
+        self._draw_spurious(spurious, ring.beta)
+        self.score.text = _score(ring, spurious)
+        self._notes.text = _notes(tests, dates, spurious)
+
+    def _draw_fluctuations(self, tests: dict[str, Any] | None) -> None:
+        if tests is None:
+            _empty(self._fluctuations)
+            return
+        points = pd.concat(
+            _series(name, test.table["scale"], test.table["ratio"], test.table["stderr"])
+            for name, test in tests.items()
         )
-        picture.show_lines(
-            pd.concat(
-                _series(name, progress, y)
-                for name, y in zip(_SCHEDULE, schedule(progress), strict=True)
-            )
+        _show(self._fluctuations, points, _series("guide", [0, _LARGEST_SCALE], [1, 1]))
+
+    def _draw_betas(self, days: list[annealer.Calibration] | None, ring_beta: float) -> None:
+        if days is None:
+            values = dict.fromkeys(_KINDS, np.empty(0))
+            low = 0.0
+            high = _ABOVE_BETA * ring_beta
+        else:
+            by_qubit = days[0].beta_by_qubit()
+            values = {
+                "couplers": by_qubit.beta.to_numpy(),
+                "fields": by_qubit.beta_field.to_numpy(),
+            }
+            low = _BELOW_BETA * min(days[0].beta_field or 0, ring_beta)
+            high = _ABOVE_BETA * max(ring_beta, by_qubit.beta_field.median())
+        self._betas.show(values, low, high, n_bins=_BETA_BINS)
+
+    def _draw_dates(self, dates: Any) -> None:
+        if dates is None:
+            _empty(self._dates)
+            return
+        terms = dates.terms
+        kinds = np.select([terms.drifted, terms.persists], ["drifted", "persists"], "neither")
+        points = _series(kinds, terms["first"], terms["second"])
+        ends = [terms["first"].min(), terms["first"].max()]
+        _show(self._dates, points, _series("guide", ends, ends))
+
+    def _draw_freeze_out(self, table: pd.DataFrame | None) -> None:
+        if table is None:
+            _empty(self._freeze_out)
+            return
+        names = [f"{time} sweeps" for time in table.annealing_time]
+        points = _series(names, table.coupling, table.beta, table.stderr)
+        _show(self._freeze_out, points, lines=points)
+
+    def _draw_spurious(self, spurious: Any, ring_beta: float) -> None:
+        if spurious is None:
+            _empty(self._spurious)
+            return
+        pairs = spurious.pairs[~spurious.pairs.significant]
+        paths = ring_beta * pairs.paths.round(6)  # so that sums equal but for rounding are grouped
+        means = pairs.groupby(paths).effective.agg(["mean", "sem"]).dropna()
+        points = _series("mean", means.index, means["mean"], means["sem"])
+        line = _series("guide", means.index, spurious.susceptibility * means.index)
+        _show(self._spurious, points, line)
+
+    def _content(self) -> list[Any]:
+        introduction = panes.introduction(
+            "Does the chip sample what was programmed?",
+            "Experiments on a simulated chip of 128 qubits. Change a planted fault, and see which "
+            "one notices.",
         )
-        picture.frame(progress, progress)
-        picture.mark(shaded=(0.8, 1))
-        self.score, self._notes = markup.live_text(min_height=32), markup.live_text()
-        cards: list[tuple[str, str, Any]] = [
-            (
+        cards = [
+            panes.card(
                 "Freeze-out",
-                f"Strong couplings and short anneals stop sooner, and look hotter. {_keys(_TIMES)}",
-                self._freezing,
+                "Strong couplings and short anneals stop sooner, and look hotter. "
+                + markup.legend(_TIMES),
+                self._freeze_out.figure,
             ),
-            (
+            panes.card(
                 "A schematic anneal",
-                f"The state freezes (shaded) before B is at full strength. {_keys(_SCHEDULE)}",
-                picture,
+                "The state freezes (shaded) before B is at full strength. "
+                + markup.legend(_SCHEDULE),
+                _schedule_plot().figure,
             ),
-            (
+            panes.card(
                 "The fluctuation test",
-                f"On a checkerboard. At one temperature, the ratio is 1. {_keys(_FIELDS)}",
-                self._fluctuations,
+                f"On a checkerboard. At one temperature, the ratio is 1. {markup.legend(_FIELDS)}",
+                self._fluctuations.figure,
             ),
-            (
+            panes.card(
                 "Neighbours of neighbours",
                 "Pairs with no coupler, grouped by the paths between them. The slope is χ.",
-                self._spurious,
+                self._spurious.figure,
             ),
-            (
+            panes.card(
                 "β by qubit",
-                f"Fields and couplers need not share a temperature. {_keys(_KINDS)}",
-                self._betas,
+                f"Fields and couplers need not share a temperature. {markup.legend(_KINDS)}",
+                self._betas.figure,
             ),
-            ("Two dates", f"Each point is a qubit or a coupler. {_keys(_DATES)}", self._dates),
-        ]
-        explanation = "Experiments on a simulated chip of 128 qubits. Change a planted fault, and see which one notices."
-        title = markup.introduction("Does the chip sample what was programmed?", explanation)
-        grid = markup.grid(
-            (markup.card(name, caption, plot.figure) for name, caption, plot in cards), 3
-        )
-        self.start(
-            [Section("Planted faults", Planted())], [title, self.score, grid, self._notes], settings
-        )
-
-    def compute(
-        self, state: dict[str, Any], cancel: threading.Event, progress: Callable[[float], None]
-    ) -> Iterator[dict[str, Any]]:
-        chip = annealer.virtual_chip("chimera", 4, **state)
-        boards = {
-            name: annealer.checkerboard(chip, fields=name == "with fields") for name in _FIELDS
-        }
-        experiments: dict[str, Callable[..., Any]] = {
-            "ring": partial(annealer.ring_experiment, chip),
-            "fluctuations": lambda cancel: {
-                name: annealer.fluctuation_test(chip, board, cancel=cancel)
-                for name, board in boards.items()
-            },
-            "days": lambda cancel: [
-                annealer.calibrate(chip.on_day(day), reads=40_000, rounds=1, cancel=cancel)
-                for day in (0, 1)
-            ],
-            "freeze_out": partial(
-                annealer.freeze_out,
-                annealer.virtual_chip("chimera", 4, engine="neal", **state),
-                reads=2000,
-            ),
-            "spurious": partial(annealer.spurious_terms, chip, reads=200_000),
-        }
-        results: dict[str, Any] = {}
-        for name, experiment in experiments.items():
-            results = results | {name: experiment(cancel=cancel)}
-            progress(len(results) / len(experiments))
-            yield results
-            if name == "ring" and self.is_superseded(cancel):
-                return
-
-    def draw(self, results: dict[str, Any]) -> None:
-        self.results, ring = results, results["ring"]
-        items = [
-            markup.tile(
-                f"{ring.beta:.2f}",
-                f"± {ring.stderr:.2f}: β of a 22-qubit ring, from +J and -J",
-                style.FOUND,
-            ),
-            markup.tile(
-                f"{ring.apparent_beta:.2f}",
-                f"± {ring.apparent_stderr:.2f} from one input, biases mixed in",
+            panes.card(
+                "Two dates",
+                f"Each point is a qubit or a coupler. {markup.legend(_DATES)}",
+                self._dates.figure,
             ),
         ]
-        notes = [("Blind spot.", BLIND_SPOT)]
-        tables: dict[Any, tuple[pd.DataFrame, pd.DataFrame]] = {}
-        if tests := results.get("fluctuations"):
-            points = pd.concat(
-                _series(name, *test.table[["scale", "ratio", "stderr"]].to_numpy().T)
-                for name, test in tests.items()
-            )
-            tables[self._fluctuations] = points, _series("guide", [0, 0.04], [1, 1])
-            verdicts = (
-                f"{'passed' if test.passed else 'failed'} {name} (p = {test.p_value:.2g})"
-                for name, test in tests.items()
-            )
-            notes.insert(0, ("Fluctuation test.", f"It {' and '.join(verdicts)}."))
-        days = results.get("days")
-        by_qubit = days[0].beta_by_qubit() if days else pd.DataFrame({"beta": [], "beta_field": []})
-        values = {"couplers": by_qubit.beta.to_numpy(), "fields": by_qubit.beta_field.to_numpy()}
-        self._betas.show(
-            values,
-            0.6 * min(days[0].beta_field or 0, ring.beta) if days else 0,
-            1.25 * max(ring.beta, by_qubit.beta_field.median()),
-            40,
-        )
-        if days:
-            dates = annealer.compare_dates(*days)
-            terms = dates.terms
-            kinds = np.select([terms.drifted, terms.persists], ["drifted", "persists"], "neither")
-            ends = [terms["first"].min(), terms["first"].max()]
-            tables[self._dates] = (
-                _series(kinds, terms["first"], terms.second),
-                _series("guide", ends, ends),
-            )
-            sizes = (
-                f"{kind}s keep {row.persistent:.4f} and change by {row.drifts:.4f}"
-                for kind, row in dates.sizes.iterrows()
-            )
-            notes.append(("Two dates.", f"Of their biases, {'; '.join(sizes)}."))
-        if (table := results.get("freeze_out")) is not None:
-            points = _series(
-                [f"{time} sweeps" for time in table.annealing_time],
-                table.coupling,
-                table.beta,
-                table.stderr,
-            )
-            tables[self._freezing] = points, points
-        if (spurious := results.get("spurious")) and spurious.susceptibility is not None:
-            groups = spurious.pairs[~spurious.pairs.significant].groupby(
-                ring.beta * spurious.pairs.paths.round(6)
-            )
-            means = groups.effective.agg(["mean", "sem"]).dropna()
-            line = _series("guide", means.index, spurious.susceptibility * means.index)
-            tables[self._spurious] = _series("mean", means.index, means["mean"], means["sem"]), line
-            items.append(
-                markup.tile(
-                    f"{spurious.susceptibility:.3f}", f"± {spurious.susceptibility_stderr:.3f}: χ"
-                )
-            )
-            counts = f"{spurious.pairs.significant.sum()} pairs and {spurious.triples.significant.sum()} triples"
-            notes.append(
-                (
-                    "Idle qubits.",
-                    f"{counts} stand out on their own, as the neighbours of an unread qubit do.",
-                )
-            )
-        for plot in (self._fluctuations, self._dates, self._freezing, self._spurious):
-            points, lines = tables.get(plot, (None, _series("guide", [], [])))
-            plot.show_points(points)
-            plot.show_lines(lines)
-            if points is not None and points.y.notna().any():
-                reach = [points.y - 2 * points.spread, points.y + 2 * points.spread, lines.y]
-                plot.frame(np.append(points.x, lines.x), np.concatenate(reach))
-        self.score.text, self._notes.text = markup.tiles(items), markup.notes(notes)
+        return [introduction, self.score, panes.grid(cards, 3), self._notes]
 
 
-def _series(name: Any, x: Any, y: Any, spread: Any = 0.0) -> pd.DataFrame:
+def _linear_plot(x_label: str, y_label: str, colours: dict[str, str]) -> plots.CurvePlot:
+    return plots.CurvePlot(x_label, y_label, colours, log_x=False, log_y=False, height=_HEIGHT)
+
+
+def _schedule_plot() -> plots.CurvePlot:
+    plot = _linear_plot("share of the anneal done", "strength", _SCHEDULE)
+    shares = np.linspace(0, 1, 40)
+    curves = zip(_SCHEDULE, schedule(shares), strict=True)
+    plot.show_lines(pd.concat(_series(name, shares, strengths) for name, strengths in curves))
+    plot.frame(shares, shares)
+    plot.mark(shaded=_FROZEN_SHARE)
+    return plot
+
+
+def _series(names: Any, x: Any, y: Any, stderr: Any = 0.0) -> pd.DataFrame:
+    """A table for `CurvePlot`. `names` and `stderr` are one for all points, or one for each."""
     columns = {
         "x": np.asarray(x, float),
         "y": np.asarray(y, float),
-        "spread": np.broadcast_to(spread, len(x)),
+        "spread": np.broadcast_to(stderr, len(x)),
     }
-    return pd.DataFrame(columns).assign(series=name)
+    return pd.DataFrame(columns).assign(series=names)
 
 
-def _keys(colours: dict[str, str]) -> str:
-    return " ".join(markup.key(colour, name) for name, colour in colours.items())
+def _show(plot: plots.CurvePlot, points: pd.DataFrame, lines: pd.DataFrame) -> None:
+    plot.show_points(points)
+    plot.show_lines(lines)
+    if points.y.notna().any():
+        heights = [points.y - 2 * points.spread, points.y + 2 * points.spread, lines.y]
+        plot.frame(np.append(points.x, lines.x), np.concatenate(heights))
+
+
+def _empty(plot: plots.CurvePlot) -> None:
+    plot.show_points(None)
+    plot.show_lines(_series("guide", [], []))
+
+
+def _score(ring: Any, spurious: Any) -> str:
+    items = [
+        markup.tile(
+            f"{ring.beta:.2f}",
+            f"± {ring.stderr:.2f}: β of a 22-qubit ring, from +J and -J",
+            style.FOUND,
+        ),
+        markup.tile(
+            f"{ring.apparent_beta:.2f}",
+            f"± {ring.apparent_stderr:.2f} from one input, biases mixed in",
+        ),
+    ]
+    if spurious is not None:
+        meaning = f"± {spurious.susceptibility_stderr:.3f}: χ"
+        items.append(markup.tile(f"{spurious.susceptibility:.3f}", meaning))
+    return markup.tiles(items)
+
+
+def _notes(tests: dict[str, Any] | None, dates: Any, spurious: Any) -> str:
+    notes = []
+    if tests is not None:
+        verdicts = " and ".join(_verdict(name, test) for name, test in tests.items())
+        notes.append(("Fluctuation test.", f"It {verdicts}."))
+    notes.append(("Blind spot.", BLIND_SPOT))
+    if dates is not None:
+        sizes = "; ".join(
+            f"{kind}s keep {row.persistent:.4f} and change by {row.drifts:.4f}"
+            for kind, row in dates.sizes.iterrows()
+        )
+        notes.append(("Two dates.", f"Of their biases, {sizes}."))
+    if spurious is not None:
+        n_pairs = spurious.pairs.significant.sum()
+        n_triples = spurious.triples.significant.sum()
+        sentence = (
+            f"{n_pairs} pairs and {n_triples} triples stand out on their own, as the neighbours of "
+            "an unread qubit do."
+        )
+        notes.append(("Idle qubits.", sentence))
+    return markup.notes(notes)
+
+
+def _verdict(name: str, test: Any) -> str:
+    outcome = "passed" if test.passed else "failed"
+    return f"{outcome} {name} (p = {test.p_value:.2g})"

@@ -1,107 +1,71 @@
 """The Methods page: which inverse method works where?"""
 
-import threading
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import param
 
 from isingviz import plots
-from isingviz.base.options import Options, whole_numbers
 from isingviz.core.model import Model
-from isingviz.core.recovery import recovery
+from isingviz.core.recovery import Recovery, recovery
 from isingviz.core.variable import binary_variables
 from isingviz.inference.method import METHODS
-from isingviz.models.layouts import layout_of
-from isingviz.models.recipe import FAMILIES, Recipe
 from isingviz.plots import style
-from isingviz.studies import penalty_path, race
-from isingviz.studies.contest import judge, observe
-from isingviz.views.framework import markup
+from isingviz.views.framework import markup, panes
 from isingviz.views.framework.page import Page
-from isingviz.views.framework.runner import LastResult
-from isingviz.views.framework.state import Section
+from isingviz.views.framework.sections import Section, method_titles
+from isingviz.views.pages.computing.methods import (
+    CURVE_BETAS,
+    CURVE_SAMPLE_COUNTS,
+    QUICK_METHODS,
+    HiddenSpins,
+    HidingSettings,
+    PathSettings,
+    PenaltyPaths,
+    RaceSettings,
+    RaceTable,
+    compute,
+)
 
-# Quick enough to follow a slider, and to be run at every point of a curve.
-_QUICK = ["auto", "rple", "rise", "mean-field", "tap", "sessak-monasson", "bethe"]
-_COLOURS = dict(zip(_QUICK, [style.SERIES[k] for k in (0, 2, 6, 1, 8, 4, 7)], strict=True))
-_BETAS, _SIZES = np.linspace(0.25, 2.5, 10), np.geomspace(100, 10**6, 9).round().astype(int)
-_PENALTIES = np.geomspace(0.01, 100, 25)
-_PAIRWISE = {title: family for title, family in FAMILIES.items() if family != "triples"}
-_LEAST_DRAWN = 0.01
-
-
-class Track(Recipe):
-    family = param.Selector(default="lattice", objects=_PAIRWISE)
-    size = param.Integer(16, bounds=(4, 20), softbounds=(4, 20))
-    field = param.Number(0.5)
-    beta = param.Number(1.25)
-    glass = param.Boolean(True)
-    n_samples = param.Integer(
-        5000,
-        bounds=(20, 10**6),
-        softbounds=(100, 10**6),
-        label="Samples",
-        doc="Every method gets these same samples.",
-    )
-
-
-class Hiding(Options):
-    hide = param.Boolean(
-        False, label="Hide spins", doc="Leave some spins out of the samples, as if never measured."
-    )
-    hidden = param.String(
-        "5", label="Which", doc="Their numbers. Clicking a spin of the full model changes these."
-    )
-
-
-class Path(Options):
-    path = param.Selector(
-        objects={METHODS[key].title: key for key in ("rple", "rise", "logrise")},
-        label="Method",
-        doc="Whose couplings to follow as the penalty grows.",
-    )
-
-
-@dataclass(frozen=True)
-class Networks:
-    full: Model
-    effective: Model
-    found: Model
-    layout: np.ndarray
-    hidden: list[int]
-
-
-@dataclass(frozen=True)
-class Standings:
-    table: pd.DataFrame
-    beta: float
-    n_samples: int
-
-
-@dataclass(frozen=True)
-class Paths:
-    table: pd.DataFrame
-    truth: Model
-    method: str
+_QUICK_COLOURS = {
+    key: style.SERIES[position]
+    for key, position in zip(QUICK_METHODS, (0, 2, 6, 1, 8, 4, 7), strict=True)
+}
+_OTHER_COLOUR = "#a9aeb6"
+_CURVE_HEIGHT = 240  # pixels
+_WEAKEST_DRAWN = 0.01  # a hidden spin leaves faint couplings between all the rest
+_LEAST_SCALE = 0.5  # the least strength that gets the widest line
+_LABELLED_SHRINKAGE = 0.88  # by which `NetworkPlot` shrinks a layout to make room for names
 
 
 class Methods(Page):
-    """`model` is the present model, and `table` has a row for each method at each point so far."""
+    """Every method on the same samples.
+
+    Args:
+        settings: the keys of the page's URL.
+
+    Attributes:
+        model: the one that is shown.
+        table: a row for each method at each point so far.
+    """
 
     slug = "methods"
     title = "Methods"
     summary = "All methods race on the same samples."
+    compute = staticmethod(compute)
 
     def __init__(self, **settings: Any) -> None:
         super().__init__()
         self.model: Model | None = None
         self.table: pd.DataFrame | None = None
-        self._layouts, self._hiding, self._layout = LastResult(), Hiding(), np.empty((0, 2))
-        colours = {method.title: _COLOURS.get(key, "#a9aeb6") for key, method in METHODS.items()}
+        self._titles = method_titles(METHODS)
+        self._hiding = HidingSettings()
+        self._hidden_spins: HiddenSpins | None = None
+
+        colours = {
+            title: _QUICK_COLOURS.get(key, _OTHER_COLOUR) for key, title in self._titles.items()
+        }
         self._errors = plots.BarPlot(
             colours, "error of the couplings", (0.001, 10), lambda error: f"{error:.1%}"
         )
@@ -109,166 +73,160 @@ class Methods(Page):
             colours, "seconds", (1e-4, 10), lambda seconds: f"{1000 * seconds:,.1f} ms"
         )
         self._by_beta = plots.CurvePlot(
-            "inverse temperature β", "error", _COLOURS, log_x=False, height=240
+            "inverse temperature β", "error", _QUICK_COLOURS, log_x=False, height=_CURVE_HEIGHT
         )
-        self._by_samples = plots.CurvePlot("samples", "error", _COLOURS, height=240)
-        self._by_beta.frame(_BETAS, np.array([0.02, 5]))
-        self._by_samples.frame(_SIZES, np.array([0.002, 5]))
-        self._path, self._networks = plots.PathPlot(240), [plots.NetworkPlot() for _ in range(3)]
-        self._networks[0].figure.on_event("tap", lambda event: self._toggle_near(event.x, event.y))
-        self._notes = markup.live_text()
-        edges = f"{markup.key(style.FOUND, 'true edges')} {markup.key(style.MISSED, 'other pairs')}"
-        podium = [
-            (
-                "Error",
-                "The distance of all inferred couplings from the truth, as a share of its size.",
-                self._errors,
-            ),
-            (
-                "Time",
-                "Each with its default options, on one core. The closed form alone is told the graph.",
-                self._times,
-            ),
-        ]
-        cards: list[tuple[str, str, Any]] = [
-            (
-                "Mean field breaks in the cold",
-                "Its bias grows with the couplings. Screening has none.",
-                self._by_beta,
-            ),
-            (
-                "More samples cannot cure bias",
-                "A consistent method keeps falling, and the rest level off.",
-                self._by_samples,
-            ),
-            (
-                "The penalty path",
-                f"Noise dies first. The dotted line is the default. {edges}",
-                self._path,
-            ),
-            (
-                "The full model",
-                "Click a spin to hide it, or to show it again. Hidden spins are ringed.",
-                self._networks[0],
-            ),
-            (
-                "What hidden spins leave behind",
-                "The exact model of the rest: their neighbours gain couplings, and larger terms (squares).",
-                self._networks[1],
-            ),
-            (
-                "What the data prove",
-                "Auto with order 3, from the samples of the visible spins alone.",
-                self._networks[2],
-            ),
-        ]
-        legend = [markup.key(colour, METHODS[key].title) for key, colour in _COLOURS.items()]
-        content = [
-            markup.introduction(
-                "Which method works where?", "Every method races on the same simulated samples."
-            ),
-            markup.grid(
-                (markup.card(title, caption, plot.figure) for title, caption, plot in podium), 2
-            ),
-            markup.text(markup.tiles(legend, role="group")),
-            markup.grid(
-                (markup.card(title, caption, plot.figure) for title, caption, plot in cards), 3
-            ),
-            self._notes,
-        ]
+        self._by_beta.frame(CURVE_BETAS, np.array([0.02, 5]))
+        self._by_samples = plots.CurvePlot("samples", "error", _QUICK_COLOURS, height=_CURVE_HEIGHT)
+        self._by_samples.frame(CURVE_SAMPLE_COUNTS, np.array([0.002, 5]))
+        self._paths = plots.PathPlot(height=_CURVE_HEIGHT)
+        self._full = plots.NetworkPlot()
+        self._full.figure.on_event("tap", self._toggle_nearest_spin)
+        self._exact = plots.NetworkPlot()
+        self._found = plots.NetworkPlot()
+        self._notes = panes.live_text()
+
         sections = [
-            Section("Simulated model", Track()),
+            Section("Simulated model", RaceSettings()),
             Section("Hidden spins", self._hiding),
-            Section("Penalty path", Path()),
+            Section("Penalty path", PathSettings()),
         ]
-        self.start(sections, content, settings)
+        self.start(sections, self._content(), settings)
 
-    def _toggle_near(self, x: float, y: float) -> None:
-        spin = int(np.linalg.norm(self._layout - [x, y], axis=1).argmin())
-        hidden = set(self._hidden if self._hiding.hide else ()) ^ {spin}
-        self._hiding.param.update(hide=bool(hidden), hidden=", ".join(map(str, sorted(hidden))))
+    def inputs(self) -> tuple[str, ...]:
+        """The methods that have a bar. A notebook may define more after the page is built."""
+        return tuple(self._titles)
 
-    def compute(
-        self, state: dict[str, Any], cancel: threading.Event, progress: Callable[[float], None]
-    ) -> Iterator[Any]:
-        beta, n_samples, seed = state["beta"], state["n_samples"], state["seed"]
-        unit = Recipe(**{name: state[name] for name in Recipe.described()} | {"beta": 1.0}).build()
-        hidden = whole_numbers("hidden", state["hidden"]) if state["hide"] else []
-        rows: list[dict[str, Any]] = []
-
-        def standings(methods: list[str], *points: tuple[float, int]) -> Standings:
-            rows.extend(race(unit, methods, points, seed=seed, hidden=hidden, cancel=cancel))
-            progress(len(rows) / (len(METHODS) + len(_QUICK) * (len(_BETAS) + len(_SIZES))))
-            return Standings(pd.DataFrame(rows), beta, n_samples)
-
-        yield standings(_QUICK, (beta, n_samples))
-        if self.is_superseded(cancel):
-            return
-        model = unit.with_values(beta * unit.values)
-        samples, truth = observe(model, n_samples, seed, hidden)
-        layout = self._layouts.get(
-            (state["family"], state["size"], seed), lambda: layout_of(unit.network())
-        )
-        fit = judge(samples, truth, "auto", order=3, cancel=cancel).fit
-        yield Networks(
-            model, truth, fit.model if fit else Model({}, names=truth.names), layout, hidden
-        )
-        yield Paths(penalty_path(samples, state["path"], _PENALTIES, cancel), truth, state["path"])
-        yield standings(_QUICK, *((one_beta, n_samples) for one_beta in _BETAS if one_beta != beta))
-        yield standings(_QUICK, *((beta, size) for size in _SIZES if size != n_samples))
-        for method in reversed(METHODS):
-            if method not in _QUICK:
-                yield standings([method], (beta, n_samples))
-
-    def draw(self, result: Networks | Standings | Paths) -> None:
-        if isinstance(result, Standings):
-            self._draw_standings(result)
-        elif isinstance(result, Networks):
+    def draw(self, result: RaceTable | HiddenSpins | PenaltyPaths) -> None:
+        if isinstance(result, RaceTable):
+            self._draw_race(result)
+        elif isinstance(result, HiddenSpins):
             self._draw_networks(result)
         else:
-            is_edge = (
-                np.abs(result.truth.J[np.triu_indices(result.truth.n_spins, 1)]) > _LEAST_DRAWN
-            )
-            self._path.show(
-                result.table,
-                is_edge,
-                result.truth.names,
-                METHODS[result.method].param.penalty.default,
-            )
+            self._draw_paths(result)
 
-    def _draw_standings(self, standings: Standings) -> None:
-        self.table = table = standings.table
-        here = table[(table.beta == standings.beta) & (table.n_samples == standings.n_samples)]
-        titles = [METHODS[key].title for key in here.method]
+    def _draw_race(self, result: RaceTable) -> None:
+        table = result.table
+        self.table = table
+        at_beta = table.beta == result.beta
+        at_n_samples = table.n_samples == result.n_samples
+        is_quick = table.method.isin(QUICK_METHODS)
+
+        here = table[at_beta & at_n_samples]
+        titles = [self._titles[key] for key in here.method]
         self._errors.show(dict(zip(titles, here.error, strict=True)))
         self._times.show(dict(zip(titles, here.seconds, strict=True)))
-        for plot, varies, held in (
-            (self._by_beta, "beta", "n_samples"),
-            (self._by_samples, "n_samples", "beta"),
-        ):
-            rows = table[(table[held] == getattr(standings, held)) & table.method.isin(_QUICK)]
-            plot.show_lines(
-                pd.DataFrame({"series": rows.method, "x": rows[varies], "y": rows.error})
-            )
-            plot.mark(current=getattr(standings, varies))
-        refusals = [
+        self._by_beta.show_lines(_error_curves(table[is_quick & at_n_samples], "beta"))
+        self._by_beta.mark(current=result.beta)
+        self._by_samples.show_lines(_error_curves(table[is_quick & at_beta], "n_samples"))
+        self._by_samples.mark(current=result.n_samples)
+
+        notes = [
             (f"{title} gave no fit.", problem)
             for title, problem in zip(titles, here.problem, strict=True)
             if problem
         ]
-        self._notes.text = markup.notes([*refusals, *map(markup.method_note, METHODS.values())])
+        notes.extend(markup.method_note(METHODS[key]) for key in self._titles)
+        self._notes.text = markup.notes(notes)
 
-    def _draw_networks(self, result: Networks) -> None:
-        self.model, self._layout, self._hidden = result.full, 0.88 * result.layout, result.hidden
-        scale = style.round_up(np.abs(result.full.J).max(initial=0.5))
-        visible = np.delete(result.layout, result.hidden, axis=0)
-        for plot, model, layout in zip(
-            self._networks,
-            (result.full, result.effective, result.found),
-            (result.layout, visible, visible),
-            strict=True,
-        ):
-            drawn = model.with_terms(np.abs(model.values) > _LEAST_DRAWN)
-            network = replace(drawn.network(), variables=binary_variables(map(str, model.names)))
-            plot.show(recovery(network), layout, scale)
-        self._networks[0].ring(result.hidden)
+    def _draw_networks(self, result: HiddenSpins) -> None:
+        self.model = result.full
+        self._hidden_spins = result
+        strengths = result.full.network().strength
+        scale = style.round_up(np.abs(strengths).max(initial=_LEAST_SCALE))
+        visible_layout = np.delete(result.layout, result.hidden, axis=0)
+        self._full.show(_with_numbered_spins(result.full), result.layout, scale)
+        self._exact.show(_with_numbered_spins(result.exact), visible_layout, scale)
+        self._found.show(_with_numbered_spins(result.found), visible_layout, scale)
+        self._full.ring(result.hidden)
+
+    def _draw_paths(self, result: PenaltyPaths) -> None:
+        pairs = np.array(result.table.columns.tolist(), int).reshape(-1, 2)
+        is_edge = np.abs(result.truth.network().strength_of(pairs)) > _WEAKEST_DRAWN
+        default_penalty = METHODS[result.method].param.penalty.default
+        self._paths.show(result.table, is_edge, result.truth.names, default_penalty)
+
+    def _toggle_nearest_spin(self, event: Any) -> None:
+        shown = self._hidden_spins
+        if shown is None:
+            return
+        offsets = _LABELLED_SHRINKAGE * shown.layout - (event.x, event.y)
+        spin = int(np.linalg.norm(offsets, axis=1).argmin())
+        hidden = set(shown.hidden) if self._hiding.hide else set()
+        hidden ^= {spin}
+        self._hiding.param.update(hide=bool(hidden), hidden=", ".join(map(str, sorted(hidden))))
+
+    def _content(self) -> list[Any]:
+        introduction = panes.introduction(
+            "Which method works where?", "Every method races on the same simulated samples."
+        )
+        bars = [
+            panes.card(
+                "Error",
+                "The distance of all inferred couplings from the truth, as a share of its size.",
+                self._errors.figure,
+            ),
+            panes.card(
+                "Time",
+                "Each with its default options, on one core. The closed form alone is told the "
+                "graph.",
+                self._times.figure,
+            ),
+        ]
+        keys = [markup.key(colour, self._titles[key]) for key, colour in _QUICK_COLOURS.items()]
+        return [
+            introduction,
+            panes.grid(bars, 2),
+            panes.text(markup.tiles(keys, role="group")),
+            panes.grid([*self._curve_cards(), *self._network_cards()], 3),
+            self._notes,
+        ]
+
+    def _curve_cards(self) -> list[panes.Card]:
+        pairs = markup.legend({"true edges": style.FOUND, "other pairs": style.MISSED})
+        return [
+            panes.card(
+                "Mean field breaks in the cold",
+                "Its bias grows with the couplings. Screening has none.",
+                self._by_beta.figure,
+            ),
+            panes.card(
+                "More samples cannot cure bias",
+                "A consistent method keeps falling, and the rest level off.",
+                self._by_samples.figure,
+            ),
+            panes.card(
+                "The penalty path",
+                f"Noise dies first. The dotted line is the default. {pairs}",
+                self._paths.figure,
+            ),
+        ]
+
+    def _network_cards(self) -> list[panes.Card]:
+        return [
+            panes.card(
+                "The full model",
+                "Click a spin to hide it, or to show it again. Hidden spins are ringed.",
+                self._full.figure,
+            ),
+            panes.card(
+                "What hidden spins leave behind",
+                "The exact model of the rest: their neighbours gain couplings, and larger terms "
+                "(squares).",
+                self._exact.figure,
+            ),
+            panes.card(
+                "What the data prove",
+                "Auto with order 3, from the samples of the visible spins alone.",
+                self._found.figure,
+            ),
+        ]
+
+
+def _error_curves(rows: pd.DataFrame, against: str) -> pd.DataFrame:
+    return pd.DataFrame({"series": rows.method, "x": rows[against], "y": rows.error})
+
+
+def _with_numbered_spins(model: Model) -> Recovery:
+    """The couplings to draw. Spins get their numbers as names, so that the plot prints them."""
+    network = replace(model.network(), variables=binary_variables(map(str, model.names)))
+    return recovery(network.take(np.abs(network.strength) > _WEAKEST_DRAWN))

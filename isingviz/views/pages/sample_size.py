@@ -1,261 +1,201 @@
 """The Sample size page: how much data is enough?"""
 
-import threading
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlencode
 
 import numpy as np
 import pandas as pd
-import panel as pn
-import param
 
 from isingviz import plots
-from isingviz.base.options import Options
 from isingviz.inference.method import METHODS
 from isingviz.plots import style
-from isingviz.studies import EXPERIMENTS, exponents
-from isingviz.studies.complexity import RULE, Search
-from isingviz.studies.experiments import BOUNDS, Case, Experiment, Standing
-from isingviz.views.framework import markup
+from isingviz.studies import exponents
+from isingviz.studies.complexity import RULE
+from isingviz.studies.experiments import BOUNDS, Experiment
+from isingviz.views.framework import markup, panes
 from isingviz.views.framework.page import Page
-from isingviz.views.framework.state import Section
+from isingviz.views.framework.sections import Section
+from isingviz.views.pages.computing.sample_size import (
+    Chart,
+    Charts,
+    StudySettings,
+    charts_of,
+    compute,
+)
+
+__all__ = ["AXES", "COLOURS", "SampleSize", "charts_of"]  # the manual's figure is drawn with these
 
 COLOURS = {
     "auto": style.FOUND,
     "rple": style.POSITIVE,
     "rise": style.NEGATIVE,
     "logrise": style.FALSE,
-    "guide": "#8a8f9880",
+    "guide": style.MISSED + "80",
 }
+# The label of each quantity that a search for M* can vary.
 AXES = {"beta": "coupling strength β", "n_spins": "spins", "penalty": "penalty constant c"}
-_CURVE = ["series", "curve", "x", "y"]
-_POINT = ["series", "x", "y", "low", "high", "link"]
 
-
-class Choice(Options):
-    study = param.Selector(
-        objects={experiment.title: name for name, experiment in EXPERIMENTS.items()},
-        doc="The first takes seconds, and the others up to a few minutes.",
-    )
-    seed = param.Integer(1, bounds=(0, 2**32), doc="The same seed gives the same models and data.")
-
-
-@dataclass(frozen=True)
-class Charts:
-    """The lines and points of the left and the right plot."""
-
-    experiment: Experiment
-    table: pd.DataFrame
-    left: tuple[pd.DataFrame, pd.DataFrame]
-    right: tuple[pd.DataFrame, pd.DataFrame]
+_HEIGHT = 380  # pixels
+_LEAST_SIZES_SHOWN = [100, 10_000]  # so that the axis has a span before the first points come
+_CLICK = "Click a point to open that trial."
+_LASTING_NOTES = [
+    (
+        "Threshold.",
+        "RPLE, RISE and logRISE are told to keep couplings above half the weakest. Auto is told "
+        "nothing.",
+    ),
+    ("Source.", "Lokhov, Vuffray, Misra and Chertkov, Science Advances 4, e1700791 (2018)."),
+]
 
 
 class SampleSize(Page):
-    """`table` holds the finished rows of the chosen study."""
+    """Runs a study of sample complexity, and draws it as it goes.
+
+    Args:
+        settings: the keys of the page's URL.
+
+    Attributes:
+        table: the finished rows of the study.
+    """
 
     slug = "sample_size"
     title = "Sample size"
     summary = "How much data is enough."
+    compute = staticmethod(compute)
 
     def __init__(self, **settings: Any) -> None:
         super().__init__()
         self.table = pd.DataFrame()
-        self._ticked: Experiment | None = None
-        self._success = plots.CurvePlot(
-            "samples M", "share of exact graphs", COLOURS, log_y=False, height=380
+        self._success = _plot("samples M", "share of exact graphs", log_y=False)
+        # Bokeh cannot change the type of an axis, so M* has a plot of each type.
+        self._m_star_linear = _plot("", "M*", log_x=False)
+        self._m_star_logarithmic = _plot("", "M*")
+        self._m_star_logarithmic.figure.visible = False
+        self._ticked_for: Experiment | None = None
+        self._coupling_errors = _plot("samples M", "error of the couplings")
+        self._field_errors = _plot("samples M", "error of the fields")
+        self._search_grid = panes.grid(self._search_cards(), 2, hideable=True)
+        self._error_grid = panes.grid(self._error_cards(), 2, hideable=True)
+        self._error_grid.visible = False
+        self._notes = panes.live_text()
+
+        introduction = panes.introduction(
+            "How much data is enough?",
+            "Simulated data sets of growing size are fitted until the exact graph comes back every "
+            "time.",
         )
-        self._linear, self._logarithmic = (
-            plots.CurvePlot("", "M*", COLOURS, log_x=log, height=380) for log in (False, True)
-        )
-        self._errors = [
-            plots.CurvePlot("samples M", f"error of the {kind}", COLOURS, height=380)
-            for kind in ("couplings", "fields")
-        ]
-        self.score, self._notes = markup.live_text(min_height=32), markup.live_text()
-        click = "Click a point to open that trial."
-        searching = [
-            markup.card(
+        content = [introduction, self.score, self._search_grid, self._error_grid, self._notes]
+        self.start([Section("Study", StudySettings(), extras=self._buttons())], content, settings)
+
+    def draw(self, result: Charts) -> None:
+        self.table = result.table
+        is_search = result.experiment.varies in AXES
+        self._search_grid.visible = is_search
+        self._error_grid.visible = not is_search
+        if is_search:
+            self._draw_success(result.left)
+            self._draw_m_star(result.right, result.experiment)
+        else:
+            _draw_errors(self._coupling_errors, result.left)
+            _draw_errors(self._field_errors, result.right)
+        self.score.text = _score(result)
+        self._notes.text = _notes(result.experiment)
+
+    def _draw_success(self, chart: Chart) -> None:
+        _show(self._success, chart)
+        sizes = np.append(chart.points.x.to_numpy(float), _LEAST_SIZES_SHOWN)
+        self._success.frame(sizes, np.array([0, 1]))
+
+    def _draw_m_star(self, chart: Chart, experiment: Experiment) -> None:
+        is_linear = experiment.varies == "beta"
+        self._m_star_linear.figure.visible = is_linear
+        self._m_star_logarithmic.figure.visible = not is_linear
+        plot = self._m_star_linear if is_linear else self._m_star_logarithmic
+        if not is_linear and experiment is not self._ticked_for:
+            self._ticked_for = experiment
+            plot.tick_at(experiment.values)
+        plot.figure.xaxis.axis_label = AXES[experiment.varies]
+        _show(plot, chart)
+        plot.frame(np.array(experiment.values), _ends_of_bars(chart))
+
+    def _search_cards(self) -> list[panes.Card]:
+        return [
+            panes.card(
                 "Success sets in sharply",
-                f"A size is given up at its first failure. {click}",
+                f"A size is given up at its first failure. {_CLICK}",
                 self._success.figure,
             ),
-            markup.card(
+            panes.card(
                 "The samples needed",
-                f"M* is the first size at which {RULE} of {RULE} data sets succeed, with a 90% range. {click}",
-                self._linear.figure,
-                self._logarithmic.figure,
+                f"M* is the first size at which {RULE} of {RULE} data sets succeed, with a 90% "
+                f"range. {_CLICK}",
+                self._m_star_linear.figure,
+                self._m_star_logarithmic.figure,
             ),
         ]
-        measuring = [
-            markup.card(
-                kind,
-                f"The grey line is the best that a method told the graph could do. {click}",
-                plot.figure,
-            )
-            for kind, plot in zip(("Couplings", "Fields"), self._errors, strict=True)
+
+    def _error_cards(self) -> list[panes.Card]:
+        caption = f"The grey line is the best that a method told the graph could do. {_CLICK}"
+        return [
+            panes.card("Couplings", caption, self._coupling_errors.figure),
+            panes.card("Fields", caption, self._field_errors.figure),
         ]
-        self._searching, self._measuring = (
-            markup.grid(cards, 2, hideable=True) for cards in (searching, measuring)
+
+    def _buttons(self) -> list[Any]:
+        stop = panes.button(
+            "Stop", lambda _: self.stop(), "End the study, and keep what it has found."
         )
-        self._logarithmic.figure.visible = self._measuring.visible = False
-        section = Section("Study", Choice())
-        section.extras = [
-            pn.Row(
-                markup.button(
-                    "Stop", lambda _: self.stop(), "End the study, and keep what it has found."
-                ),
-                markup.button(
-                    "Run again", lambda _: self._changed(), "Start the study from the beginning."
-                ),
-                margin=(0, 10),
-            ),
-            pn.Row(
-                markup.download(
-                    "Download the table",
-                    "study.csv",
-                    lambda: self.table.to_csv(index=False).encode(),
-                ),
-                margin=(0, 10),
-            ),
-        ]
-        explanation = "Simulated data sets of growing size are fitted until the exact graph comes back every time."
-        title = markup.introduction("How much data is enough?", explanation)
-        self.start(
-            [section], [title, self.score, self._searching, self._measuring, self._notes], settings
+        again = panes.button(
+            "Run again", lambda _: self.recompute(), "Start the study from the beginning."
         )
+        download = panes.download("Download the table", "study.csv", self._table_file)
+        return [panes.button_row(stop, again), panes.button_row(download)]
 
-    def compute(
-        self, state: dict[str, Any], cancel: threading.Event, progress: Callable[[float], None]
-    ) -> Iterator[Charts]:
-        experiment, seed = EXPERIMENTS[state["study"]], state["seed"]
-        for standing in experiment.stream(seed=seed, progress=progress, cancel=cancel):
-            yield charts_of(experiment, standing, seed)
-
-    def draw(self, charts: Charts) -> None:
-        self.table, varies = charts.table, charts.experiment.varies
-        if varies in ("n_spins", "penalty") and charts.experiment is not self._ticked:
-            self._ticked = charts.experiment
-            self._logarithmic.tick_at(charts.experiment.values)
-        self._searching.visible, self._measuring.visible = varies in AXES, varies not in AXES
-        self._linear.figure.visible, self._logarithmic.figure.visible = (
-            varies == "beta",
-            varies != "beta",
-        )
-        needed = self._linear if varies == "beta" else self._logarithmic
-        needed.figure.xaxis.axis_label = AXES.get(varies, "")
-        shown = [self._success, needed] if varies in AXES else self._errors
-        for plot, (lines, points) in zip(shown, (charts.left, charts.right), strict=True):
-            plot.show_lines(lines)
-            plot.show_points(points)
-            x, y = points.x.to_numpy(float), np.concatenate([points.low, points.high]).astype(float)
-            if plot is needed:
-                x = np.array(charts.experiment.values)
-            plot.frame(
-                np.append(x, [100, 10_000] * (plot is self._success)),
-                np.array([0, 1]) if plot is self._success else y,
-            )
-        slopes = exponents(charts.table).set_index("method") if varies == "beta" else pd.DataFrame()
-        items = [
-            markup.tile(
-                f"{slopes.exponent[method]:.1f}" if method in slopes.index else "",
-                markup.key(COLOURS[method], METHODS[method].title),
-                COLOURS[method],
-            )
-            for method in dict.fromkeys(case.method for case in charts.experiment.cases)
-        ]
-        meaning = "Each number is the exponent k in M* ~ exp(k β d), for degree d. " * (
-            len(slopes) > 0
-        )
-        done = f"{len(charts.table)} of {len(charts.experiment.cases)} points" * (varies in AXES)
-        self.score.text = markup.tiles([*items, f'<span class="quiet">{meaning}{done}</span>'])
-        bounds = "; ".join(f"{slope}, {claim}" for claim, slope in BOUNDS.items())
-        self._notes.text = markup.notes(
-            [
-                *[("Grey lines.", f"The exponents of the theory, from the lowest up: {bounds}.")]
-                * (varies == "beta"),
-                (
-                    "Threshold.",
-                    "RPLE, RISE and logRISE are told to keep couplings above half the weakest. Auto is told nothing.",
-                ),
-                (
-                    "Source.",
-                    "Lokhov, Vuffray, Misra and Chertkov, Science Advances 4, e1700791 (2018).",
-                ),
-            ]
-        )
+    def _table_file(self) -> bytes:
+        return self.table.to_csv(index=False).encode()
 
 
-def charts_of(experiment: Experiment, standing: Standing, seed: int) -> Charts:
-    return (_search_charts if standing.searches else _error_charts)(experiment, standing, seed)
+def _plot(x_label: str, y_label: str, *, log_x: bool = True, log_y: bool = True) -> plots.CurvePlot:
+    return plots.CurvePlot(x_label, y_label, COLOURS, log_x=log_x, log_y=log_y, height=_HEIGHT)
 
 
-def _link(case: Case, seed: int, n_samples: float, draw: int, options: dict[str, Any]) -> str:
-    settings = {name: value for name, value in case._asdict().items() if value is not None}
-    settings |= {
-        "seed": seed,
-        "n_samples": int(n_samples),
-        "draw": draw,
-        "threshold": options.get("threshold", 0),
-    }
-    return f"reconstruct?{urlencode(settings)}"
+def _show(plot: plots.CurvePlot, chart: Chart) -> None:
+    plot.show_lines(chart.lines)
+    plot.show_points(chart.points)
 
 
-def _search_charts(experiment: Experiment, standing: Standing, seed: int) -> Charts:
-    curves, tried, table = [], [], standing.table
-
-    def link(number: int, search: Search, size: float) -> str:
-        """To the last data set of that size: the one that failed, if any did."""
-        return _link(
-            experiment.cases[number], seed, size, search.tally[int(size)][1], search.trial.options
-        )
-
-    for number, search in enumerate(standing.searches):
-        method = search.trial.method
-        if any(successes for successes, _ in search.tally.values()):
-            sizes = np.geomspace(max(search.tally) / 20, max(search.tally), 30)
-            curves += [
-                (method, number, *point) for point in zip(sizes, search.curve(sizes), strict=True)
-            ]
-        tried += [
-            (method, size, *[successes / trials] * 3, link(number, search, size))
-            for size, (successes, trials) in search.tally.items()
-        ]
-    found = table[np.isfinite(table.m_star)]
-    points = found.assign(
-        series=found.method, curve=0, x=found[experiment.varies].astype(float), y=found.m_star
-    )
-    points["link"] = [
-        link(number, standing.searches[number], size) for number, size in found.m_star.items()
-    ]
-    lines = [points[_CURVE]]
-    if experiment.varies == "beta" and len(found):
-        first, betas = (
-            found.sort_values(["beta", "m_star"]).iloc[0],
-            np.unique([case.beta for case in experiment.cases]),
-        )
-        for slope in BOUNDS.values():
-            sizes = first.m_star * np.exp(slope * first.degree * (betas - first.beta))
-            lines.append(pd.DataFrame({"series": "guide", "curve": slope, "x": betas, "y": sizes}))
-    left = (
-        pd.DataFrame(curves, columns=_CURVE).astype({"y": float}),
-        pd.DataFrame(tried, columns=_POINT),
-    )
-    return Charts(experiment, table, left, (pd.concat(lines), points[_POINT]))
+def _draw_errors(plot: plots.CurvePlot, chart: Chart) -> None:
+    _show(plot, chart)
+    plot.frame(chart.points.x.to_numpy(float), _ends_of_bars(chart))
 
 
-def _error_charts(experiment: Experiment, standing: Standing, seed: int) -> Charts:
-    cases, charts = {case.method: case for case in experiment.cases}, []
-    for kind in ("couplings", "fields"):
-        rows = standing.table[standing.table.terms == kind]
-        points = rows.assign(
-            series=rows.method, x=rows.n_samples, y=rows.error, low=rows.error, high=rows.error
-        )
-        points["link"] = [
-            _link(cases[row.method], seed, row.n_samples, 1, {}) for row in rows.itertuples()
-        ]
-        charts.append(
-            (pd.concat([points, points.assign(series="guide", y=rows.best_possible)]), points)
-        )
-    return Charts(experiment, standing.table, *charts)
+def _ends_of_bars(chart: Chart) -> np.ndarray:
+    return np.concatenate([chart.points.low, chart.points.high]).astype(float)
+
+
+def _score(result: Charts) -> str:
+    """A key for each method, with its exponent once that is known, and then the progress."""
+    experiment = result.experiment
+    exponent_of = {}
+    if experiment.varies == "beta":
+        exponent_of = {row.method: row.exponent for row in exponents(result.table).itertuples()}
+
+    items = []
+    for method in dict.fromkeys(case.method for case in experiment.cases):
+        number = f"{exponent_of[method]:.1f}" if method in exponent_of else ""
+        key = markup.key(COLOURS[method], METHODS[method].title)
+        items.append(markup.tile(number, key, COLOURS[method]))
+
+    remarks = []
+    if exponent_of:
+        remarks.append("Each number is the exponent k in M* ~ exp(k β d), for degree d.")
+    if experiment.varies in AXES:
+        remarks.append(f"{len(result.table)} of {len(experiment.cases)} points")
+    return markup.tiles([*items, markup.quiet_remark(" ".join(remarks))])
+
+
+def _notes(experiment: Experiment) -> str:
+    if experiment.varies != "beta":
+        return markup.notes(_LASTING_NOTES)
+    bounds = "; ".join(f"{exponent}, {claim}" for claim, exponent in BOUNDS.items())
+    grey_lines = ("Grey lines.", f"The exponents of the theory, from the lowest up: {bounds}.")
+    return markup.notes([grey_lines, *_LASTING_NOTES])

@@ -1,0 +1,54 @@
+"""The look of the app outside its plots."""
+
+from isingviz.plots import style
+from isingviz.report.tables import TABLE_CSS
+
+SIDEBAR_WIDTH = 270  # pixels
+MATERIAL_THEME = {
+    "palette": {"primary": {"main": style.FOUND}},
+    "typography": {"fontSize": 12},
+    "components": {
+        "MuiAppBar": {
+            "styleOverrides": {"root": {"backgroundColor": "#22313f", "boxShadow": "none"}}
+        }
+    },
+}
+PAGE_CSS = f"""
+:host {{ font: 13px/1.4 Roboto, system-ui, sans-serif; }}
+h1 {{ font-size: 20px; font-weight: 500; margin: 0; }}
+h2 {{ font-size: 14px; font-weight: 600; margin: 0; }}
+h3 {{
+  font-size: 11px; font-weight: 600; letter-spacing: .08em; text-transform: uppercase;
+  opacity: .65; margin: 0;
+}}
+p {{ margin: 0; }}
+nav {{ display: flex; flex-wrap: wrap; gap: 0 20px; }}
+nav a {{
+  color: white; opacity: .78; font-size: 14px; text-decoration: none;
+  border-bottom: 2px solid transparent;
+}}
+nav a:hover, nav a[aria-current] {{ opacity: 1; border-color: white; }}
+a {{ color: {style.FOUND}; }}
+.compiling {{ background: {style.FOUND}; color: white; padding: 6px 12px; }}
+.quiet {{ opacity: .72; }}
+.caption {{ opacity: .72; font-size: 12px; line-height: 1.3; }}
+.notice {{
+  border-left: 4px solid {style.POSITIVE}; background: {style.POSITIVE}1a; padding: 8px 12px;
+}}
+.tiles {{ display: flex; flex-wrap: wrap; gap: 4px 22px; align-items: baseline; }}
+.tiles b {{
+  font-size: 22px; font-weight: 500; margin-right: 4px; font-variant-numeric: tabular-nums;
+}}
+.key {{
+  display: inline-block; width: 18px; border-top: 3px solid; vertical-align: middle;
+  margin-right: 4px;
+}}
+progress {{ display: block; width: 100%; height: 6px; accent-color: {style.FOUND}; }}
+summary {{ cursor: pointer; opacity: .72; }}
+pre {{
+  white-space: pre-wrap; overflow-wrap: anywhere; background: {style.FAINT}; padding: 8px;
+  border-radius: 6px;
+}}
+{TABLE_CSS}
+.notes p {{ margin-bottom: 5px; overflow-wrap: anywhere; }}
+"""

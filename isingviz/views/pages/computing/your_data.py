@@ -1,0 +1,178 @@
+"""For the Your data page: samples from a file, their fit, and its analysis step by step."""
+
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import param
+
+from isingviz.base.errors import InputError
+from isingviz.base.options import Options
+from isingviz.core.fit import Fit
+from isingviz.core.samples import Samples
+from isingviz.inference.method import learn
+from isingviz.io.files import atomic
+from isingviz.io.read.samples import read_samples
+from isingviz.models.layouts import MAX_LAID_OUT
+from isingviz.studies.examples import EXAMPLES, example_table
+from isingviz.validation.analysis import Analysis, analysis_steps
+from isingviz.views.framework.request import Request, Worker
+
+_FEWEST_RESAMPLES = 2  # that have a spread
+
+
+class ExampleSettings(Options):
+    example = param.Selector(
+        objects=EXAMPLES, label="Simulated example", doc="Shown until you give a file of your own."
+    )
+
+
+class TrustSettings(Options):
+    resamples = param.Integer(
+        100,
+        bounds=(0, 5000),
+        softbounds=(0, 1000),
+        step=50,
+        doc="Bootstrap fits, which show how stable each edge is.",
+    )
+    check = param.Boolean(
+        True, label="Check the model", doc="Compare simulations of the fit with the data."
+    )
+
+
+@dataclass(frozen=True)
+class DataInputs:
+    """Where the samples come from: those `given`, or else the `upload`, or else the example.
+
+    Attributes:
+        reading: the arguments of `read_samples`.
+        previewed: the samples that the page shows already, which need no preview before their fit.
+    """
+
+    given: Samples | None
+    upload: Path | None
+    reading: Mapping[str, Any]
+    previewed: Samples | None
+
+
+@dataclass(frozen=True)
+class DataResult:
+    """The samples alone, for a preview, or with their analysis so far.
+
+    Attributes:
+        source: what to call the samples.
+        code: Python that repeats the analysis, if there is one.
+    """
+
+    source: str
+    samples: Samples
+    analysis: Analysis | None = None
+    code: str = ""
+
+
+def compute(request: Request[DataInputs], worker: Worker) -> Iterator[DataResult]:
+    source = _source_name(request)
+    samples = _samples(request, worker)
+    if samples is not request.inputs.previewed:
+        yield DataResult(source, samples)
+    if samples.n_spins > MAX_LAID_OUT:
+        raise InputError(
+            f"This page draws at most {MAX_LAID_OUT:,} variables; the command isingviz fit takes "
+            "more."
+        )
+    steps = analysis_steps(
+        _fit(request, worker, samples),
+        samples,
+        repeats=_n_resamples(request),
+        check=request.settings["check"],
+        progress=worker.progress,
+        cancel=worker.cancel,
+    )
+    code = _code(request)
+    yield DataResult(source, samples, next(steps), code)
+    if worker.wait_until_settled(request):
+        for analysis in steps:
+            yield DataResult(source, samples, analysis, code)
+
+
+def _source_name(request: Request[DataInputs]) -> str:
+    if request.inputs.given is not None:
+        return "Your samples"
+    if request.inputs.upload is not None:
+        return request.inputs.upload.name
+    return f"Simulated {request.settings['example']}"
+
+
+def _samples(request: Request[DataInputs], worker: Worker) -> Samples:
+    inputs = request.inputs
+    if inputs.given is not None:
+        return inputs.given
+    path = inputs.upload or _example_file(request.settings["example"])
+    key = (path, repr(inputs.reading))  # as text, in which True is not 1
+    return worker.cache.get("samples", key, lambda: read_samples(path, **inputs.reading))
+
+
+def _fit(request: Request[DataInputs], worker: Worker, samples: Samples) -> Fit:
+    method = request.settings["method"]
+    options = dict(request.method_options)
+
+    def fit_samples() -> Fit:
+        return learn(samples, method, cancel=worker.cancel, progress=worker.progress, **options)
+
+    return worker.cache.get("fit", (samples, method, options), fit_samples)
+
+
+def _n_resamples(request: Request[DataInputs]) -> int:
+    wanted = request.settings["resamples"]
+    return wanted if wanted >= _FEWEST_RESAMPLES else 0
+
+
+def _code(request: Request[DataInputs]) -> str:
+    settings = request.settings
+    trust = {"repeats": _n_resamples(request), "check": settings["check"]}
+    lines = [
+        "import isingviz as iv",
+        "",
+        *_code_that_reads(request),
+        f"fit = iv.learn(samples, {settings['method']!r}{_keywords(request.method_options)})",
+        f"analysis = iv.studies.analyse(fit, samples{_keywords(trust)})",
+        "iv.report.write_report(analysis, 'report.html')",
+    ]
+    return "\n".join(lines)
+
+
+def _code_that_reads(request: Request[DataInputs]) -> list[str]:
+    inputs = request.inputs
+    if inputs.given is not None:
+        return []
+    reading = _keywords(inputs.reading)
+    if inputs.upload is not None:
+        return [f"samples = iv.read_samples({inputs.upload.name!r}{reading})"]
+    example = request.settings["example"]
+    return [
+        f"iv.studies.example_table({example!r}).to_csv('example.csv', index=False)",
+        f"samples = iv.read_samples('example.csv'{reading})",
+    ]
+
+
+def _keywords(arguments: Mapping[str, Any]) -> str:
+    """As they follow a call's other arguments."""
+    return "".join(f", {name}={value!r}" for name, value in arguments.items())
+
+
+@cache
+def _example_folder() -> tempfile.TemporaryDirectory[str]:
+    """The cache keeps it until the process ends."""
+    return tempfile.TemporaryDirectory(prefix="isingviz-")
+
+
+@cache
+def _example_file(name: str) -> Path:
+    """Examples are read as any other file is."""
+    path = Path(_example_folder().name, f"{name}.csv")
+    with atomic(path) as temporary:
+        example_table(name).to_csv(temporary, index=False)
+    return path
