@@ -45,7 +45,6 @@ OPTIONS = {
 }
 WITHOUT_WIDGET = {
     "listed": param.List([1, 2]),
-    "array": param.Array(np.arange(3)),
     "function": param.Callable(np.tanh),
     "anything": param.Parameter({"a": 1}),
     "span": param.Range((0, 1)),
@@ -115,6 +114,20 @@ def test_the_method_is_given_what_its_widgets_say_and_its_other_defaults(define)
         widgets_of(page)[option].value = value
         assert calls[-1][option] == value, option
     assert calls[-1]["listed"] == [1, 2]
+
+
+def test_an_array_option_is_left_alone_while_others_move(define):
+    calls = define(weights=param.Array(np.arange(3)), share=param.Number(0.5))
+    page = iv.explore(SAMPLES, method="mine")
+    page.set(share=0.25)
+    assert page.error is None
+    assert calls[-1]["weights"].tolist() == [0, 1, 2]
+
+
+@pytest.mark.xfail(strict=True, reason="The methods paragraph takes the truth of each option.")
+def test_your_data_describes_a_method_with_an_array_option(define):
+    define(weights=param.Array(np.arange(3)))
+    assert PAGES_WITH_A_MENU["your data"](method="mine").error is None
 
 
 def test_a_bare_method_races_and_is_simulated(define):
