@@ -1,7 +1,8 @@
 """Families of models.
 
-Every family takes `fields`, an inverse temperature `beta` that multiplies all terms, and a `seed`. Fields
-and couplings are one number, or a pair (low, high) to draw each of them uniformly.
+Every family takes `fields`, `glass` for random signs, an inverse temperature `beta` that multiplies
+all terms, and a `seed`. Fields and couplings are one number, or a pair (low, high) to draw each of
+them from uniformly. `catalogue` lists those that the command and the pages offer.
 """
 
 from isingviz.models.chains import chain

@@ -2,19 +2,21 @@
 
 import networkx as nx
 import numpy as np
-from scipy import sparse
-from scipy.sparse import csgraph
 
 from isingviz.core.model import Model
 from isingviz.core.network import Network
+from isingviz.models.stress import stress_layout
 
-MAX_LAID_OUT = 2000
-_PAIRS_PER_SPIN = 3
+MAX_LAID_OUT = 2000  # spins; a limit on time and memory, which grow as their square
+_PAIRS_PER_SPIN = 3  # of a dense fit, that shape its layout
+_LEAST_EXTENT = 0.6  # a flat drawing is stretched to fill the square, but by at most 1 over this
+_INWARD_SHRINK = 0.8  # of a term's distance from the centre, for each spin beyond two
 
 
 def layout_of_strongest(network: Network) -> np.ndarray:
     """A layout for a fit, which may be dense, from its strongest pairs alone."""
-    return layout_of(network.pairs().strongest(_PAIRS_PER_SPIN * len(network.variables)))
+    n_pairs = _PAIRS_PER_SPIN * len(network.variables)
+    return layout_of(network.pairs().strongest(n_pairs))
 
 
 def layout_of(network: Network) -> np.ndarray:
@@ -22,75 +24,73 @@ def layout_of(network: Network) -> np.ndarray:
     if network.layout is not None:
         return network.layout
     n_spins = len(network.variables)
-    if n_spins > MAX_LAID_OUT or not network.edges:
+    if n_spins > MAX_LAID_OUT:
         return ring_layout(n_spins)
-    pairs = np.array(network.edges)
-    graph = sparse.csr_array((np.ones(len(pairs)), pairs.T.astype(np.int32)), shape=(n_spins,) * 2)
-    points = fitted(_least_stress(csgraph.shortest_path(graph, directed=False, unweighted=True)))
-    return points / np.maximum(np.abs(points).max(axis=0), 0.6)
-
-
-def _least_stress(steps: np.ndarray) -> np.ndarray:
-    """Points whose distances match the `steps` between spins, near ones most (Gansner, Koren and North 2004)."""
-    # Unconnected spins lie a little further apart than connected ones ever do.
-    apart = np.isinf(steps)
-    steps = np.where(
-        apart, max(steps[~apart].max() / 2 + 1.5, 0.4 * np.sqrt(len(steps))), steps
-    ).astype(np.float32)
-    weights = (steps > 0) / np.maximum(steps, 1) ** 2
-    pivots = steps[:, :: max(1, len(steps) // 50)] ** 2
-    pivots = pivots - pivots.mean(axis=0) - pivots.mean(axis=1, keepdims=True) + pivots.mean()
-    points = (
-        np.linalg.svd(pivots, full_matrices=False)[0][:, :2]
-        * np.sqrt(len(steps))
-        * steps.mean()
-        / 2
-    )
-    points = (points + 0.1 * np.random.default_rng(0).normal(size=points.shape)) @ [1, 1j]
-    points, pushes, total = points.astype(np.complex64), weights * steps, weights.sum(axis=1)
-    for _ in range(int(np.clip(3e7 / steps.size, 20, 120))):
-        apart = pushes / (np.abs(points[:, None] - points) + 1e-6)
-        points = (
-            np.einsum("ij,j->i", weights - apart, points) + apart.sum(axis=1) * points
-        ) / total
-    return np.column_stack([points.real, points.imag]).astype(float)
+    edges = network.edges
+    if not edges:
+        return ring_layout(n_spins)
+    points = fitted(stress_layout(n_spins, np.array(edges)))
+    extents = np.abs(points).max(axis=0)
+    return points / np.maximum(extents, _LEAST_EXTENT)
 
 
 def term_positions(model: Model | Network, layout: np.ndarray) -> np.ndarray:
-    """Where each term is drawn: amid its spins, and further towards the centre the more of them it has."""
-    middles = np.append(layout, [[0, 0]], axis=0)[model.members].sum(axis=1) / model.orders[:, None]
-    return middles * 0.8 ** np.maximum(model.orders - 2, 0)[:, None]
+    """Where each term is drawn: amid its spins, and nearer the centre the more of them it has."""
+    with_padding = np.append(layout, [[0, 0]], axis=0)  # the -1 in `members` picks the last row
+    middles = with_padding[model.members].sum(axis=1) / model.orders[:, None]
+    extra_spins = np.maximum(model.orders - 2, 0)
+    return middles * _INWARD_SHRINK ** extra_spins[:, None]
 
 
 def fitted(points: np.ndarray) -> np.ndarray:
     """Centred and scaled to the square, keeping the proportions."""
-    centred = points - (points.max(axis=0) + points.min(axis=0)) / 2
-    return centred / (np.abs(centred).max() or 1)
+    centre = (points.max(axis=0) + points.min(axis=0)) / 2
+    centred = points - centre
+    extent = np.abs(centred).max()
+    return centred / extent if extent else centred
 
 
 def ring_layout(n_spins: int) -> np.ndarray:
-    angles = np.linspace(0, 2 * np.pi, n_spins, endpoint=False)
-    return np.column_stack([np.sin(angles), np.cos(angles)])
+    return _on_unit_circle(np.linspace(0, 2 * np.pi, n_spins, endpoint=False))
 
 
 def grid_layout(rows: int, columns: int, periodic: bool) -> np.ndarray:
     row, column = np.divmod(np.arange(rows * columns), columns)
     points = fitted(np.column_stack([column, -row]))
+    if not periodic:
+        return points
     # Bowing the rows and columns keeps the edges that wrap around from hiding behind the others.
-    return fitted(points + periodic * points[:, ::-1] ** 2 / max(rows, columns))
+    bow = points[:, ::-1] ** 2 / max(rows, columns)
+    return fitted(points + bow)
 
 
 def radial_layout(tree: nx.Graph) -> np.ndarray:
     """Rings around the tree's centre, each branch with a wedge in proportion to its leaves."""
     root = nx.tree.center(tree)[0]
     branches = list(nx.bfs_edges(tree, root))
-    leaves = [0] * len(tree)
-    for parent, child in reversed(branches):
-        leaves[child] = leaves[child] or 1
-        leaves[parent] += leaves[child]
-    depth, start, used = [0] * len(tree), [0] * len(tree), [0] * len(tree)
+    n_leaves = _leaves_below(branches)
+    depth = [0] * len(tree)
+    # Wedges are measured in leaves. A parent hands out its own wedge to its children in turn.
+    wedge_start = [0] * len(tree)
+    handed_out = [0] * len(tree)
     for parent, child in branches:
-        depth[child], start[child] = depth[parent] + 1, start[parent] + used[parent]
-        used[parent] += leaves[child]
-    angles = 2 * np.pi * (np.array(start) + np.array(leaves) / 2) / max(leaves[root], 1)
-    return fitted(np.array(depth)[:, None] * np.column_stack([np.sin(angles), np.cos(angles)]))
+        depth[child] = depth[parent] + 1
+        wedge_start[child] = wedge_start[parent] + handed_out[parent]
+        handed_out[parent] += n_leaves[child]
+    wedge_middles = np.array(wedge_start) + np.array(n_leaves) / 2
+    angles = 2 * np.pi * wedge_middles / max(n_leaves[root], 1)
+    return fitted(np.array(depth)[:, None] * _on_unit_circle(angles))
+
+
+def _leaves_below(branches: list[tuple[int, int]]) -> list[int]:
+    """For each node, given a tree's (parent, child) from the root down. A leaf counts itself."""
+    n_leaves = [0] * (len(branches) + 1)
+    for parent, child in reversed(branches):
+        n_leaves[child] = max(n_leaves[child], 1)
+        n_leaves[parent] += n_leaves[child]
+    return n_leaves
+
+
+def _on_unit_circle(angles: np.ndarray) -> np.ndarray:
+    """Clockwise from the top."""
+    return np.column_stack([np.sin(angles), np.cos(angles)])
