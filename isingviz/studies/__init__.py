@@ -1,13 +1,19 @@
-"""Fits measured against the truth: single comparisons, and sweeps that return tidy tables."""
+"""Fits measured against the truth: single comparisons, and sweeps that return tidy tables.
+
+A sweep or a search for M* is made of `trial`s, which `dispatch` runs and `checkpoint` keeps. The
+checks of real fits live in `validation`, and are offered here too.
+"""
 
 from isingviz.core.recovery import Recovery, recovery
-from isingviz.studies.complexity import exponents, m_star
-from isingviz.studies.contest import penalty_path, race
+from isingviz.studies.complexity import m_star
 from isingviz.studies.correlations import correlations
 from isingviz.studies.examples import example_table
 from isingviz.studies.experiments import EXPERIMENTS
+from isingviz.studies.path import penalty_path
 from isingviz.studies.planning import Plan, plan
 from isingviz.studies.presets import PRESETS
+from isingviz.studies.racing import race
+from isingviz.studies.scaling import exponents
 from isingviz.studies.sweep import stream, sweep
 from isingviz.studies.theory import Theory
 from isingviz.studies.trial import Trial, run_trial

@@ -1,30 +1,50 @@
 """M*: the fewest samples at which every one of 45 data sets gives the exact graph."""
 
-from collections import deque
+import threading
 from collections.abc import Generator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
-from scipy import special
 
 from isingviz.base.errors import InputError, require_count
+from isingviz.base.job import Job, Progress
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.exact.states import MAX_ENUMERATED_SPINS
-from isingviz.inference.method import DEFAULT_METHOD, method_named
-from isingviz.studies.dispatch import Line, dispatch
+from isingviz.inference.method import DEFAULT_METHOD, Method, method_named
+from isingviz.studies.dispatch import CheckpointPath, TrialSource, dispatch
+from isingviz.studies.success_curve import Attempts, SuccessCurves
 from isingviz.studies.trial import Outcome, Trial
 
-RULE = 45  # a success rate of 95% or more, at 90% confidence
-MAX_STUDY_SAMPLES, _MAX_CELLS = 10**11, 2 * 10**8
-_FEWEST, _RATIO = 20, 1.2
-_STRIDE, _CHUNK = 4, 15
+# So many successes in a row show a rate of 95% or more at 90% confidence: 0.95 ** 45 < 0.1.
+M_STAR_REPEATS = 45
+RULE = M_STAR_REPEATS
+MAX_STUDY_SAMPLES = 10**11  # for a model so small that its samples are counts of its states
+_MAX_CELLS = 2 * 10**8  # for any other, a limit on the memory of one data set
+_MAX_SEARCH_REPEATS = 10_000
+
+# Level k of the grid has _FEWEST_SAMPLES * _GRID_RATIO ** k samples.
+_FEWEST_SAMPLES = 20
+_GRID_RATIO = 1.2
+_DEFAULT_START = 500
+_STRIDE = 4  # levels, which about doubles the samples
+_STRIDE_REPEATS = 2  # the successes that end the striding
+_BATCH = 15  # data sets in one trial, which is the most that an interrupted search loses
+
+_RANGE_QUANTILES = (0.05, 0.95)
+_TYPICAL_COST = 3  # a search takes about this many times the trials of its last size
+_ALMOST_DONE = 0.9  # the most progress that an unfinished search reports
 
 
 class MStar(NamedTuple):
-    """Another search would end between `low` and `high` at least 9 times in 10. Past the limits, all are infinite."""
+    """The result of a search. If no size that can be simulated succeeds, the sizes are infinite.
+
+    Attributes:
+        m_star: the size at which the search ended.
+        low, high: another search would end between these at least 9 times in 10.
+        trials: the number of data sets that were fitted.
+    """
 
     m_star: float
     low: float
@@ -32,11 +52,16 @@ class MStar(NamedTuple):
     trials: int
 
 
-class Search:
-    """On a grid of ratio 1.2: long strides to the first success, then step by step.
+class MStarSearch:
+    """Long strides up the grid to the first success, and then single steps down and up.
 
-    A size is given up at its first failure, so few trials are spent far from M*. `tally` holds the successes and
-    the trials at each size; data sets are numbered from 1.
+    A size is given up at its first failure, so few trials are spent far from M*. The arguments are
+    those of `m_star`.
+
+    Attributes:
+        trial: what all its trials share. The data sets of each size are numbered from 1.
+        tally: the attempts so far at each size.
+        is_finished, result: the result holds once `trials` has run out.
     """
 
     def __init__(
@@ -44,99 +69,111 @@ class Search:
         model: Model,
         method: str,
         options: dict[str, Any],
+        *,
         seed: int = 1,
-        repeats: int = RULE,
-        start: float = 500,
+        repeats: int = M_STAR_REPEATS,
+        start: float = _DEFAULT_START,
     ) -> None:
-        couplings = np.abs(model.values[(model.orders > 1) & (model.values != 0)])
         chosen = method_named(method)
-        if not len(couplings):
-            raise InputError("The model has no couplings to recover.")
-        if chosen.needs_structure or not chosen.suits(model):
-            raise InputError(f"{chosen.title} cannot find the graph of this model.")
-        defaults: dict[str, Any] = (
-            {"threshold": float(couplings.min()) / 2} if chosen.needs_threshold else {}
-        )
-        options = chosen(
-            **defaults | ({"order": model.order} if model.order > 2 else {}) | options
-        ).values()
-        seed, self._repeats = (
-            require_count("seed", seed, least=0),
-            require_count("repeats", repeats, most=10_000),
-        )
         self.trial = Trial(
-            model, 1.0, 0, chosen.key, options, seed=seed, blind=True, until_failure=True
+            model,
+            beta=1.0,
+            n_samples=0,
+            method=chosen.key,
+            options=_options_to_recover(model, chosen, options),
+            seed=require_count("seed", seed, least=0),
+            blind=True,
+            until_failure=True,
         )
-        most = (
-            MAX_STUDY_SAMPLES
-            if model.n_spins <= MAX_ENUMERATED_SPINS
-            else _MAX_CELLS / model.n_spins
-        )
-        self._top, self._start = _level(most), _level(min(max(start, _FEWEST), most))
-        self.tally: dict[int, tuple[int, int]] = {}
-        self.result: MStar | None = None
+        self._repeats = require_count("repeats", repeats, most=_MAX_SEARCH_REPEATS)
+        most_samples = _most_samples(model)
+        self._top_level = _level_of(most_samples)
+        self._first_level = _level_of(min(max(start, _FEWEST_SAMPLES), most_samples))
+        self.tally: dict[int, Attempts] = {}
+        self.is_finished = False
+        self.result = MStar(np.inf, np.inf, np.inf, trials=0)
 
-    def line(self) -> Line:
-        level = self._start
-        while level < self._top and not (yield from self._passes(level, 2)):
-            level = min(level + _STRIDE, self._top)
+    def trials(self) -> TrialSource:
+        """The search itself, for `dispatch` to run."""
+        level = self._first_level
+        while level < self._top_level and not (yield from self._passes(level, _STRIDE_REPEATS)):
+            level = min(level + _STRIDE, self._top_level)
         while level > 0 and (yield from self._passes(level, self._repeats)):
             level -= 1
-        while level <= self._top and not (yield from self._passes(level, self._repeats)):
+        while level <= self._top_level and not (yield from self._passes(level, self._repeats)):
             level += 1
-        n_trials = sum(trials for _, trials in self.tally.values())
-        self.result = MStar(np.inf, np.inf, np.inf, n_trials)
-        if level <= self._top:
-            low, high = self._range()
-            self.result = MStar(
-                _size(level), min(low, _size(level)), max(high, _size(level)), n_trials
-            )
-
-    def _passes(self, level: int, wanted: int) -> Generator[Trial, Outcome, bool]:
-        size = _size(level)
-        successes, done = self.tally.get(size, (0, 0))
-        while successes == done < wanted:
-            outcome = yield replace(
-                self.trial, n_samples=size, batch=done + 1, repeats=min(_CHUNK, wanted - done)
-            )
-            successes, done = self.tally[size] = (
-                successes + int(outcome.exact.sum()),
-                done + len(outcome.exact),
-            )
-        return successes == done
+        self.result = self._result_at(level)
+        self.is_finished = True
 
     def curve(self, sizes: np.ndarray) -> np.ndarray:
         """The chance of success at these sizes, as the trials so far suggest it."""
-        weights, chances = self._curves(sizes)
-        return weights @ chances
+        return SuccessCurves(self.tally).chance_of_success(sizes)
 
-    def _curves(self, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Logistic curves in ln M, from gentle to steep, each with its probability given the tally."""
-        tried, (successes, trials) = np.log(list(self.tally)), np.array(list(self.tally.values())).T
-        middles, slopes = (
-            grid.reshape(-1, 1)
-            for grid in np.meshgrid(tried.max() + np.linspace(-4, 2, 61), np.geomspace(1.5, 12, 10))
-        )
-        odds = slopes * (tried - middles)
-        weights = special.softmax(
-            special.log_expit(odds) @ successes + special.log_expit(-odds) @ (trials - successes)
-        )
-        return weights, special.expit(slopes * (np.log(sizes) - middles))
+    def share_done(self) -> float:
+        """A guess, from 0 to 1."""
+        if self.is_finished:
+            return 1.0
+        return min(_ALMOST_DONE, self._n_trials() / (_TYPICAL_COST * self._repeats))
 
-    def _range(self) -> tuple[int, int]:
-        sizes = np.array([_size(level) for level in range(self._top + 1)])
-        weights, chances = self._curves(sizes)
-        ended = 1 - weights @ np.cumprod(1 - chances**self._repeats, axis=1)
-        low, high = sizes[np.minimum(np.searchsorted(ended, [0.05, 0.95]), self._top)].tolist()
-        return low, high
+    def _passes(self, level: int, wanted: int) -> Generator[Trial, Outcome, bool]:
+        """Whether the first `wanted` data sets of a level all succeed. None is fitted twice."""
+        size = _size_at(level)
+        attempts = self.tally.get(size, Attempts(successes=0, trials=0))
+        while attempts.successes == attempts.trials and attempts.trials < wanted:
+            repeats = min(_BATCH, wanted - attempts.trials)
+            trial = replace(self.trial, n_samples=size, batch=attempts.trials + 1, repeats=repeats)
+            outcome = yield trial
+            attempts = Attempts(
+                successes=attempts.successes + int(outcome.exact.sum()),
+                trials=attempts.trials + len(outcome.exact),
+            )
+            self.tally[size] = attempts
+        return attempts.successes == attempts.trials
+
+    def _n_trials(self) -> int:
+        return sum(attempts.trials for attempts in self.tally.values())
+
+    def _result_at(self, level: int) -> MStar:
+        if level > self._top_level:
+            return MStar(np.inf, np.inf, np.inf, self._n_trials())
+        sizes = np.array([_size_at(each) for each in range(self._top_level + 1)])
+        chance_of_ending = SuccessCurves(self.tally).chance_of_ending(sizes, self._repeats)
+        range_levels = np.searchsorted(chance_of_ending, _RANGE_QUANTILES)
+        low, high = sizes[np.minimum(range_levels, self._top_level)].tolist()
+        size = _size_at(level)
+        return MStar(size, min(low, size), max(high, size), self._n_trials())
 
 
-def _level(size: float) -> int:
-    return int(np.log(size / _FEWEST) / np.log(_RATIO))
+def _options_to_recover(
+    model: Model, method: type[Method], given: dict[str, Any]
+) -> dict[str, Any]:
+    """All the method's options: those given, then what this model calls for, then its defaults."""
+    truth = model.network()
+    strengths = np.abs(truth.strength[truth.established])
+    if not len(strengths):
+        raise InputError("The model has no couplings to recover.")
+    if method.needs_structure or not method.suits(model):
+        raise InputError(f"{method.title} cannot find the graph of this model.")
+    for_model: dict[str, Any] = {}
+    if method.needs_threshold:
+        for_model["threshold"] = float(strengths.min()) / 2
+    if model.order > 2:
+        for_model["order"] = model.order
+    return method(**for_model | given).values()
 
 
-def _size(level: int) -> int:
-    return round(_FEWEST * _RATIO**level)
+def _most_samples(model: Model) -> float:
+    if model.n_spins <= MAX_ENUMERATED_SPINS:
+        return MAX_STUDY_SAMPLES
+    return _MAX_CELLS / model.n_spins
+
+
+def _level_of(size: float) -> int:
+    return int(np.log(size / _FEWEST_SAMPLES) / np.log(_GRID_RATIO))
+
+
+def _size_at(level: int) -> int:
+    return round(_FEWEST_SAMPLES * _GRID_RATIO**level)
 
 
 def m_star(
@@ -144,43 +181,38 @@ def m_star(
     method: str = DEFAULT_METHOD,
     *,
     seed: int = 1,
-    repeats: int = RULE,
-    start: float = 500,
+    repeats: int = M_STAR_REPEATS,
+    start: float = _DEFAULT_START,
     options: dict[str, Any] | None = None,
-    **running: Any,
+    executor: Any = None,
+    checkpoint: CheckpointPath | None = None,
+    progress: Progress | None = None,
+    cancel: threading.Event | None = None,
 ) -> MStar:
-    """Search upwards from `start` samples. `running` is as for `dispatch`.
+    """The fewest samples, on a grid of ratio 1.2, at which every data set gives the exact graph.
 
-    A method that needs a threshold gets half the weakest coupling, unless its `options` say otherwise.
+    Args:
+        model: the truth, or a fit to take as the truth.
+        method: a key of `METHODS`. It is not told the structure.
+        seed: of the data sets.
+        repeats: how many data sets must succeed.
+        start: the number of samples to try first. A good guess saves trials.
+        options: the method's. If it needs a threshold, that is half the weakest coupling unless
+            it is given here.
+        executor, checkpoint, progress, cancel: as for `sweep`.
     """
-    search = Search(
-        model.model if isinstance(model, Fit) else model,
+    search = MStarSearch(
+        Fit.of(model).model,
         method,
         options or {},
-        seed,
-        repeats,
-        start,
+        seed=seed,
+        repeats=repeats,
+        start=start,
     )
-    deque(dispatch([search.line()], **running), maxlen=0)
-    assert search.result is not None
+    job = Job(progress=progress)
+    for _ in dispatch([search.trials()], executor=executor, checkpoint=checkpoint, cancel=cancel):
+        job.report(search.share_done())
     return search.result
 
 
-def exponents(table: pd.DataFrame) -> pd.DataFrame:
-    """For each family and method with three betas or more, the slope of ln M* against beta times the degree."""
-    rows = []
-    for (family, method), points in table[np.isfinite(table.m_star)].groupby(
-        ["family", "method"], sort=False
-    ):
-        if points.beta.nunique() > 2:
-            x = points.beta * points.degree - (points.beta * points.degree).mean()
-            errors = np.log(points.high / points.low) / 3.3
-            rows.append(
-                (
-                    family,
-                    method,
-                    x @ np.log(points.m_star) / (x @ x),
-                    np.sqrt(x**2 @ errors**2) / (x @ x),
-                )
-            )
-    return pd.DataFrame(rows, columns=["family", "method", "exponent", "stderr"])
+Search = MStarSearch

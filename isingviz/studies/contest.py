@@ -1,25 +1,40 @@
-"""Methods that are not told the graph, each fitted to the same samples and judged against the truth."""
+"""One method, fitted to simulated samples and judged against the truth."""
 
+import math
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from isingviz.base.errors import ConvergenceError, InputError, MixingError
+from isingviz.base.job import Progress
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
+from isingviz.core.network import Network
+from isingviz.core.recovery import Recovery, recovery
 from isingviz.core.samples import Samples
 from isingviz.exact.states import marginal
 from isingviz.inference.method import learn, method_named
 from isingviz.studies.trial import simulate
 
 
-class Result(NamedTuple):
+class JudgedFit(NamedTuple):
+    """How one method did on the couplings of pairs.
+
+    Attributes:
+        method: its key.
+        error: the distance of the couplings from the true ones, relative to the size of those.
+        missed: the number of true edges that the fit lacks.
+        false: the number of its edges that are not true.
+        seconds: that the fit took.
+        fit: None if the method gave none. The error and the time are then NaN.
+        problem: why it gave none.
+    """
+
     method: str
-    error: float  # of all pair couplings, relative to their size; NaN if the method refused
+    error: float
     missed: int
     false: int
     seconds: float
@@ -27,76 +42,78 @@ class Result(NamedTuple):
     problem: str = ""
 
 
-def judge(samples: Samples, truth: Model, method: str, **arguments: Any) -> Result:
-    """Only a method that cannot run without the structure is given it."""
-    start, structure = time.perf_counter(), None
+def judge(
+    samples: Any,
+    truth: Model,
+    method: str,
+    *,
+    threads: int | None = None,
+    progress: Progress | None = None,
+    cancel: threading.Event | None = None,
+    **options: Any,
+) -> JudgedFit:
+    """Fit the samples, and compare the fit with the truth.
+
+    Args:
+        truth: the model of the samples. Only a method that needs its structure is told that.
+        samples, method, threads, progress, cancel, options: as for `learn`.
+    """
+    structure = None
     if method_named(method).needs_structure:
         structure = truth.with_terms(truth.values != 0)
+    start = time.perf_counter()
     try:
-        fit = learn(samples, method, structure=structure, **arguments)
+        fit = learn(
+            samples,
+            method,
+            structure=structure,
+            threads=threads,
+            progress=progress,
+            cancel=cancel,
+            **options,
+        )
     except (InputError, ConvergenceError, MixingError) as error:
-        return Result(method, np.nan, 0, 0, np.nan, None, str(error))
-    seconds, found, true = time.perf_counter() - start, fit.model.J != 0, truth.J != 0
-    relative = np.linalg.norm(fit.model.J - truth.J) / (np.linalg.norm(truth.J) or 1)
-    return Result(
+        return JudgedFit(
+            method, error=np.nan, missed=0, false=0, seconds=np.nan, fit=None, problem=str(error)
+        )
+    seconds = time.perf_counter() - start
+    true_pairs = truth.network().pairs()
+    recovered = recovery(fit.network.pairs(), true_pairs)
+    return JudgedFit(
         method,
-        float(relative),
-        int((true > found).sum()) // 2,
-        int((found > true).sum()) // 2,
-        seconds,
-        fit,
+        error=_relative_error(recovered, true_pairs),
+        missed=int(recovered.missed.sum()),
+        false=int(recovered.false.sum()),
+        seconds=seconds,
+        fit=fit,
     )
+
+
+def _relative_error(recovered: Recovery, truth: Network) -> float:
+    """In the Frobenius norm. Without a true coupling it is the absolute error."""
+    errors = recovered.estimates - truth.strength_of(recovered.network.members)
+    true_size = _frobenius_norm(truth.strength)
+    return _frobenius_norm(errors) / true_size if true_size else _frobenius_norm(errors)
+
+
+def _frobenius_norm(pair_values: np.ndarray) -> float:
+    """Of the symmetric matrix, which holds each pair twice."""
+    return math.sqrt(2 * np.square(pair_values).sum())
 
 
 def observe(
-    model: Model, n_samples: int, seed: int, hidden: Iterable[int] = ()
+    model: Model,
+    n_samples: int,
+    seed: int,
+    hidden: Iterable[int] = (),
+    *,
+    cancel: threading.Event | None = None,
 ) -> tuple[Samples, Model]:
     """Samples of the spins that are not `hidden`, and the exact model of those spins."""
-    samples, hidden = simulate(model, n_samples, seed, threads=1), set(hidden)
+    samples = simulate(model, n_samples, seed, threads=1, cancel=cancel)
+    hidden = set(hidden)
     if not hidden:
         return samples, model
     truth = marginal(model, hidden)
-    return samples.take(
-        columns=np.array([spin for spin in range(model.n_spins) if spin not in hidden])
-    ), truth
-
-
-def race(
-    model: Model,
-    methods: Iterable[str],
-    points: Iterable[tuple[float, int]],
-    *,
-    seed: int = 0,
-    hidden: Iterable[int] = (),
-    cancel: threading.Event | None = None,
-) -> Iterator[dict[str, Any]]:
-    """A row for each method at each (beta, n_samples), as it finishes. `beta` multiplies the model.
-
-    `told_structure` marks the methods that cannot run without the true graph.
-    """
-    methods, hidden = [methods] if isinstance(methods, str) else list(methods), list(hidden)
-    for beta, n_samples in points:
-        samples, truth = observe(model.with_values(beta * model.values), n_samples, seed, hidden)
-        for method in methods:
-            result = judge(samples, truth, method, threads=1, cancel=cancel)._asdict()
-            del result["fit"]
-            yield {
-                "beta": beta,
-                "n_samples": n_samples,
-                **result,
-                "told_structure": method_named(method).needs_structure,
-            }
-
-
-def penalty_path(
-    samples: Samples, method: str, penalties: Iterable[float], cancel: threading.Event | None = None
-) -> pd.DataFrame:
-    """A row for each penalty, and a column for the coupling of each pair (i, j)."""
-    samples = Samples(samples)
-    pairs, rows, fit = np.triu_indices(samples.n_spins, 1), {}, None
-    for penalty in sorted(penalties, reverse=True):
-        fit = learn(samples, method, penalty=penalty, warm_start=fit, threads=1, cancel=cancel)
-        rows[penalty] = fit.model.J[pairs]
-    return pd.DataFrame(
-        list(rows.values()), list(rows), pd.MultiIndex.from_arrays(pairs, names=["i", "j"])
-    )
+    visible = [spin for spin in range(model.n_spins) if spin not in hidden]
+    return samples.take(columns=visible), truth

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from isingviz.base.errors import InputError
+from isingviz.base.wording import listing
 from isingviz.core.model import Model
 from isingviz.models import erdos_renyi
 from isingviz.sampling import sample
@@ -27,40 +29,60 @@ _SYMPTOMS = {
     ("irritability", "withdrawal"): 0.25,
     ("no pleasure", "appetite"): -0.3,
 }
+_CHANGES_AFTER = {("worry", "insomnia"): 0.0, ("worry", "tension"): 0.1}
+_SYMPTOM_FIELD = -0.12  # each symptom is more often absent than present
+_ROWS_PER_WAVE = 600
+_ABSENCE_RATE = 0.06
+_CHANCE_TO_MOVE_ON = 0.5  # that a pattern of spikes ends after each time bin
 
 
 def example_table(name: str) -> pd.DataFrame:
-    rng = np.random.default_rng(1)
-    if name == "symptoms":
-        names = list(dict.fromkeys(symptom for pair in _SYMPTOMS for symptom in pair))
-        parts = []
-        for wave, changed in (
-            ("before", {}),
-            ("after", {("worry", "insomnia"): 0.0, ("worry", "tension"): 0.1}),
-        ):
-            terms = {
-                tuple(map(names.index, pair)): value
-                for pair, value in (_SYMPTOMS | changed).items()
-            }
-            spins = sample(
-                Model(terms | {(k,): -0.12 for k in range(len(names))}), 600, seed=rng
-            ).spins
-            parts.append(
-                pd.DataFrame(np.where(spins > 0, "yes", "no"), columns=names).assign(wave=wave)
-            )
-        return pd.concat(parts, ignore_index=True)
-    if name == "votes":
-        spins = sample(
-            erdos_renyi(20, 2.5, coupling=(0.3, 0.6), glass=True, fields=(-0.3, 0.3), seed=3),
-            800,
-            seed=rng,
-        ).spins
-        votes = np.where(rng.random(spins.shape) < 0.06, "?", np.where(spins > 0, "yea", "nay"))
-        return pd.DataFrame(votes, columns=[f"bill {number}" for number in range(1, 21)])
-    spins = sample(
-        erdos_renyi(40, 2, coupling=(0.2, 0.35), fields=(-0.7, -0.5), seed=2), 12_000, seed=rng
-    ).spins
-    bursts = np.repeat(spins > 0, rng.geometric(0.5, len(spins)), axis=0)
-    return pd.DataFrame(
-        bursts.astype(np.int8), columns=[f"cell {number}" for number in range(1, 41)]
+    """A simulated table, which is the same on every call.
+
+    Args:
+        name: "symptoms" for a survey in two waves, "votes" for roll calls with absences, or
+            "spikes" for a time series of cells.
+    """
+    builders = {"symptoms": _symptoms, "votes": _votes, "spikes": _spikes}
+    if name not in builders:
+        raise InputError(f"There is no example {name!r}; the examples are {listing(builders)}.")
+    return builders[name](np.random.default_rng(1))
+
+
+def _symptoms(rng: np.random.Generator) -> pd.DataFrame:
+    before = _survey(_SYMPTOMS, rng).assign(wave="before")
+    after = _survey(_SYMPTOMS | _CHANGES_AFTER, rng).assign(wave="after")
+    return pd.concat([before, after], ignore_index=True)
+
+
+def _survey(couplings: dict[tuple[str, str], float], rng: np.random.Generator) -> pd.DataFrame:
+    names = list(dict.fromkeys(symptom for pair in couplings for symptom in pair))
+    terms = {tuple(map(names.index, pair)): value for pair, value in couplings.items()}
+    for spin in range(len(names)):
+        terms[(spin,)] = _SYMPTOM_FIELD
+    spins = sample(Model(terms), _ROWS_PER_WAVE, seed=rng).spins
+    return pd.DataFrame(np.where(spins > 0, "yes", "no"), columns=names)
+
+
+def _votes(rng: np.random.Generator) -> pd.DataFrame:
+    model = erdos_renyi(
+        n_spins=20, mean_degree=2.5, coupling=(0.3, 0.6), glass=True, fields=(-0.3, 0.3), seed=3
     )
+    spins = sample(model, n_samples=800, seed=rng).spins
+    votes = np.where(spins > 0, "yea", "nay")
+    votes[rng.random(spins.shape) < _ABSENCE_RATE] = "?"
+    return pd.DataFrame(votes, columns=_numbered("bill", model.n_spins))
+
+
+def _spikes(rng: np.random.Generator) -> pd.DataFrame:
+    model = erdos_renyi(
+        n_spins=40, mean_degree=2, coupling=(0.2, 0.35), fields=(-0.7, -0.5), seed=2
+    )
+    patterns = sample(model, n_samples=12_000, seed=rng).spins > 0
+    durations = rng.geometric(_CHANCE_TO_MOVE_ON, len(patterns))
+    spikes = np.repeat(patterns, durations, axis=0)
+    return pd.DataFrame(spikes.astype(np.int8), columns=_numbered("cell", model.n_spins))
+
+
+def _numbered(noun: str, count: int) -> list[str]:
+    return [f"{noun} {number}" for number in range(1, count + 1)]

@@ -2,10 +2,8 @@
 
 import threading
 import time
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +12,8 @@ import pandas as pd
 from isingviz.base.job import Job, Progress
 from isingviz.core.model import Model
 from isingviz.models.recipe import Recipe
-from isingviz.studies.complexity import RULE, Search
-from isingviz.studies.dispatch import dispatch
+from isingviz.studies.complexity import M_STAR_REPEATS, MStar, MStarSearch
+from isingviz.studies.dispatch import CheckpointPath, dispatch
 from isingviz.studies.sweep import sweep
 
 # The exponent of beta times the degree, in bounds on the samples needed.
@@ -25,11 +23,15 @@ BOUNDS = {
     "proved for RISE": 6,
     "proved for RPLE": 8,
 }
-SCREENING = ("rple", "rise", "logrise")
+_SEARCH_COLUMNS = ["method", "family", "n_spins", "degree", "beta", "penalty", *MStar._fields]
+_ERROR_COLUMNS = ["method", "terms", "n_samples", "repeats", "error", "best_possible"]
+_ERROR_SIZES = 10 ** np.arange(3, 9)
+_ERROR_REPEATS = 10
+_INTERVAL = 0.3  # seconds
 
 
 class Case(NamedTuple):
-    """As the Reconstruct page names its settings."""
+    """One point of an experiment. Its fields are named as the Reconstruct page's settings are."""
 
     family: str
     size: int
@@ -39,21 +41,26 @@ class Case(NamedTuple):
     field: float = 0.0
 
     def model(self, seed: int) -> Model:
-        return Recipe(
+        recipe = Recipe(
             family=self.family, size=self.size, beta=self.beta, field=self.field, seed=seed
-        ).build()
+        )
+        return recipe.build()
+
+    def options(self) -> dict[str, Any]:
+        """The method's."""
+        return {} if self.penalty is None else {"penalty": self.penalty}
 
 
 class Standing(NamedTuple):
     """The rows that are finished, and for each case its search so far."""
 
     table: pd.DataFrame
-    searches: Sequence[Search] = ()
+    searches: Sequence[MStarSearch] = ()
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """M* for each of the cases, which differ in the column `varies`."""
+    """M* for each of the `cases`, which differ in the column `varies` of its table."""
 
     title: str
     varies: str
@@ -61,132 +68,151 @@ class Experiment:
 
     @property
     def values(self) -> list[float]:
-        return [
-            getattr(case, "size" if self.varies == "n_spins" else self.varies)
-            for case in self.cases
-        ]
+        """What varies, for each case."""
+        setting = "size" if self.varies == "n_spins" else self.varies
+        return [getattr(case, setting) for case in self.cases]
 
-    def run(self, **arguments: Any) -> pd.DataFrame:
-        """The finished table of `stream`."""
-        return deque(self.stream(interval=np.inf, **arguments), maxlen=1)[0].table
+    def run(
+        self,
+        *,
+        seed: int = 1,
+        repeats: int | None = None,
+        executor: Any = None,
+        checkpoint: CheckpointPath | None = None,
+        progress: Progress | None = None,
+        cancel: threading.Event | None = None,
+        **options: Any,
+    ) -> pd.DataFrame:
+        """The finished table.
+
+        Args:
+            seed: of both the models and the data.
+            repeats: the data sets of each size; by default 45 for M*, and 10 for the error.
+            executor, checkpoint, progress, cancel: as for `sweep`.
+            options: for the method of every case.
+        """
+        *_, standing = self.stream(
+            seed=seed,
+            repeats=repeats,
+            interval=np.inf,
+            executor=executor,
+            checkpoint=checkpoint,
+            progress=progress,
+            cancel=cancel,
+            **options,
+        )
+        return standing.table
 
     def stream(
         self,
         *,
         seed: int = 1,
-        repeats: int = RULE,
-        interval: float = 0.3,
+        repeats: int | None = None,
+        interval: float = _INTERVAL,
+        executor: Any = None,
+        checkpoint: CheckpointPath | None = None,
         progress: Progress | None = None,
         cancel: threading.Event | None = None,
-        **running: Any,
+        **options: Any,
     ) -> Iterator[Standing]:
-        """Yield the standing every `interval` seconds. `running` is as for `dispatch`."""
-        job, last, searches = Job(progress=progress), time.monotonic(), []
-        for case in self.cases:
-            options = {} if case.penalty is None else {"penalty": case.penalty}
-            searches.append(Search(case.model(seed), case.method, options, seed, repeats))
-        for _ in dispatch([search.line() for search in searches], cancel=cancel, **running):
-            # A search takes about three times the trials of its last size.
-            spent = [
-                sum(trials for _, trials in search.tally.values()) / (3 * repeats)
-                for search in searches
-            ]
-            job.report(
-                float(
-                    np.mean(
-                        [
-                            1 if each.result else min(0.9, share)
-                            for each, share in zip(searches, spent, strict=True)
-                        ]
-                    )
-                )
-            )
-            if all(search.result for search in searches) or time.monotonic() - last > interval:
-                yield Standing(self._table(searches), searches)
-                last = time.monotonic()
+        """Yield the standing as it changes. The last one holds the table of `run`.
 
-    def _table(self, searches: list[Search]) -> pd.DataFrame:
-        rows = {
-            number: (
-                case.method,
-                case.family,
-                case.size,
-                degree,
-                case.beta,
-                search.trial.options.get("penalty"),
-                *search.result,
+        Args:
+            interval: the seconds between standings.
+            seed, repeats, executor, checkpoint, progress, cancel, options: as for `run`.
+        """
+        job = Job(progress=progress)
+        if repeats is None:
+            repeats = M_STAR_REPEATS
+        searches = [
+            MStarSearch(
+                case.model(seed), case.method, options | case.options(), seed=seed, repeats=repeats
             )
-            for number, (case, search) in enumerate(zip(self.cases, searches, strict=True))
-            if search.result
-            for degree in [round(2 * len(search.trial.model.edges) / case.size)]
-        }
-        columns = [
-            "method",
-            "family",
-            "n_spins",
-            "degree",
-            "beta",
-            "penalty",
-            "m_star",
-            "low",
-            "high",
-            "trials",
+            for case in self.cases
         ]
-        return pd.DataFrame(list(rows.values()), list(rows), columns).astype(
-            {"m_star": float, "low": float, "high": float}
-        )
+        sources = [search.trials() for search in searches]
+        last_yield = time.monotonic()
+        for _ in dispatch(sources, executor=executor, checkpoint=checkpoint, cancel=cancel):
+            job.report(sum(search.share_done() for search in searches) / len(searches))
+            is_finished = all(search.is_finished for search in searches)
+            if is_finished or time.monotonic() - last_yield > interval:
+                yield Standing(self._table(searches), searches)
+                last_yield = time.monotonic()
+
+    def _table(self, searches: list[MStarSearch]) -> pd.DataFrame:
+        """A row for each finished search, under the number of its case."""
+        finished = [number for number, search in enumerate(searches) if search.is_finished]
+        rows = [_row(self.cases[number], searches[number]) for number in finished]
+        table = pd.DataFrame(rows, index=finished, columns=_SEARCH_COLUMNS)
+        return table.astype({"m_star": float, "low": float, "high": float})
+
+
+def _row(case: Case, search: MStarSearch) -> tuple:
+    degree = round(2 * len(search.trial.model.edges) / case.size)
+    penalty = search.trial.options.get("penalty")
+    return (case.method, case.family, case.size, degree, case.beta, penalty, *search.result)
 
 
 @dataclass(frozen=True)
 class ErrorExperiment(Experiment):
-    """The error of all parameters against the sample count, for methods that are not told the graph."""
+    """The error of all parameters against the samples, for methods that are not told the graph."""
 
-    def stream(  # type: ignore[override]
+    def stream(
         self,
         *,
         seed: int = 1,
-        repeats: int = 10,
-        interval: float = 0,
+        repeats: int | None = None,
+        interval: float = _INTERVAL,
+        executor: Any = None,
+        checkpoint: CheckpointPath | None = None,
         progress: Progress | None = None,
-        **running: Any,
+        cancel: threading.Event | None = None,
+        **options: Any,
     ) -> Iterator[Standing]:
-        job, tables = Job(progress=progress), []
+        """Yield the standing after each case, whatever the `interval`. The rest is as for `run`."""
+        job = Job(progress=progress)
+        tables = []
         for case in self.cases:
-            sizes, part = 10 ** np.arange(3, 9), job.part(1 / len(self.cases))
-            given = {
-                "method": case.method,
-                "repeats": repeats,
-                "seed": seed,
-                "progress": part.report,
-            }
-            table = sweep(case.model(seed), n_samples=sizes, blind=True, **given, **running)
-            tables.append(
-                table.assign(error=table.squared_error**0.5, best_possible=table.predicted**0.5)
+            table = sweep(
+                case.model(seed),
+                n_samples=_ERROR_SIZES,
+                method=case.method,
+                repeats=_ERROR_REPEATS if repeats is None else repeats,
+                seed=seed,
+                blind=True,
+                executor=executor,
+                checkpoint=checkpoint,
+                progress=job.part(1 / len(self.cases)).report,
+                cancel=cancel,
+                **options | case.options(),
             )
-            columns = ["method", "terms", "n_samples", "repeats", "error", "best_possible"]
-            yield Standing(pd.concat(tables, ignore_index=True)[columns])
+            table["error"] = np.sqrt(table.squared_error)
+            table["best_possible"] = np.sqrt(table.predicted)
+            tables.append(table[_ERROR_COLUMNS])
+            yield Standing(pd.concat(tables, ignore_index=True))
+
+
+_SPINS = 16  # unless the size varies
+_PENALISED_METHODS = ("rple", "rise", "logrise")
+_ALL_METHODS = (*_PENALISED_METHODS, "auto")
+_MAIN_METHODS = ("rise", "auto")
 
 
 def _against_beta(
-    title: str, family: str, betas: Sequence[float], methods: Sequence[str] = (*SCREENING, "auto")
+    title: str, family: str, betas: Sequence[float], methods: Sequence[str] = _ALL_METHODS
 ) -> Experiment:
-    return Experiment(
-        title, "beta", [Case(family, 16, beta, method) for method, beta in product(methods, betas)]
-    )
+    cases = [Case(family, _SPINS, beta, method) for method in methods for beta in betas]
+    return Experiment(title, "beta", cases)
 
 
 def _against_size(title: str, family: str, beta: float, sizes: Sequence[int]) -> Experiment:
-    return Experiment(
-        title,
-        "n_spins",
-        [Case(family, size, beta, method) for method, size in product(("rise", "auto"), sizes)],
-    )
+    cases = [Case(family, size, beta, method) for method in _MAIN_METHODS for size in sizes]
+    return Experiment(title, "n_spins", cases)
 
 
-_PENALTIES = product(SCREENING, (0.05, 0.1, 0.2, 0.4, 0.8, 1.6))
 EXPERIMENTS = {
     "first-look": _against_beta(
-        "A first look, against β", "ferro-lattice", (0.4, 0.5, 0.6), ("rise", "auto")
+        "A first look, against β", "ferro-lattice", (0.4, 0.5, 0.6), _MAIN_METHODS
     ),
     "hardest-case": _against_beta("The hardest case, against β", "hardest", (0.6, 0.7, 0.8, 0.9)),
     "ferro-lattice": _against_beta(
@@ -208,11 +234,18 @@ EXPERIMENTS = {
     "penalty": Experiment(
         "Against the penalty constant",
         "penalty",
-        [Case("ferro-lattice", 16, 0.6, *choice) for choice in _PENALTIES],
+        [
+            Case("ferro-lattice", _SPINS, beta=0.6, method=method, penalty=penalty)
+            for method in _PENALISED_METHODS
+            for penalty in (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
+        ],
     ),
     "parameter-error": ErrorExperiment(
         "Parameter error, with fields",
         "n_samples",
-        [Case("glass-regular", 16, 0.7, method, field=0.5) for method in (*SCREENING, "auto")],
+        [
+            Case("glass-regular", _SPINS, beta=0.7, method=method, field=0.5)
+            for method in _ALL_METHODS
+        ],
     ),
 }

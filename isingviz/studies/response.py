@@ -8,17 +8,21 @@ import numpy as np
 from isingviz.base.errors import InputError
 from isingviz.base.job import Job
 from isingviz.core.model import Model
+from isingviz.core.subsets import values_at
 from isingviz.exact.elimination import Elimination
 
-_ROUNDING = 1e-14
+_ROUNDING = 1e-14  # some fifty times the precision of float64
+_MAX_CONDITION = 1e8  # beyond which the inverse keeps fewer than half of float64's digits
 
 
 @dataclass(frozen=True)
 class Response:
-    """Column k of `fisher` is how each term's mean moves with value k; `inverse` is the other way round.
+    """A model's linear response. Entries that are zero but for rounding are zero.
 
-    Terms are untied, and ordered so that neighbours in the model are near each other in the matrices. Entries
-    that are zero but for rounding are zero.
+    Attributes:
+        model: untied, with its terms ordered so that neighbours are near each other.
+        fisher: column k is how the mean of each term moves with the value of term k.
+        inverse: column k is how the value of each term moves with the mean of term k.
     """
 
     model: Model
@@ -27,29 +31,37 @@ class Response:
 
 
 def response(model: Model, job: Job | None = None) -> Response:
-    spins = _depth_first(model)
-    rank = np.append(np.argsort(spins), -1)[model.members]
-    order = np.lexsort([-model.orders, rank.max(axis=1)])
-    model = Model.from_members(
+    """The exact Fisher matrix of a model, and its inverse."""
+    model = _with_neighbours_together(model)
+    fisher = Elimination(model).fisher(job or Job())
+    condition = np.linalg.cond(fisher)
+    if not condition < _MAX_CONDITION:
+        raise InputError(
+            "The model is so cold that rounding would swamp its inverse Fisher matrix; lower beta."
+        )
+    inverse = np.linalg.inv(fisher)
+    inverse_rounding = _ROUNDING * condition * np.abs(inverse).max()
+    fisher[np.abs(fisher) < _ROUNDING] = 0
+    inverse[np.abs(inverse) < inverse_rounding] = 0
+    return Response(model, fisher, inverse)
+
+
+def _with_neighbours_together(model: Model) -> Model:
+    """The terms by their last spin in a depth-first walk, and the larger ones first among those."""
+    visit_of_spin = np.argsort(_depth_first(model))
+    last_visit = values_at(visit_of_spin, model.members, absent=-1).max(axis=1)
+    order = np.lexsort([-model.orders, last_visit])
+    return Model.from_members(
         model.members[order],
         model.values[order],
         model.n_spins,
         names=model.names,
         layout=model.layout,
     )
-    fisher = Elimination(model).fisher(job or Job())
-    condition = np.linalg.cond(fisher)
-    if not condition < 1e8:
-        raise InputError(
-            "The model is so cold that rounding would swamp its inverse Fisher matrix; lower beta."
-        )
-    inverse = np.linalg.inv(fisher)
-    fisher[np.abs(fisher) < _ROUNDING] = 0
-    inverse[np.abs(inverse) < _ROUNDING * condition * np.abs(inverse).max()] = 0
-    return Response(model, fisher, inverse)
 
 
 def _depth_first(model: Model) -> list[int]:
     graph = nx.empty_graph(model.n_spins)
-    graph.add_edges_from(sorted((term[0], other) for term in model.terms for other in term[1:]))
+    edges = [(first, other) for first, *others in model.terms for other in others]
+    graph.add_edges_from(sorted(edges))
     return list(nx.dfs_preorder_nodes(graph))

@@ -1,7 +1,6 @@
 """What the Fisher information predicts for a model, with no simulation."""
 
 import threading
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -9,132 +8,180 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from isingviz.base.errors import InputError
-from isingviz.base.job import Job
+from isingviz.base.job import Job, Progress
 from isingviz.core.model import Model
-from isingviz.core.subsets import find, term_keys
-from isingviz.core.terms import padded, pairwise_members
+from isingviz.core.subsets import find_terms
 from isingviz.exact.elimination import Elimination
 from isingviz.exact.ring import Ring
 from isingviz.inference.engines.regions import Clusters
+from isingviz.studies.parameters import Parameters, with_terms_added
 
-MAX_DENSE_TERMS = 2000
+MAX_PREDICTED_TERMS = 2000  # a limit on the time to find and invert a dense Fisher matrix
 _LEAST_PROBABILITY = 1e-13  # smaller ones drown in rounding
-
-
-class Parameters:
-    """What a study estimates: each of a model's parameters, and a field on every spin unless they are tied."""
-
-    def __init__(self, model: Model) -> None:
-        self.ring = Ring.of(model)
-        if self.ring is None:
-            bare = np.setdiff1d(np.arange(model.n_spins), model.members[model.orders == 1, 0])
-            model = with_terms_added(model, pairwise_members(bare, np.empty(0, np.int64)))
-        self.model = model
-        _, self.first_terms, self.ties = np.unique(
-            model.ties, return_index=True, return_inverse=True
-        )
-        self.true = model.values[self.first_terms]
-        is_field = model.orders[self.first_terms] == 1
-        kinds = (
-            {"all": np.ones_like(is_field)}
-            if self.ring
-            else {"fields": is_field, "couplings": ~is_field}
-        )
-        self.kinds = {kind: marked for kind, marked in kinds.items() if marked.any()}
-
-    def of(self, fitted: Model) -> np.ndarray:
-        """Each parameter as a fit has it: zero where it lacks the term, and the mean where it did not tie them."""
-        values = np.append(fitted.values, 0)[
-            find(term_keys(self.model.members), term_keys(fitted.members))
-        ]
-        return np.bincount(self.ties, values) / np.bincount(self.ties)
+_ALMOST_ONE = 1 - 1e-16  # keeps log(1 - p) finite
+_COLUMNS = ["beta", "n_samples", "terms", "predicted", "unobserved"]
 
 
 class Prediction(NamedTuple):
-    unit_variances: (
-        np.ndarray
-    )  # of each parameter, from one sample; infinite where the model is all but frozen
-    cells: np.ndarray  # the probability of each state of each largest cluster
+    """The theory at one beta.
+
+    Attributes:
+        unit_variances: of each parameter, from one sample. Infinite if the model is all but frozen.
+        state_probabilities: of each state of each largest cluster. Empty without clusters.
+    """
+
+    unit_variances: np.ndarray
+    state_probabilities: np.ndarray
 
 
 class Theory:
-    """The Cramér-Rao variance of a model's parameters, when all of them are multiplied by beta."""
+    """The Cramér-Rao variance of a model's parameters, when all of them are multiplied by beta.
+
+    It keeps each prediction, so asking again costs nothing.
+
+    Args:
+        model: the truth at beta = 1.
+    """
 
     def __init__(self, model: Model) -> None:
         self.parameters = Parameters(model)
-        model, self._clusters, self._known = self.parameters.model, None, dict[float, Prediction]()
-        with suppress(InputError):
-            self._clusters = Clusters(model)
-        clusters = self._clusters
-        self._closed = (
-            clusters is not None and clusters.exact and clusters.size == len(model.values)
-        )
-        if self.parameters.ring is None:
-            if not self._closed:
-                if len(model.values) > MAX_DENSE_TERMS:
-                    raise InputError(
-                        f"Without a closed form, predictions are limited to {MAX_DENSE_TERMS:,} terms."
-                    )
-                self._own = Elimination(model)
-            if clusters is not None:
-                completed = with_terms_added(model, clusters.members)
-                self._positions = find(term_keys(clusters.members), term_keys(completed.members))
-                self._completed, self._completed_values = Elimination(completed), completed.values
+        model = self.parameters.model
+        ring = self.parameters.ring
+        clusters = _clusters_of(model)
+        self._copies = 1 if clusters is None else clusters.copies
+        self._predictions: dict[float, Prediction] = {}
+        self._predictor: _ByTransferMatrix | _ByClosedForm | _ByElimination
+        if ring is not None:
+            self._predictor = _ByTransferMatrix(ring, self.parameters.true)
+        elif clusters is not None and clusters.exact and clusters.size == len(model.values):
+            self._predictor = _ByClosedForm(model, clusters)
+        else:
+            self._predictor = _ByElimination(model, clusters)
 
     def table(
-        self, beta: ArrayLike, n_samples: ArrayLike, cancel: threading.Event | None = None
+        self,
+        beta: ArrayLike,
+        n_samples: ArrayLike,
+        cancel: threading.Event | None = None,
+        *,
+        progress: Progress | None = None,
     ) -> pd.DataFrame:
-        """For each pair of `beta` and `n_samples`, the mean variance and the expected number of unobserved states."""
+        """A row for each point and each kind of `terms`.
+
+        `predicted` is their mean variance, and `unobserved` the expected number of cluster states
+        that never occur (NaN if the structure has no clusters).
+
+        Args:
+            beta, n_samples: numbers or arrays, which broadcast against each other into points.
+            cancel, progress: as for `learn`.
+        """
+        job = Job(progress=progress)
+        points = np.broadcast(beta, n_samples)
         rows = []
-        copies = self._clusters.copies if self._clusters else 1
-        for one_beta, size in np.broadcast(beta, n_samples):
-            variances, cells = self.at(float(one_beta), cancel)
-            unobserved = (
-                np.exp(size * copies * np.log1p(-np.clip(cells, 0, 1 - 1e-16))).sum()
-                if len(cells)
-                else np.nan
-            )
-            rows += [
-                (one_beta, size, kind, variances[marked].mean() / size, unobserved)
-                for kind, marked in self.parameters.kinds.items()
-            ]
-        return pd.DataFrame(rows, columns=["beta", "n_samples", "terms", "predicted", "unobserved"])
+        for done, (one_beta, size) in enumerate(points, start=1):
+            prediction = self.at(float(one_beta), cancel)
+            unobserved = _expected_unobserved(prediction.state_probabilities, size * self._copies)
+            for kind, marked in self.parameters.kinds.items():
+                variance = prediction.unit_variances[marked].mean() / size
+                rows.append((one_beta, size, kind, variance, unobserved))
+            job.report(done / points.size)
+        return pd.DataFrame(rows, columns=_COLUMNS)
 
     def at(self, beta: float, cancel: threading.Event | None = None) -> Prediction:
-        if beta not in self._known:
-            self._known[beta] = self._predict(beta, Job(cancel=cancel))
-        return self._known[beta]
+        """The prediction for each parameter at one `beta`. `cancel` is as for `learn`."""
+        if beta not in self._predictions:
+            job = Job(cancel=cancel)
+            job.check()
+            self._predictions[beta] = self._predictor.predict(beta, job)
+        return self._predictions[beta]
 
-    def _predict(self, beta: float, job: Job) -> Prediction:
-        ring, clusters, true = self.parameters.ring, self._clusters, beta * self.parameters.true
-        if ring:
-            return Prediction(_inverse_diagonal(ring.fisher(true)), ring.distribution(true)[1])
-        cells = np.empty(0)
-        if clusters is not None:
-            self._completed.solve(beta * self._completed_values)
-            tables = clusters.frequencies(np.append(self._completed.means()[self._positions], 1))
-            cells = np.concatenate(
-                [
-                    table[region.counting > 0].ravel()
-                    for table, region in zip(tables, clusters.regions, strict=True)
-                ]
+
+class _ByTransferMatrix:
+    """For a periodic chain."""
+
+    def __init__(self, ring: Ring, true: np.ndarray) -> None:
+        self._ring = ring
+        self._true = true
+
+    def predict(self, beta: float, job: Job) -> Prediction:
+        values = beta * self._true
+        variances = _inverse_diagonal(self._ring.fisher(values))
+        _, probabilities = self._ring.distribution(values)
+        return Prediction(variances, probabilities)
+
+
+class _ByClosedForm:
+    """For a junction tree with all its terms, whose inverse Fisher matrix sums over clusters."""
+
+    def __init__(self, model: Model, clusters: Clusters) -> None:
+        self._clusters = clusters
+        self._marginals = _ClusterMarginals(model, clusters)
+
+    def predict(self, beta: float, job: Job) -> Prediction:
+        tables = self._marginals.tables(beta)
+        probabilities = self._marginals.of_largest_clusters(tables)
+        variances = np.full(self._clusters.size, np.inf)
+        if probabilities.min() > _LEAST_PROBABILITY:
+            variances[self._marginals.positions] = self._clusters.inverse_fisher_diagonal(tables)
+        return Prediction(variances, probabilities)
+
+
+class _ByElimination:
+    """For any other model, from its dense Fisher matrix."""
+
+    def __init__(self, model: Model, clusters: Clusters | None) -> None:
+        if len(model.values) > MAX_PREDICTED_TERMS:
+            raise InputError(
+                f"Without a closed form, predictions are limited to {MAX_PREDICTED_TERMS:,} terms."
             )
-            if self._closed:
-                variances = np.full(len(true), np.inf)
-                if cells.min() > _LEAST_PROBABILITY:
-                    variances[self._positions] = clusters.inverse_fisher_diagonal(tables)
-                return Prediction(variances, cells)
-        self._own.solve(true)
-        return Prediction(_inverse_diagonal(self._own.fisher(job)), cells)
+        self._true = model.values
+        self._elimination = Elimination(model)
+        self._marginals = None if clusters is None else _ClusterMarginals(model, clusters)
+
+    def predict(self, beta: float, job: Job) -> Prediction:
+        probabilities = np.empty(0)
+        if self._marginals is not None:
+            probabilities = self._marginals.of_largest_clusters(self._marginals.tables(beta))
+        self._elimination.solve(beta * self._true)
+        return Prediction(_inverse_diagonal(self._elimination.fisher(job)), probabilities)
 
 
-def with_terms_added(model: Model, members: np.ndarray) -> Model:
-    """The model with those of these terms that it lacks, at zero."""
-    new = members[find(term_keys(members), term_keys(model.members)) < 0]
-    width = max(model.members.shape[1], members.shape[1])
-    joined = np.concatenate([padded(model.members, width), padded(new, width)])
-    values = np.append(model.values, np.zeros(len(new)))
-    return Model.from_members(joined, values, model.n_spins, names=model.names, layout=model.layout)
+class _ClusterMarginals:
+    """The exact distribution of each cluster, from the means of all the terms within it."""
+
+    def __init__(self, model: Model, clusters: Clusters) -> None:
+        completed = with_terms_added(model, clusters.members)
+        self.positions = find_terms(clusters.members, completed.members)
+        self._clusters = clusters
+        self._true = completed.values
+        self._elimination = Elimination(completed)
+
+    def tables(self, beta: float) -> list[np.ndarray]:
+        """For each region, the probability of each state of each of its clusters."""
+        self._elimination.solve(beta * self._true)
+        means = self._elimination.means()[self.positions]
+        mean_of_empty_term = 1
+        return self._clusters.frequencies(np.append(means, mean_of_empty_term))
+
+    def of_largest_clusters(self, tables: list[np.ndarray]) -> np.ndarray:
+        """The probabilities in one row, without those of the overlaps between clusters."""
+        by_region = zip(tables, self._clusters.regions, strict=True)
+        return np.concatenate([table[region.counting > 0].ravel() for table, region in by_region])
+
+
+def _clusters_of(model: Model) -> Clusters | None:
+    try:
+        return Clusters(model)
+    except InputError:
+        return None
+
+
+def _expected_unobserved(probabilities: np.ndarray, n_draws: float) -> float:
+    """The sum over states of (1 - p) ** n_draws."""
+    if not len(probabilities):
+        return np.nan
+    log_chance_of_miss = np.log1p(-np.clip(probabilities, 0, _ALMOST_ONE))
+    return np.exp(n_draws * log_chance_of_miss).sum()
 
 
 def _inverse_diagonal(fisher: np.ndarray) -> np.ndarray:

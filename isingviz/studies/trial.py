@@ -1,36 +1,58 @@
-"""The one trial: simulate data sets of a model and fit each."""
+"""The one trial: simulate data sets of a model and fit each.
 
-from collections.abc import Iterator
+A checkpoint's digest covers this file and `parameters`, and no other in `studies`. So whatever
+decides an outcome belongs in these two, or in a folder below.
+"""
+
+import threading
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from isingviz.base.errors import ConvergenceError
+from isingviz.base.job import Progress
+from isingviz.core.fit import Fit
 from isingviz.core.model import Model
+from isingviz.core.network import Z_95, Network
+from isingviz.core.recovery import recovery
 from isingviz.core.samples import Samples
-from isingviz.core.subsets import find, term_keys
+from isingviz.core.subsets import find_terms
 from isingviz.exact.states import MAX_ENUMERATED_SPINS, histogram
 from isingviz.inference.engines.regions import Clusters
-from isingviz.inference.method import learn, method_named
+from isingviz.inference.method import Method, learn, method_named
 from isingviz.inference.methods.closed_form import ClosedForm
 from isingviz.sampling import sample
 from isingviz.sampling.counts import can_draw_tables, draw_tables
-from isingviz.studies.theory import Parameters
+from isingviz.studies.parameters import Parameters
+
+_STATES_PER_SAMPLE = 4  # with fewer than this, a count for every state is cheaper than the rows
 
 
 @dataclass(frozen=True)
 class Trial:
-    """`repeats` data sets of `model` times `beta`. Trials that differ in `batch` alone are independent.
+    """A batch of data sets to simulate and fit.
 
-    The method is told the model's structure, unless it is one that exists to find it, or the trial is `blind`.
-    A blind trial takes the data sets of `simulate` numbered from `batch` on, and may end at its first failure.
+    Attributes:
+        model: the truth at beta = 1.
+        beta: multiplies every term of the model.
+        n_samples: in each data set.
+        method: a key of `METHODS`. It is told the model's structure, unless it exists to find that
+            or the trial is `blind`.
+        options: the method's.
+        repeats: the number of data sets.
+        seed: of the data.
+        batch: trials that differ in this alone are independent. In a blind trial it is the first
+            `draw` of `simulate`, so such batches must lie `repeats` apart.
+        blind: whether the structure is kept from the method.
+        until_failure: whether a blind trial ends at the first fit that is not the exact graph.
     """
 
     model: Model
     beta: float
     n_samples: int
-    method: str = "closed-form"
+    method: str = ClosedForm.key
     options: dict[str, Any] = field(default_factory=dict)
     repeats: int = 1
     seed: int = 0
@@ -40,99 +62,149 @@ class Trial:
 
 
 class Outcome(NamedTuple):
-    """A row for each repeat, and a column for each of the model's `Parameters`."""
+    """What a trial found.
+
+    Attributes:
+        estimates: a row for each repeat, and a column for each of the model's `Parameters`.
+        stderr: of each estimate, or NaN if the method gives none.
+        exact: for each repeat, whether a blind fit found the true couplings and no others.
+    """
 
     estimates: np.ndarray
-    stderr: np.ndarray  # NaN if the method gives none
-    exact: (
-        np.ndarray
-    )  # for each repeat of a blind trial, whether it found the true couplings and no others
+    stderr: np.ndarray
+    exact: np.ndarray
 
     @classmethod
-    def joined(cls, outcomes: list["Outcome"]) -> "Outcome":
-        return cls(*map(np.concatenate, zip(*outcomes, strict=True)))
-
-    def covers(self, true: np.ndarray) -> np.ndarray:
-        """Whether each 95% interval holds the truth; NaN without one."""
-        return np.where(
-            np.isnan(self.stderr), np.nan, np.abs(self.estimates - true) <= 1.96 * self.stderr
+    def joined(cls, outcomes: Sequence["Outcome"]) -> "Outcome":
+        return cls(
+            estimates=np.concatenate([outcome.estimates for outcome in outcomes]),
+            stderr=np.concatenate([outcome.stderr for outcome in outcomes]),
+            exact=np.concatenate([outcome.exact for outcome in outcomes]),
         )
 
+    def covers(self, true: np.ndarray) -> np.ndarray:
+        """1 where a 95% interval holds the truth, 0 where it does not, and NaN without one."""
+        is_covered = np.abs(self.estimates - true) <= Z_95 * self.stderr
+        return np.where(np.isnan(self.stderr), np.nan, is_covered)
 
-def simulate(model: Model, n_samples: int, seed: int, draw: int = 0, **job: Any) -> Samples:
-    """Data set number `draw`, counted where that is the cheaper way to make it. `job` is as for `sample`."""
+
+def simulate(
+    model: Model,
+    n_samples: int,
+    seed: int,
+    draw: int = 0,
+    *,
+    threads: int | None = None,
+    progress: Progress | None = None,
+    cancel: threading.Event | None = None,
+) -> Samples:
+    """One data set of a model, with counted rows where that is the cheaper way to make it.
+
+    Args:
+        model, n_samples, threads, progress, cancel: as for `sample`.
+        seed, draw: each `draw` of a seed is an independent data set. Draw 0 uses the seed as it is.
+    """
     rng = np.random.default_rng([seed, draw, n_samples] if draw else seed)
-    if model.n_spins <= MAX_ENUMERATED_SPINS and n_samples > 2**model.n_spins / 4:
+    is_small = model.n_spins <= MAX_ENUMERATED_SPINS
+    if is_small and n_samples > 2**model.n_spins / _STATES_PER_SAMPLE:
         return histogram(model, n_samples, rng)
-    return sample(model, n_samples, seed=rng, **job)
+    return sample(model, n_samples, seed=rng, threads=threads, progress=progress, cancel=cancel)
 
 
 def uses_counts(model: Model, method: str) -> bool:
-    """Whether a trial needs no samples, so that its cost does not depend on their number."""
-    return method_named(method) is ClosedForm and can_draw_tables(model)
+    """Whether a trial that is not blind needs no samples, so that any number costs the same."""
+    return _is_closed_form(method_named(method)) and can_draw_tables(model)
 
 
 def run_trial(trial: Trial) -> Outcome:
-    """The outcome depends on the trial alone, not on where or in what order it runs."""
-    rng = np.random.default_rng(
-        [trial.seed, trial.batch, trial.n_samples, int(np.float64(trial.beta).view(np.uint64))]
-    )
+    """Simulate and fit. The outcome depends on `trial` alone, not on where or when it runs."""
+    bits_of_beta = int(np.float64(trial.beta).view(np.uint64))
+    rng = np.random.default_rng([trial.seed, trial.batch, trial.n_samples, bits_of_beta])
     parameters = Parameters(trial.model)
-    model = parameters.model.with_values(trial.beta * parameters.model.values)
-    method = method_named(trial.method)(**trial.options)
-    if (
-        isinstance(method, ClosedForm)
-        and not trial.blind
-        and (tables := draw_tables(model, trial.n_samples, trial.repeats, rng))
-    ):
-        clusters = Clusters(model)
-        estimate = method.estimate(clusters, clusters.sums_of_tables([tables], trial.n_samples))
-        terms = clusters.terms
-        columns = terms.ties[
-            find(term_keys(model.members[parameters.first_terms]), term_keys(terms.members))
-        ]
-        values, is_field = estimate.values[:, columns], model.orders[parameters.first_terms] == 1
-        kept = is_field | (np.abs(values) > method.threshold) | (not method.threshold)
-        return Outcome(
-            values * kept,
-            np.sqrt(estimate.variances[:, columns]) * kept,
-            np.zeros(len(values), bool),
-        )
+    if _is_closed_form(method_named(trial.method)) and not trial.blind:
+        outcome = _from_count_tables(trial, parameters, rng)
+        if outcome is not None:
+            return outcome
+    return _from_samples(trial, parameters, rng)
 
-    estimates, stderr = np.full((2, trial.repeats, len(parameters.true)), np.nan)
-    exact, structure = (
-        np.zeros(trial.repeats, bool),
-        None if method.finds_structure or trial.blind else model,
-    )
+
+def at_beta(model: Model, beta: float) -> Model:
+    return model.with_values(beta * model.values)
+
+
+def _is_closed_form(method: type[Method]) -> bool:
+    """Count tables bypass `fit`, so a subclass with a `fit` of its own must be given samples."""
+    return method.fit is ClosedForm.fit
+
+
+def _from_count_tables(
+    trial: Trial, parameters: Parameters, rng: np.random.Generator
+) -> Outcome | None:
+    """All repeats of the closed form at once, or None if the model's tables cannot be drawn."""
+    model = at_beta(parameters.model, trial.beta)
+    method = method_named(trial.method)(**trial.options)
+    tables = draw_tables(model, trial.n_samples, trial.repeats, rng)
+    if not tables:
+        return None
+    clusters = Clusters(model)
+    estimate = method.estimate(clusters, clusters.sums_of_tables([tables], trial.n_samples))
+    terms = find_terms(model.members[parameters.first_terms], clusters.terms.members)
+    columns = clusters.terms.ties[terms]
+    estimates = estimate.values[:, columns]
+    stderr = np.sqrt(estimate.variances[:, columns])
+    if method.threshold:
+        is_kept = parameters.is_field | (np.abs(estimates) > method.threshold)
+        estimates = np.where(is_kept, estimates, 0.0)
+        stderr = np.where(is_kept, stderr, 0.0)
+    return Outcome(estimates, stderr, exact=np.zeros(trial.repeats, bool))
+
+
+def _from_samples(trial: Trial, parameters: Parameters, rng: np.random.Generator) -> Outcome:
+    method = method_named(trial.method)
+    model = at_beta(parameters.model, trial.beta)
+    truth = model.network()
+    structure = None if trial.blind or method.finds_structure else model
+    # The errors of separate terms do not give the error of their mean, and only the closed form
+    # ties the terms of a ring.
+    errors_apply = parameters.ring is None or issubclass(method, ClosedForm)
+
+    estimates = np.full((trial.repeats, len(parameters.true)), np.nan)
+    stderr = np.full_like(estimates, np.nan)
+    exact = np.zeros(trial.repeats, bool)
     for repeat, samples in enumerate(_data_sets(trial, rng)):
-        try:
-            fit = learn(samples, trial.method, structure=structure, threads=1, **trial.options)
-        except ConvergenceError:
-            if not trial.until_failure:
-                raise
-        else:
-            estimates[repeat], exact[repeat] = (
-                parameters.of(fit.model),
-                trial.blind and _couplings(fit.model) == _couplings(model),
-            )
-            # The errors of separate terms do not give the error of their mean.
-            if fit.stderr is not None and (
-                parameters.ring is None or isinstance(method, ClosedForm)
-            ):
+        fit = _fit(trial, samples, structure)
+        if fit is not None:
+            estimates[repeat] = parameters.of(fit.model)
+            exact[repeat] = trial.blind and _is_exact(fit.network, truth)
+            if fit.stderr is not None and errors_apply:
                 stderr[repeat] = parameters.of(fit.stderr)
         if trial.until_failure and not exact[repeat]:
-            break
-    return Outcome(estimates[: repeat + 1], stderr[: repeat + 1], exact[: repeat + 1])
+            n_done = repeat + 1
+            return Outcome(estimates[:n_done], stderr[:n_done], exact[:n_done])
+    return Outcome(estimates, stderr, exact)
 
 
 def _data_sets(trial: Trial, rng: np.random.Generator) -> Iterator[Samples]:
-    model = trial.model.with_values(trial.beta * trial.model.values)
+    model = at_beta(trial.model, trial.beta)
     if trial.blind:
-        draws = range(trial.batch, trial.batch + trial.repeats)
-        return (simulate(model, trial.n_samples, trial.seed, draw, threads=1) for draw in draws)
-    spins = sample(model, trial.repeats * trial.n_samples, seed=rng, threads=1).spins
-    return (Samples.trusted(rows, model.variables) for rows in np.split(spins, trial.repeats))
+        for draw in range(trial.batch, trial.batch + trial.repeats):
+            yield simulate(model, trial.n_samples, trial.seed, draw, threads=1)
+        return
+    all_rows = sample(model, trial.repeats * trial.n_samples, seed=rng, threads=1).spins
+    for rows in np.split(all_rows, trial.repeats):
+        yield Samples.trusted(rows, model.variables)
 
 
-def _couplings(model: Model) -> set[int]:
-    return set(term_keys(model.members[(model.orders > 1) & (model.values != 0)]).tolist())
+def _fit(trial: Trial, samples: Samples, structure: Model | None) -> Fit | None:
+    """None for a fit that does not converge, where the trial can count that as its failure."""
+    try:
+        return learn(samples, trial.method, structure=structure, threads=1, **trial.options)
+    except ConvergenceError:
+        if trial.until_failure:
+            return None
+        raise
+
+
+def _is_exact(estimate: Network, truth: Network) -> bool:
+    recovered = recovery(estimate, truth)
+    return not recovered.missed.any() and not recovered.false.any()
