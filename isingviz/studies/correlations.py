@@ -45,7 +45,7 @@ def _pairwise_complete_moments(samples: Samples) -> tuple[np.ndarray, np.ndarray
     n_shared = np.zeros(shape)
     sums = np.zeros(shape)
     products = np.zeros(shape)
-    dtype = np.float64 if samples.rows.is_counted else np.float32
+    dtype: Any = np.float64 if samples.rows.is_counted else np.float32
     block_rows = max(1, _BLOCK_CELLS // samples.n_spins)
     for start in range(0, len(samples.rows), block_rows):
         block = slice(start, start + block_rows)

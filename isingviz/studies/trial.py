@@ -206,5 +206,7 @@ def _fit(trial: Trial, samples: Samples, structure: Model | None) -> Fit | None:
 
 
 def _is_exact(estimate: Network, truth: Network) -> bool:
-    recovered = recovery(estimate, truth)
-    return not recovered.missed.any() and not recovered.false.any()
+    # Most failures show in the count alone, which is far cheaper than matching the terms.
+    if np.count_nonzero(estimate.established) != np.count_nonzero(truth.established):
+        return False
+    return not recovery(estimate, truth).missed.any()

@@ -3,8 +3,9 @@ import numpy as np
 import pytest
 
 import isingviz as iv
+from isingviz.models import catalogue
 from isingviz.models.layouts import layout_of
-from isingviz.models.recipe import FAMILIES, Recipe
+from isingviz.models.recipe import Recipe
 
 
 def graph_of(model):
@@ -20,12 +21,10 @@ def test_graph_families_have_their_graphs():
 @pytest.mark.parametrize("periodic", [False, True])
 @pytest.mark.parametrize("shape", [(1, 4), (2, 2), (2, 5), (4, 3)])
 def test_a_lattice_is_the_grid_graph(shape, periodic):
-    grid = nx.convert_node_labels_to_integers(
-        nx.grid_2d_graph(*shape, periodic=periodic), ordering="sorted"
-    )
-    assert iv.models.lattice(*shape, periodic=periodic).edges == sorted(
-        tuple(sorted(edge)) for edge in grid.edges
-    )
+    grid = nx.grid_2d_graph(*shape, periodic=periodic)
+    numbered = nx.convert_node_labels_to_integers(grid, ordering="sorted")
+    expected = sorted(tuple(sorted(edge)) for edge in numbered.edges)
+    assert iv.models.lattice(*shape, periodic=periodic).edges == expected
 
 
 def test_weak_edges_keep_their_size_in_a_cold_glass():
@@ -45,11 +44,10 @@ def test_a_chain_repeats_its_cell(reach, period, n_parameters):
         assert model[tuple((spin + period) % 12 for spin in term)] == value
 
 
-@pytest.mark.parametrize("family", FAMILIES.values())
+@pytest.mark.parametrize("family", catalogue.RECIPE_MENU.choices.values())
 def test_beta_scales_a_seeded_model_that_has_a_layout(family):
-    warm, cold = (
-        Recipe(family=family, size=20, field=0.3, glass=True, beta=beta).build() for beta in (1, 2)
-    )
+    warm = Recipe(family=family, size=20, field=0.3, glass=True, beta=1).build()
+    cold = Recipe(family=family, size=20, field=0.3, glass=True, beta=2).build()
     weak = (np.abs(warm.values) == 0.4) & (np.abs(warm.values).max() == 1)  # these stay as they are
     assert cold == warm.with_values(np.where(weak, 1, 2) * warm.values)
     assert warm.h.all()
@@ -57,6 +55,13 @@ def test_beta_scales_a_seeded_model_that_has_a_layout(family):
     points = layout_of(warm.network())
     assert len(np.unique(points.round(6), axis=0)) == warm.n_spins
     assert np.abs(points).max() <= 1 + 1e-9
+
+
+def test_a_glass_of_cliques_differs_only_in_its_signs():
+    plain = iv.models.from_cliques([(0, 1, 2), (2, 3)], couplings=(0.1, 0.5), seed=1)
+    glass = iv.models.from_cliques([(0, 1, 2), (2, 3)], couplings=(0.1, 0.5), glass=True, seed=1)
+    assert glass != plain
+    assert glass.with_values(np.abs(glass.values)) == plain
 
 
 def test_a_networkx_graph_keeps_its_names_weights_and_fields():

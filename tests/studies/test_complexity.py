@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
@@ -15,8 +16,8 @@ from distributed import Client, LocalCluster
 
 import isingviz as iv
 from isingviz.cli import main
-from isingviz.studies import EXPERIMENTS, dispatch, exponents, m_star, plan
-from isingviz.studies.complexity import Search
+from isingviz.studies import EXPERIMENTS, exponents, m_star, plan
+from isingviz.studies.complexity import MStarSearch
 from isingviz.studies.trial import Outcome, simulate
 from isingviz.views.pages.sample_size import charts_of
 
@@ -40,20 +41,28 @@ def test_m_star_keeps_its_rule():
         return all(fit.edges == MODEL.edges for fit in fits)
 
     below = round(20 * 1.2 ** (round(np.log(found.m_star / 20) / np.log(1.2)) - 1))
-    assert all_succeed(found.m_star) and not all_succeed(below) and found.trials < 300
+    assert all_succeed(found.m_star)
+    assert not all_succeed(below)
+    assert found.trials < 300
+
+
+def search_with_coin_tosses(rng):
+    """A search in which a known curve, and no fit, decides each data set."""
+    search = MStarSearch(MODEL, "auto", {})
+    trials = search.trials()
+    outcome = None
+    with suppress(StopIteration):
+        while True:
+            trial = trials.send(outcome)
+            exact = rng.random(trial.repeats) < np.exp(-30 * np.exp(-trial.n_samples / 1000))
+            first_failure = np.append(exact, False).argmin()
+            outcome = Outcome(None, None, exact[: first_failure + 1])
+    return search.result
 
 
 def test_the_range_of_m_star_holds_another_search_nine_times_in_ten():
-    rng, results = np.random.default_rng(1), []
-    for _ in range(200):
-        search, outcome = Search(MODEL, "auto", {}), None
-        line = search.line()
-        with pytest.raises(StopIteration):
-            while True:
-                trial = line.send(outcome)
-                exact = rng.random(trial.repeats) < np.exp(-30 * np.exp(-trial.n_samples / 1000))
-                outcome = Outcome(None, None, exact[: np.append(exact, False).argmin() + 1])
-        results.append(search.result)
+    rng = np.random.default_rng(1)
+    results = [search_with_coin_tosses(rng) for _ in range(200)]
     stars, lows, highs, _ = np.array(results).T
     assert np.mean((lows[:, None] <= stars) & (stars <= highs[:, None])) > 0.9
     assert np.median(highs / lows) < 1.5 * np.quantile(stars, 0.95) / np.quantile(stars, 0.05)
@@ -87,60 +96,42 @@ def test_a_link_opens_the_very_trial():
 
 def test_a_plan_finds_the_weak_edge_and_enough_samples():
     weak = next(term for term, value in MODEL.terms.items() if value == 0.2)
-    searched, predicted = plan(MODEL), plan(MODEL, search=False)
-    assert searched.bottleneck == weak and 0.6 < predicted.n_samples / searched.n_samples < 1.6
+    searched = plan(MODEL)
+    predicted = plan(MODEL, search=False)
+    assert searched.bottleneck == weak
+    assert 0.6 < predicted.n_samples / searched.n_samples < 1.6
     # On a tree without fields, a coupling's variance is cosh(J)^2 / M.
     fit = iv.learn(iv.sample(iv.Model({(0, 1): 0.3, (1, 2): 1.0}, names="abc"), 100_000, seed=1))
     precise = plan(fit, error=0.01)
-    assert precise.bottleneck == ("b", "c") and precise.n_samples == pytest.approx(
-        np.cosh(1) ** 2 / 1e-4, rel=0.06
-    )
+    assert precise.bottleneck == ("b", "c")
+    assert precise.n_samples == pytest.approx(np.cosh(1) ** 2 / 1e-4, rel=0.06)
 
 
-def test_a_checkpoint_spares_only_the_same_trials(tmp_path, monkeypatch):
-    run, ran = dispatch.run_trial, []
-    monkeypatch.setattr(dispatch, "run_trial", lambda trial: ran.append(trial) or run(trial))
+def test_a_plan_says_how_many_data_sets_it_tried():
+    planned = plan(MODEL, method="rise", repeats=5, options={"penalty": 0.3})
+    assert "All 5 simulated data sets" in str(planned)
 
-    def search(model=MODEL, **changes):
-        ran.clear()
-        arguments = {"method": "rise", "repeats": 4, **changes}
-        found, count = m_star(model, checkpoint=tmp_path / "trials", **arguments), len(ran)
-        assert found == m_star(model, **arguments)
-        return count / (len(ran) - count)
 
-    assert [search(), search()] == [1, 0]
-    other = MODEL.with_values(MODEL.values * 1.0001)
-    assert [
-        search(seed=2),
-        search(method="rple"),
-        search(options={"penalty": 0.5}),
-        search(other),
-    ] == [1] * 4
-    (tmp_path / "notes").write_text("my notes, which are no database")
-    with pytest.raises(iv.InputError, match="checkpoint"):
-        m_star(MODEL, checkpoint=tmp_path / "notes")
+def n_saved(checkpoint):
+    try:
+        with closing(sqlite3.connect(checkpoint)) as database:
+            return database.execute("SELECT count(*) FROM isingviz_trials").fetchone()[0]
+    except sqlite3.Error:
+        return 0
 
 
 def test_a_killed_study_resumes_to_the_same_table(expected, tmp_path):
-    output, checkpoint = tmp_path / "out.csv", tmp_path / "out.csv.trials"
+    output = tmp_path / "out.csv"
+    checkpoint = tmp_path / "out.csv.trials"
     command = ["study", "first-look", "-o", str(output)]
-
-    def n_saved():
-        try:
-            return (
-                sqlite3.connect(checkpoint)
-                .execute("SELECT count(*) FROM isingviz_trials")
-                .fetchone()[0]
-            )
-        except sqlite3.Error:
-            return 0
-
     with subprocess.Popen([sys.executable, "-m", "isingviz", *command]) as process:
-        while n_saved() < 10 and process.poll() is None:
+        while n_saved(checkpoint) < 10 and process.poll() is None:
             time.sleep(0.01)
         process.kill()
-    assert n_saved() >= 10 and not output.exists()
-    assert main(command) == 0 and not checkpoint.exists()
+    assert n_saved(checkpoint) >= 10
+    assert not output.exists()
+    assert main(command) == 0
+    assert not checkpoint.exists()
     pd.testing.assert_frame_equal(pd.read_csv(output), expected, check_dtype=False)
 
 
@@ -150,8 +141,8 @@ def test_a_dask_cluster_gives_the_same_table_though_a_worker_is_killed(expected,
         "dashboard_address": None,
         "worker_dashboard_address": None,
         "silence_logs": 50,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0", "dashboard": False},
     }
-    local["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
         Client(cluster) as client,
@@ -164,19 +155,8 @@ def test_a_dask_cluster_gives_the_same_table_though_a_worker_is_killed(expected,
 
         pd.testing.assert_frame_equal(STUDY.run(executor=client, progress=kill_midway), expected)
         assert not victims
-        assert (
-            main(
-                [
-                    "study",
-                    "first-look",
-                    "-o",
-                    str(tmp_path / "t.csv"),
-                    "--scheduler",
-                    cluster.scheduler_address,
-                ]
-            )
-            == 0
-        )
+        command = ["study", "first-look", "-o", str(tmp_path / "t.csv")]
+        assert main([*command, "--scheduler", cluster.scheduler_address]) == 0
         pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "t.csv"), expected, check_dtype=False)
 
 

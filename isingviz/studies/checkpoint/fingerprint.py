@@ -8,6 +8,7 @@ Nothing can follow what a method finds only as it runs: a file, an environment v
 that it puts together for `eval` or `globals()`.
 """
 
+import copyreg
 import hashlib
 import importlib
 import importlib.util
@@ -24,7 +25,7 @@ import param
 
 from isingviz.inference.method import METHODS, Method
 from isingviz.studies.checkpoint import bytecode
-from isingviz.studies.checkpoint.origin import Origins, is_in_package
+from isingviz.studies.checkpoint.origin import Origins, is_in_package, name_in_library
 
 _PLAIN_TYPES = (type(None), type(...), bool, int, float, complex, str, bytes)
 _PICKLE_PROTOCOL = 4  # the last one that hands over data as plain bytes
@@ -111,20 +112,27 @@ class _Walk:
             return [type(value), value.default]
         if isinstance(value, param.Parameterized):
             return _of_parameterized(value)
-        if hasattr(type(value), "__get__") or callable(value):
-            wrapped = getattr(value, "__wrapped__", None)
-            if wrapped is not None and not self._origins.owns_class(type(value)):
-                # Such as staticmethod, functools.cache and numba.njit, whose state is a cache.
-                return [type(value), wrapped]
+        if self._origins.owns_class(type(value)):
+            return _of_data(value)
+        return self._of_library_object(value)
+
+    def _of_library_object(self, value: Any) -> Iterable[object]:
+        is_wrapper = callable(value) or isinstance(value, classmethod)
+        if is_wrapper and hasattr(value, "__wrapped__"):
+            # Such as staticmethod, functools.cache and numba.njit, whose state is only a cache.
+            return [type(value), value.__wrapped__]
+        name = name_in_library(value)
+        if name is not None:
+            # Such as scipy.stats.norm, which holds a generator that each process seeds afresh.
+            return [type(value), name]
         return _of_data(value)
 
     def _of_class(self, cls: type) -> Iterator[object]:
         ignored = _BOOKKEEPING
-        if issubclass(cls, Method):
+        if issubclass(cls, Method) and cls is not Method:
             self._origins.adopt(cls)
             ignored = _BOOKKEEPING | _METHOD_TEXTS
-        is_method = issubclass(cls, Method) and cls is not Method
-        if not is_method and not self._origins.owns_class(cls):
+        elif not self._origins.owns_class(cls):
             yield self._library_name(cls.__module__, cls.__qualname__)
             return
         yield from (cls.__name__, type(cls), cls.__bases__)
@@ -231,10 +239,13 @@ def _of_data(value: Any) -> Iterable[object]:
 
 def _as_pickled(value: Any) -> list[object]:
     """What pickle would store: how to make the object, and its state."""
+    registered = copyreg.dispatch_table.get(type(value))  # as for a ufunc or a compiled pattern
     try:
-        recipe = value.__reduce_ex__(_PICKLE_PROTOCOL)
+        recipe = registered(value) if registered else value.__reduce_ex__(_PICKLE_PROTOCOL)
     except Exception:  # a lock or an open file, and each refuses in its own way
         return [type(value), getattr(value, "__dict__", None)]
     if isinstance(recipe, str):
         return [type(value), getattr(value, "__module__", None), recipe]
-    return [list(part) if isinstance(part, Iterator) else part for part in recipe]
+    # The maker, its arguments and the state may be followed by iterators over items.
+    items = [list(part) if isinstance(part, Iterator) else part for part in recipe[3:]]
+    return [*recipe[:3], *items]

@@ -1,5 +1,6 @@
 """Whose code an object is: the user's, which is looked into, or a library's, which is named."""
 
+import builtins
 import hashlib
 import site
 import sys
@@ -8,8 +9,6 @@ from collections.abc import Mapping
 from functools import reduce
 from pathlib import Path
 from typing import Any
-
-from isingviz.inference.method import Method
 
 PACKAGE = "isingviz"
 _PACKAGE_FOLDER = Path(__file__).parents[2]
@@ -35,9 +34,9 @@ class Origins:
         self._homes: set[str] = set()
         self._releases: dict[str, str] = {}
 
-    def adopt(self, method: type[Method]) -> None:
+    def adopt(self, method: type) -> None:
         """Count the method's package as the user's; within this package, only its module."""
-        if method is not Method and _is_importable(method):
+        if _is_importable(method):
             package = _top_level(method.__module__)
             self._homes.add(method.__module__ if package == PACKAGE else package)
 
@@ -83,6 +82,14 @@ def source_digest(*parts: str) -> bytes:
             if file.is_file():
                 digest.update(hashlib.sha256(file.read_bytes()).digest())
     return digest.digest()
+
+
+def name_in_library(value: object) -> str | None:
+    """The name of an object that a library made itself, and keeps in the module of its class."""
+    module = sys.modules.get(type(value).__module__)
+    if module is None or module is builtins:
+        return None
+    return next((name for name, each in vars(module).items() if each is value), None)
 
 
 def is_in_package(module: str) -> bool:
