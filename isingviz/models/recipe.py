@@ -6,8 +6,6 @@ from isingviz.base.options import Options
 from isingviz.core.model import Model
 from isingviz.models.catalogue import RECIPE_MENU
 
-FAMILIES = RECIPE_MENU.choices
-
 
 class Recipe(Options):
     """Couplings are 0.4 on lattices and random graphs, and drawn at random on trees and chains.

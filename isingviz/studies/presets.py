@@ -9,13 +9,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from isingviz.base.job import Progress
-from isingviz.core.model import Model
 from isingviz.models.catalogue import PRECISION_MENU
 from isingviz.studies.dispatch import CheckpointPath
 from isingviz.studies.sweep import SWEEP_METHOD, SWEEP_REPEATS, sweep
 from isingviz.studies.theory import Theory
 
-FAMILIES = PRECISION_MENU.choices
 PRESET_SPINS = 50
 _GRID_POINTS = 20
 _FEWEST_SAMPLES = 100
@@ -23,10 +21,6 @@ _MOST_SAMPLES = 10**9
 _LEAST_BETA = 0.01
 # For each family of PRECISION_MENU, a little beyond where states go unobserved at 100,000 samples.
 _GREATEST_BETA = {"tree": 2.5, "chain": 1.0, "pairs": 2.5, "lattice": 1.5}
-
-
-def study_model(family: str, size: int, seed: int) -> Model:
-    return PRECISION_MENU[family].build(size, seed=seed)
 
 
 def beta_grid(family: str, count: int = _GRID_POINTS) -> np.ndarray:
