@@ -5,7 +5,7 @@ import numpy as np
 from isingviz.base.errors import InputError
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
-from isingviz.kernels.chains import redraw_cells
+from isingviz.kernels.chains.sweeps import redraw_cells
 from isingviz.sampling.markov.neighbours import neighbours_of
 
 _MAX_EXPANDED_CELLS = 2 * 10**8  # a limit on memory, at a byte for each cell of each copy

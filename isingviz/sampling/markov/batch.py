@@ -5,10 +5,9 @@ import math
 import numpy as np
 
 from isingviz.core.model import Model
-from isingviz.kernels import chains
+from isingviz.kernels.chains.streams import WORDS_PER_STREAM
+from isingviz.kernels.chains.weights import fill_log_weights
 from isingviz.kernels.lanes import aligned
-
-_WORDS_PER_STREAM = 4  # the state of a xoshiro128+ generator
 
 
 class ChainBatch:
@@ -24,7 +23,7 @@ class ChainBatch:
 
     def __init__(self, n_spins: int, n_chains: int, rng: np.random.Generator) -> None:
         self.rng = rng
-        self.streams = aligned(_WORDS_PER_STREAM * n_chains, np.uint32)
+        self.streams = aligned(WORDS_PER_STREAM * n_chains, np.uint32)
         self.streams[:] = rng.integers(1, 2**32, self.streams.shape)  # zeros would stay zeros
         self.spins = aligned(n_spins * n_chains, np.int8).reshape(n_spins, n_chains)
         self.spins[:] = _random_signs(self.spins.size, rng).reshape(n_spins, n_chains)
@@ -43,7 +42,7 @@ class ChainBatch:
     def log_weights(self, model: Model) -> np.ndarray:
         """For each chain, the model's sum of value * product of spins, which is ln P + ln Z."""
         result = np.empty(self.spins.shape[1])
-        chains.energies(model.members, model.values, self.spins, result)
+        fill_log_weights(model.members, model.values, self.spins, result)
         return result
 
 

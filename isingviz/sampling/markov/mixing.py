@@ -10,7 +10,7 @@ from functools import reduce
 import numpy as np
 
 from isingviz.core.model import Model
-from isingviz.kernels import chains
+from isingviz.kernels.chains.weights import fill_log_weights
 
 N_SNAPSHOTS = 16
 _LONG_LAGS = range(4, 9)
@@ -62,7 +62,7 @@ def _collective_modes(model: Model, snapshots: np.ndarray) -> np.ndarray:
     _, n_spins, n_chains = snapshots.shape
     log_weights = np.empty((N_SNAPSHOTS, n_chains), np.float32)
     for snapshot, result in zip(snapshots, log_weights, strict=True):
-        chains.energies(model.members, model.values, snapshot, result)
+        fill_log_weights(model.members, model.values, snapshot, result)
     all_up = np.ones(n_spins)
     three_chains = snapshots[0, :, 1:4].T
     references = np.vstack([all_up, three_chains]).astype(np.float32)

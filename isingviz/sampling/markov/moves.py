@@ -6,7 +6,8 @@ import numpy as np
 
 from isingviz.base.job import Job
 from isingviz.core.model import Model
-from isingviz.kernels import chains
+from isingviz.kernels.chains.clusters import swendsen_wang
+from isingviz.kernels.chains.sweeps import CHAINS_AT_ONCE, heat_bath
 from isingviz.sampling.markov.batch import ChainBatch
 from isingviz.sampling.markov.neighbours import neighbours_of
 from isingviz.sampling.markov.starts import satisfying_state
@@ -25,7 +26,7 @@ class Sweeps:
     """Heat-bath sweeps, which redraw each spin in turn given the others."""
 
     description = "single flips"
-    width = chains.WIDTH  # the chains that are sampled from each batch
+    width = CHAINS_AT_ONCE  # the chains that are sampled from each batch
 
     def __init__(self, model: Model, rng: np.random.Generator) -> None:
         self.model = model
@@ -74,7 +75,7 @@ class Sweeps:
         return self._dispersed_batch(self.width, rng)
 
     def _sweep(self, batch: ChainBatch, n_sweeps: int) -> None:
-        chains.heat_bath(self._neighbours, batch.spins, batch.betas, batch.streams, n_sweeps)
+        heat_bath(self._neighbours, batch.spins, batch.betas, batch.streams, n_sweeps)
 
     def _move(self, batch: ChainBatch, n_steps: int) -> None:
         self._sweep(batch, n_steps)
@@ -110,5 +111,5 @@ class ClusterFlips(SingleFlips):
 
     def _move(self, batch: ChainBatch, n_steps: int) -> None:
         for _ in range(n_steps):
-            chains.swendsen_wang(self._neighbours, batch.spins, batch.streams)
+            swendsen_wang(self._neighbours, batch.spins, batch.streams)
             self._sweep(batch, self.sweeps_per_step)

@@ -3,10 +3,15 @@
 import numpy as np
 
 from isingviz.core.model import Model
-from isingviz.kernels.chains import FIELD_UNIT, ROUGH_TANH_ERROR, TANH_UNIT, Neighbours
+from isingviz.kernels.chains.fields import (
+    FIELD_UNIT,
+    MAX_INT16,
+    MAX_UINT16,
+    ROUGH_TANH_ERROR,
+    TANH_UNIT,
+    Neighbours,
+)
 
-_MAX_INT16 = 2**15 - 1
-_MAX_UINT16 = 2**16 - 1
 _MAX_SHIFT = 15  # the most by which 16 bits can be shifted
 _MAX_ROUNDING_ROOM = 16_000  # about half of the range
 
@@ -49,7 +54,7 @@ def _in_sixteen_bits(
 
     # Each spin gets the finest unit in which its local field fits, with room to round each entry.
     rounding_room = np.minimum(np.bincount(owners, minlength=n_spins), _MAX_ROUNDING_ROOM)
-    capacity = (_MAX_INT16 - rounding_room) * FIELD_UNIT
+    capacity = (MAX_INT16 - rounding_room) * FIELD_UNIT
     excess = np.clip(largest_sum(fields, values) / capacity, 1, 2**_MAX_SHIFT)
     shifts = np.ceil(np.log2(excess)).astype(np.int16)
     units = FIELD_UNIT * 2.0**shifts
@@ -62,10 +67,10 @@ def _in_sixteen_bits(
     # The last unit is for the bits of the uniform number that the rough comparison leaves out.
     margins = np.ceil(field_error / TANH_UNIT) + ROUGH_TANH_ERROR + 1
     # A spin whose field could overflow even so is always redrawn in full precision.
-    margins[largest_sum(rough_fields, rough_values) > _MAX_INT16] = _MAX_UINT16
-    margins = np.minimum(margins, _MAX_UINT16).astype(np.uint16)
+    margins[largest_sum(rough_fields, rough_values) > MAX_INT16] = MAX_UINT16
+    margins = np.minimum(margins, MAX_UINT16).astype(np.uint16)
     return _as_int16(rough_fields), _as_int16(rough_values), shifts, margins
 
 
 def _as_int16(whole_numbers: np.ndarray) -> np.ndarray:
-    return np.clip(whole_numbers, -_MAX_INT16, _MAX_INT16).astype(np.int16)
+    return np.clip(whole_numbers, -MAX_INT16, MAX_INT16).astype(np.int16)

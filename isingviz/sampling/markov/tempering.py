@@ -4,7 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from isingviz.kernels import chains
+from isingviz.kernels.chains.exchanges import temper
+from isingviz.kernels.chains.sweeps import CHAINS_AT_ONCE
 from isingviz.kernels.lanes import LANES
 from isingviz.sampling.markov.batch import ChainBatch
 from isingviz.sampling.markov.moves import N_CHAINS, SingleFlips
@@ -57,13 +58,13 @@ class Tempering(SingleFlips):
         lengths = np.append(0, np.cumsum(np.diff(betas) * spreads[1:]))
         affordable = max(_MIN_RUNGS, _MAX_TEMPERING_CELLS // (N_CHAINS * self.model.n_spins))
         n_rungs = min(int(lengths[-1]) + _MIN_RUNGS, affordable)
-        rungs_swept_together = chains.WIDTH // self.width
+        rungs_swept_together = CHAINS_AT_ONCE // self.width
         n_rungs += -n_rungs % rungs_swept_together
         return np.interp(np.linspace(lengths[-1], 0, n_rungs), lengths, betas)
 
     def _pilot_spreads(self) -> tuple[np.ndarray, np.ndarray]:
         """Betas from 0 to 1, and the energy's standard deviation at each in a quick annealing."""
-        pilot = self._dispersed_batch(chains.WIDTH, self._rng)
+        pilot = self._dispersed_batch(CHAINS_AT_ONCE, self._rng)
         hottest_spread = max(float(np.linalg.norm(self.model.values)), 1)
         least_beta = _PILOT_FIRST_STEP / hottest_spread
         betas = np.append(0, np.geomspace(least_beta, 1, _PILOT_TEMPERATURES))
@@ -80,7 +81,7 @@ class Tempering(SingleFlips):
         return batch
 
     def _move(self, batch: ChainBatch, n_steps: int) -> None:
-        chains.temper(
+        temper(
             self._neighbours,
             members=self.model.members,
             values=self.model.values,
