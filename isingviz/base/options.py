@@ -117,8 +117,8 @@ def can_be_typed(option: param.Parameter) -> bool:
     """Whether `Options.parse` knows this kind, so that a flag, a widget or a link can set it."""
     if option.constant or isinstance(option, param.Event):  # an Event is a Boolean with no value
         return False
-    is_plain = isinstance(option, param.Boolean | param.String | Verbatim)
-    return is_plain or _is_number(option) or _is_choice(option)
+    is_text_or_switch = isinstance(option, param.Boolean | param.String | Verbatim)
+    return is_text_or_switch or _is_number(option) or _is_choice(option)
 
 
 def expected(option: param.Parameter) -> str:

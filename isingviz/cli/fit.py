@@ -137,8 +137,8 @@ def _analyse(fit: Fit, samples: Samples, *, repeats: int, check: bool) -> "iv.st
 def _census(network: Network) -> str:
     """Such as "12 edges", "1 larger term" or "12 edges and 2 larger terms"."""
     orders = network.orders[network.established]
-    n_edges = np.count_nonzero(orders == 2)
-    n_larger = np.count_nonzero(orders > 2)
+    n_edges = int(np.count_nonzero(orders == 2))
+    n_larger = len(orders) - n_edges
     parts = []
     if n_edges or not n_larger:
         parts.append(_counted(n_edges, "edge"))

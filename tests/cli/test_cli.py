@@ -1,5 +1,10 @@
+import json
 import shutil
+import subprocess
+import sys
 
+import dimod
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,19 +16,19 @@ from isingviz.cli import main
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, inputs, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("clean.csv", "one-typo.csv"):
+    for name in ("clean.csv", "one-typo.csv", "odd-names.csv"):
         shutil.copy(inputs / name, name)
+
+
+def run(command):
+    assert main(command.split()) == 0
 
 
 @pytest.mark.parametrize(("file", "format"), [("s.csv", "table"), ("s.zip", "lanl")])
 def test_sample_then_fit_recovers_the_model(file, format, capsys):
-    assert (
-        main(
-            f"sample --family torus --size 16 --glass -n 2e4 -o {file} --format {format} --truth true.csv".split()
-        )
-        == 0
-    )
-    assert main(f"fit {file} --method rise --threshold 0.2 -o fit.csv --format lanl".split()) == 0
+    model = "--family torus --size 16 --glass"
+    run(f"sample {model} -n 2e4 -o {file} --format {format} --truth true.csv")
+    run(f"fit {file} --method rise --threshold 0.2 -o fit.csv --format lanl")
     assert "RISE found 32 edges" in capsys.readouterr().out
     true = iv.models.lattice(4, glass=True, seed=1).J
     assert np.abs(np.loadtxt("fit.csv", delimiter=",") - true).max() < 0.07
@@ -31,20 +36,11 @@ def test_sample_then_fit_recovers_the_model(file, format, capsys):
 
 
 def test_a_written_model_serves_as_the_structure():
-    assert (
-        main(
-            ["sample", "--family", "triples", "--size", "12", "-o", "s.csv", "--truth", "true.csv"]
-        )
-        == 0
-    )
-    assert (
-        main(
-            ["fit", "s.csv", "--method", "closed-form", "--structure", "true.csv", "-o", "fit.csv"]
-        )
-        == 0
-    )
+    run("sample --family triples --size 12 -o s.csv --truth true.csv")
+    run("fit s.csv --method closed-form --structure true.csv -o fit.csv")
     both = pd.read_csv("true.csv").merge(pd.read_csv("fit.csv"), on=["spin_1", "spin_2", "spin_3"])
-    assert len(both) == 48 and both.value_y.nunique() == 4
+    assert len(both) == 48
+    assert both.value_y.nunique() == 4
     assert (abs(both.value_x - both.value_y) < 4 * both.stderr).all()
 
 
@@ -53,43 +49,72 @@ def test_a_written_model_serves_as_the_structure():
 )
 def test_a_list_of_pairs_serves_as_the_structure(text, tmp_path):
     (tmp_path / "pairs.csv").write_text(text)
-    assert (
-        main(
-            [
-                "fit",
-                "clean.csv",
-                "--method",
-                "closed-form",
-                "--structure",
-                "pairs.csv",
-                "-o",
-                "fit.csv",
-            ]
-        )
-        == 0
-    )
-    assert pd.read_csv("fit.csv").dropna()[["spin_1", "spin_2"]].values.tolist() == [
-        ["sleep", "energy"],
-        ["mood", "worry"],
-    ]
+    run("fit clean.csv --method closed-form --structure pairs.csv -o fit.csv")
+    pairs = pd.read_csv("fit.csv").dropna()[["spin_1", "spin_2"]]
+    assert pairs.values.tolist() == [["sleep", "energy"], ["mood", "worry"]]
+
+
+def test_the_bootstrap_keeps_to_the_structure(tmp_path):
+    (tmp_path / "pairs.csv").write_text("sleep,appetite\n")
+    assert (0, 5) not in iv.learn(iv.read_samples("clean.csv")).edges
+    run("fit clean.csv --structure pairs.csv --bootstrap 10 -o edges.csv")
+    assert pd.read_csv("edges.csv").stability.item() > 0.5
+
+
+def test_a_fit_of_one_three_body_term_is_told_and_bootstrapped(capsys):
+    model = iv.Model({(0, 1, 2): 0.6}, names="abcd")
+    iv.io.write_samples(iv.sample(model, 3000, seed=1), "s.csv")
+    run("fit s.csv --order 3 --bootstrap 5 -o edges.csv")
+    said = capsys.readouterr().out
+    assert "found 1 larger term in" in said
+    assert "a - b - c" in said
+    edges = pd.read_csv("edges.csv")
+    assert edges[["spin_1", "spin_2", "spin_3", "stability"]].values.tolist() == [[*"abc", 1]]
 
 
 def test_a_study_writes_its_table():
-    assert main(["study", "figure-2", "--repeats", "10", "-o", "table.csv"]) == 0
-    pd.testing.assert_frame_equal(
-        pd.read_csv("table.csv"), iv.studies.PRESETS["figure-2"].run(repeats=10)
-    )
+    run("study figure-2 --repeats 10 -o table.csv")
+    expected = iv.studies.PRESETS["figure-2"].run(repeats=10)
+    pd.testing.assert_frame_equal(pd.read_csv("table.csv"), expected)
 
 
 def test_the_table_names_each_term():
-    assert main(["fit", "clean.csv", "--method", "RISE", "--penalty", "0.1", "-o", "fit.csv"]) == 0
-    table = (
-        pd.read_csv("fit.csv", keep_default_na=False).set_index(["term", "spin_1", "spin_2"]).value
-    )
+    run("fit clean.csv --method RISE --penalty 0.1 -o fit.csv")
+    table = pd.read_csv("fit.csv", keep_default_na=False)
+    values = table.set_index(["term", "spin_1", "spin_2"]).value
     model = iv.learn(pd.read_csv("clean.csv"), "rise", penalty=0.1).model
-    assert table["coupling", "mood", "worry"] == pytest.approx(model[1, 4])
-    assert table["field", "sleep", ""] == pytest.approx(model[0])
-    assert len(table) == len(model.terms)
+    assert values["coupling", "mood", "worry"] == pytest.approx(model[1, 4])
+    assert values["field", "sleep", ""] == pytest.approx(model[0])
+    assert len(values) == len(model.terms)
+
+
+def test_the_command_writes_every_format(tmp_path, capsys):
+    fit = iv.learn(iv.read_samples("odd-names.csv"))
+
+    run("fit odd-names.csv -o f.json")
+    assert iv.io.load_fit("f.json").model == fit.model
+
+    run("fit odd-names.csv -o g.graphml")
+    assert iv.models.from_graph(nx.read_graphml("g.graphml")) == fit.model
+
+    run("fit odd-names.csv -o b.json --format bqm")
+    bqm = dimod.BQM.from_serializable(json.loads((tmp_path / "b.json").read_text()))
+    i, j = fit.edges[0]
+    assert bqm.quadratic[fit.model.names[i], fit.model.names[j]] == -fit.model[i, j]
+
+    run("fit odd-names.csv -o e.csv --bootstrap 20")
+    edges = pd.read_csv("e.csv")
+    assert len(edges) == len(fit.edges)
+    assert edges.stability[0] == 1
+    assert "'=1+1" in set(edges.spin_1)
+
+    run("fit odd-names.csv -o r.html --group énergie")
+    report = (tmp_path / "r.html").read_text()
+    assert "&lt;b&gt;mood" in report
+    assert "<b>mood" not in report
+    assert "Westfall" in report
+    assert "Besag" in report
+    assert "permutations" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -99,17 +124,37 @@ def test_the_table_names_each_term():
         ("fit one-typo.csv -o out.csv", "--exclude"),
         ("fit clean.csv --method magic -o out.csv", "no method 'magic'"),
         ("fit clean.csv --method rise --penalty nan -o out.csv", "finite"),
+        ("fit clean.csv --method tap --largest 3 -o out.csv", "tap has no option --largest"),
         ("fit clean.csv --encoding runic -o out.csv", "no encoding"),
+        ("fit clean.csv --variables across -o out.csv", "one of columns, rows"),
         ("fit clean.csv -o nowhere/out.csv", "folder does not exist"),
         ("fit clean.csv -o ./clean.csv", "overwrite an input"),
+        ("fit ~/clean.csv -o clean.csv", "overwrite an input"),
+        # Refused before the file is even opened.
+        ("fit absent.csv --bootstrap 9 -o out.json", "--bootstrap goes into"),
+        ("fit absent.csv --bootstrap 9 -o out.GraphML", "--bootstrap goes into"),
+        ("fit absent.csv --bootstrap 9 -o out.csv --format lanl", "--bootstrap goes into"),
         ("sample -n 0 -o out.csv", "at least 1"),
         ("sample --family cube -o out.csv", "one of tree"),
         ("serve --port 99999", "Cannot listen"),
     ],
 )
-def test_bad_input_gets_one_line_and_writes_nothing(command, message, capsys, tmp_path):
+def test_bad_input_gets_one_line_and_writes_nothing(
+    command, message, capsys, tmp_path, monkeypatch
+):
+    if "~" in command:
+        monkeypatch.setenv("HOME", str(tmp_path))
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert main(command.split()) == 1
     error = capsys.readouterr().err
-    assert message in error and error.count("\n") == 1
+    assert message in error
+    assert error.count("\n") == 1
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_the_help_imports_nothing_slow():
+    command = [sys.executable, "-X", "importtime", "-m", "isingviz", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "isingviz.cli" in imported
+    assert imported.isdisjoint({"numpy", "pandas", "param", "numba"})

@@ -6,6 +6,7 @@ Lines are counted from 0. The shares here are rules of thumb, held to the files 
 import csv
 import re
 from collections import Counter
+from functools import cache
 from typing import NamedTuple
 
 from isingviz.base.errors import InputError
@@ -140,7 +141,8 @@ def _layout_of_bit_strings(text: SplitText) -> TextLayout | None:
 def _first_data_line(text: SplitText) -> int:
     """The first full row in which most cells look like data, unless it numbers the columns."""
     _, rows, width = text
-    values = {line: [meaning(cell) for cell in row[:_JUDGED_COLUMNS]] for line, row in rows.items()}
+    meaning_of = cache(meaning)  # a binary table has few distinct cells
+    values = {line: list(map(meaning_of, row[:_JUDGED_COLUMNS])) for line, row in rows.items()}
     tallies = _tallies_of_judged_columns(
         [values[line] for line in rows if len(rows[line]) == width]
     )

@@ -21,8 +21,11 @@ from isingviz.io.read.formats.unpacking import count_byte
 from isingviz.io.read.layout import SPACES, TextLayout
 from isingviz.io.read.table import LINE
 
+# A small block keeps the parser's buffers small, but each block takes some time for every column.
+# Tuned on tables of 10, 100 and 1,000 columns.
 _BLOCK_CHARACTERS = 2**22
-_CHARACTERS_PER_COLUMN = 512  # in a block of a wide table, since each column costs some time
+_MOST_NARROW_COLUMNS = 256  # a table that is no wider is read in blocks of half the size
+_CHARACTERS_PER_COLUMN = 512  # at least, in a block of a very wide table
 _BLOCKS_PER_THREAD = 4  # a limit on the text that is held at once
 _UNLOCATED_FAULT = "A line has an open quote or extra cells"
 
@@ -54,7 +57,7 @@ def _blocks(text: IO[str], layout: TextLayout) -> Iterator[_Block]:
     for _ in range(layout.data_line):
         text.readline()
     lines_before = layout.data_line
-    size = max(_BLOCK_CHARACTERS, _CHARACTERS_PER_COLUMN * layout.width)
+    size = _block_size(layout.width)
     while lines := _whole_lines(text, size):
         while b'"' in lines and count_byte(lines, '"') % 2:
             more = _whole_lines(text, len(lines))
@@ -63,6 +66,12 @@ def _blocks(text: IO[str], layout: TextLayout) -> Iterator[_Block]:
             lines += more
         yield _Block(lines, lines_before)
         lines_before += count_byte(lines, "\n")
+
+
+def _block_size(width: int) -> int:
+    if width <= _MOST_NARROW_COLUMNS:
+        return _BLOCK_CHARACTERS // 2
+    return max(_BLOCK_CHARACTERS, _CHARACTERS_PER_COLUMN * width)
 
 
 def _whole_lines(text: IO[str], size: int) -> bytes:
@@ -100,7 +109,8 @@ def _read_csv(text: bytes, layout: TextLayout, n_columns: int) -> pd.DataFrame:
     is_spaced = layout.separator == SPACES
     # pandas would take the answer "None" for a gap. Between spaces, only the end of a short row
     # may be NaN, so that it can be told from NA.
-    keeps_words = is_spaced or b"None" in text
+    holds_none = b"N" in text and b"None" in text  # one letter is much quicker to search for
+    keeps_words = is_spaced or holds_none
     may_hold_bits = layout.width == 1 or layout.has_bit_strings
     return pd.read_csv(
         io.BytesIO(text),

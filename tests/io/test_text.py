@@ -1,26 +1,22 @@
+"""Delimited text: separators, titles, headers, compression, and what is wrong with a file."""
+
 import gzip
+import warnings
 import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import isingviz as iv
+from isingviz.io.read.formats import blocks
 
 NAMES = ("sleep", "mood", "energy", "focus", "worry", "appetite")
-
-
-@pytest.fixture(scope="module")
-def clean(inputs):
-    return 2 * np.loadtxt(inputs / "clean.csv", delimiter=",", skiprows=1) - 1
-
-
-def read_text(folder, text, **options):
-    path = folder / "table.csv"
-    path.write_bytes(text.encode())
-    return iv.read_samples(path, **options)
+FIVE_WORD_TITLE = ["Sleep study, wave 2; final", ""]
+TITLES = [[], ["Diary"], FIVE_WORD_TITLE, ["", "# exported 2020"]]
+CODINGS = [("0", "1"), ("-1", "+1"), ("No", "YES"), ("FALSE", "true"), ("0.0", "1.0"), ("1", "2")]
 
 
 def rows_of(samples):
@@ -56,21 +52,6 @@ def test_a_dimod_table_has_counts_and_no_energy_variable(inputs, clean):
     assert rows_of(samples) == sorted(clean[:, [2, 5, 1, 4, 0, 3]].tolist())
 
 
-def test_orientation_is_asked_for(inputs, clean):
-    with pytest.raises(iv.InputError, match=r"ambiguous.*`variables`"):
-        iv.read_samples(inputs / "variables-as-rows.tsv")
-    assert np.array_equal(
-        iv.read_samples(inputs / "variables-as-rows.tsv", variables="rows").spins, clean
-    )
-
-
-def test_a_typo_is_located(inputs):
-    with pytest.raises(iv.InputError, match="Column focus, line 252: the value 11"):
-        iv.read_samples(inputs / "one-typo.csv")
-    assert iv.read_samples(inputs / "one-typo.csv", missing=[11]).n_missing == 1
-    assert iv.read_samples(inputs / "one-typo.csv", exclude="Focus").n_spins == 5
-
-
 def test_constant_twin_and_rare_columns(inputs):
     fits = {
         name: iv.learn(iv.read_samples(inputs / f"{name}.csv"))
@@ -87,7 +68,8 @@ def test_missing_cells_are_stated(inputs):
     table = pd.read_csv(inputs / "r-row-names-na.csv", index_col=0)
     assert samples.names == NAMES
     assert f"Missing cells: {table.isna().sum().sum()}," in repr(samples)
-    assert np.array_equal(samples.spins == 0, table.isna()) and iv.learn(samples).n_samples == 400
+    assert np.array_equal(samples.spins == 0, table.isna())
+    assert iv.learn(samples).n_samples == 400
     assert f"used only {len(table.dropna())} of the 400" in iv.learn(samples, "rple").caveats[-1]
 
 
@@ -101,32 +83,47 @@ def test_real_tables(data):
 @given(
     separator=st.sampled_from([",", ";", "\t", " ", "|", ", ", "  "]),
     newline=st.sampled_from(["\n", "\r\n", "\r"]),
-    title=st.sampled_from(
-        [[], ["Diary"], ["Sleep study, wave 2; final", ""], ["", "# exported 2020"]]
-    ),
+    title=st.sampled_from(TITLES),
     header=st.booleans(),
-    coding=st.sampled_from(
-        [("0", "1"), ("-1", "+1"), ("No", "YES"), ("FALSE", "true"), ("0.0", "1.0"), ("1", "2")]
-    ),
+    coding=st.sampled_from(CODINGS),
     gap=st.booleans(),
     trailing=st.booleans(),
 )
 def test_any_way_of_saving_gives_the_same_spins(
     tmp_path_factory, clean, separator, newline, title, header, coding, gap, trailing
 ):
-    rows = [NAMES] * header + [[coding[int(spin > 0)] for spin in row] for row in clean[:40]]
-    lines = [separator.join(row) + separator * trailing for row in rows]
-    lines[9:9] = ["", separator * 5] * gap
-    samples = read_text(tmp_path_factory.mktemp("saved"), newline.join(title + lines) + newline * 2)
+    is_like_a_header = separator in (" ", "  ") and title == FIVE_WORD_TITLE
+    assume(header or not is_like_a_header)  # see the next test
+    rows = [[coding[int(spin > 0)] for spin in row] for row in clean[:40]]
+    if header:
+        rows.insert(0, NAMES)
+    ending = separator if trailing else ""
+    lines = [separator.join(row) + ending for row in rows]
+    if gap:
+        lines[9:9] = ["", separator * 5]
+    path = tmp_path_factory.mktemp("saved") / "table.csv"
+    path.write_bytes(newline.join([*title, *lines, "", ""]).encode())
+    samples = iv.read_samples(path)
     assert np.array_equal(samples.spins, clean[:40])
     assert samples.names == (NAMES if header else tuple(range(6)))
 
 
+@pytest.mark.xfail(strict=True, reason="it looks like R's header above a column of row names")
+def test_a_title_of_one_word_fewer_than_the_columns_is_no_header(read_text, table):
+    rows = table.to_csv(sep=" ", header=False, index=False)
+    assert read_text("\n".join([*FIVE_WORD_TITLE, rows])).names == tuple(range(6))
+
+
 def test_numbered_and_commented_headers(tmp_path, clean):
-    pd.DataFrame((clean[:, :3] > 0) * 1).to_csv(tmp_path / "pandas.csv", index=False)
+    pd.DataFrame((clean[:, :3] > 0).astype(int)).to_csv(tmp_path / "pandas.csv", index=False)
     np.savetxt(tmp_path / "numpy.txt", clean, header=" ".join(NAMES))
     assert np.array_equal(iv.read_samples(tmp_path / "pandas.csv").spins, clean[:, :3])
     assert iv.read_samples(tmp_path / "numpy.txt").names == NAMES
+
+
+def test_a_commented_header_may_be_short(read_text):
+    samples = read_text("# ,a,b,\n1,0,1,1,\n2,1,0,1,\n3,1,1,0,\n4,0,0,0,\n")
+    assert samples.spins.shape == (4, 3)
 
 
 @pytest.mark.parametrize("header", ["", "sex,smoker,group\n"])
@@ -134,8 +131,8 @@ def test_numbered_and_commented_headers(tmp_path, clean):
 @pytest.mark.parametrize(
     ("a", "b"), [("female,current,case", "male,never,control"), ("2,2,1", "1,1,2")]
 )
-def test_a_sorted_table_loses_no_row(tmp_path, header, n_first, a, b):
-    samples = read_text(tmp_path, header + f"{a}\n" * n_first + f"{b}\n" * 250 + f"{a}\n" * 9)
+def test_a_sorted_table_loses_no_row(read_text, header, n_first, a, b):
+    samples = read_text(header + f"{a}\n" * n_first + f"{b}\n" * 250 + f"{a}\n" * 9)
     assert samples.n_samples == n_first + 259
     assert samples.names == (("sex", "smoker", "group") if header else (0, 1, 2))
 
@@ -149,31 +146,12 @@ def test_a_sorted_table_loses_no_row(tmp_path, header, n_first, a, b):
         ("1,0,-1", ["1", "0", "-1"], {"header": True}),
     ],
 )
-def test_unusual_headers(tmp_path, clean, header, names, options):
-    rows = [
-        ",".join([str(k)] * header.startswith(",") + [str(int(spin > 0)) for spin in row[:3]])
-        for k, row in enumerate(clean)
-    ]
-    samples = read_text(tmp_path, "\n".join([header, *rows]), **options)
+def test_unusual_headers(read_text, clean, table, header, names, options):
+    has_index = header.startswith(",")
+    rows = table.iloc[:, :3].to_csv(header=False, index=has_index)
+    samples = read_text(f"{header}\n{rows}", **options)
     assert samples.names == tuple(names)
     assert np.array_equal(samples.spins, clean[:, :3])
-
-
-def test_ids_times_and_variables_are_not_counts(tmp_path):
-    rng = np.random.default_rng(0)
-    spins = rng.choice([-1, 1], (300, 30))
-    for first in (10 * np.arange(1, 301), rng.permutation(300) + 1):
-        np.savetxt(tmp_path / "table.txt", np.column_stack([first, spins]), "%d")
-        assert iv.read_samples(tmp_path / "table.txt").n_samples == 300
-    assert iv.Samples(pd.DataFrame({"count": spins[:, 0] > 0, "b": spins[:, 1]})).spins.shape == (
-        300,
-        2,
-    )
-    pd.DataFrame({"freq": rng.integers(1, 3, 300), "a": spins[:, 0]}).to_csv(
-        tmp_path / "freq.csv", index=False
-    )
-    with pytest.raises(iv.InputError, match="Column freq may count"):
-        iv.read_samples(tmp_path / "freq.csv")
 
 
 def test_compressed_files(tmp_path, inputs, clean):
@@ -188,62 +166,77 @@ def test_compressed_files(tmp_path, inputs, clean):
         iv.read_samples(tmp_path / "cut.gz")
 
 
-def test_counts_are_taken_only_where_they_are_certain(tmp_path):
-    assert read_text(tmp_path, "1,1,-1\n1,-1,1\n7,1,1\n").counts.tolist() == [1, 1, 7]
-    assert read_text(tmp_path, "1,1,-1\n2,-1,1\n3,1,1\n").n_samples == 3  # a running index
-    assert read_text(tmp_path, "a,b,Count\n0,1,4\n1,1,9\n1,0,2\n").n_samples == 15
-    repeated = "5,1,-1\n9,1,-1\n7,-1,1\n"
-    with pytest.raises(iv.InputError, match="Column 0 may count the rows"):
-        read_text(tmp_path, repeated)
-    assert read_text(tmp_path, repeated, counts=0).n_samples == 21
-    assert read_text(tmp_path, repeated, counts=False).n_samples == 3
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_another_encoding_is_asked_for(encoding, table, tmp_path):
+    path = tmp_path / "a.csv"
+    table.rename(columns={"energy": "énergie"}).to_csv(path, index=False, encoding=encoding)
+    with pytest.raises(iv.Question, match="`encoding`"):
+        iv.read_samples(path)
+    assert iv.read_samples(path, encoding=encoding).names[2] == "énergie"
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("", "empty"),
         ("a,b\n", "No rows"),
         ("a,a\n0,1\n1,0\n", "repeated: a"),
+        ("a,a,b\n0,,1\n1,0,0\n1,1,0\n", "repeated: a"),
         ("a,b\n0,1\n1,0\n1,1\n1,0,1\n0,0\n0,1\n", "Line 5 has 3 cells"),
+        ("a,b\n1,0,1\n1,0\n1,1\n0,0\n0,1\n", "extra cells, where the table has 2"),
+        ("a,b\n1,0,,\n1,0\n1,1\n0,0\n0,1\n", "extra cells, where the table has 2"),
+        ("a b\n 1\t0 1\n1 0\n1 1\n0 0\n0 1\n", "extra cells, where the table has 2"),
+        ('a,b\n"1","0","1"\n1,0\n1,1\n0,0\n0,1\n', "extra cells, where the table has 2"),
+        ('a,b\n0,1\n1,0\n1,1\n0,0\n0,"1\n', "open quote"),
+        ("a b c\n" + "1 0 NA\n0 1 1\n0 0 0\n" * 3 + "1  0\n", "Line 11 has fewer than 3"),
         ("a,b,count\n0,1,2\n1,0,2.5\n1,1,3\n", "line 3: a count"),
         ("5,1,1\n9,1,-1\nx,-1,1\n2,-1,-1\n", "line 3: a count"),
         ("0101\n1100\n110\n0000\n", "Line 3 has 3 bits"),
         ("a\0b\0", "not utf-8 text"),
     ],
 )
-def test_broken_files_are_explained(tmp_path, text, message):
+def test_broken_files_are_explained(read_text, text, message):
     with pytest.raises(iv.InputError, match=message):
-        read_text(tmp_path, text)
+        read_text(text)
 
 
-@pytest.mark.parametrize("format", ["table", "lanl"])
-@pytest.mark.parametrize("n_spins", [3, 40])
-def test_written_samples_read_back(tmp_path, format, n_spins):
-    samples = iv.sample(iv.models.tree(n_spins, seed=1), 200, seed=1)
-    iv.io.write_samples(samples, tmp_path / "samples.csv", format)
-    assert rows_of(iv.read_samples(tmp_path / "samples.csv")) == rows_of(samples)
+@pytest.mark.filterwarnings("error")
+def test_the_first_row_alone_may_end_in_a_separator(read_text):
+    samples = read_text("a,b\n1,0,\n0,1\n1,1\n0,0\n")
+    assert samples.spins.tolist() == [[1, -1], [-1, 1], [1, 1], [-1, -1]]
 
 
-def test_names_stay_text_in_a_spreadsheet(tmp_path, inputs):
-    iv.io.write_model(iv.learn(iv.read_samples(inputs / "odd-names.csv")), tmp_path / "fit.csv")
-    assert list(pd.read_csv(tmp_path / "fit.csv").spin_1[:6]) == [
-        "'=1+1",
-        "<b>mood</b>",
-        "énergie",
-        "集中",
-        "a,b",
-        "'@home",
-    ]
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("position", range(10, 22))
+def test_a_long_row_is_refused_wherever_a_block_begins(read_text, monkeypatch, position):
+    monkeypatch.setattr(blocks, "_BLOCK_CHARACTERS", 32)
+    rows = ["0,1", "1,0"] * 20
+    rows[position] = "1,0,1"
+    with pytest.raises(iv.InputError, match="cells, where the table has 2 columns"):
+        read_text("\n".join(["a,b", *rows]))
 
 
-def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
-    def fail(_table, path, **_options):
-        path.write_bytes(b"half")
-        raise OSError("disk full")
+@pytest.mark.filterwarnings("error")
+def test_a_word_far_down_a_column_of_numbers_gives_no_warning(read_text):
+    samples = read_text("a,b\n" + "0,1\n1,0\n" * 300_000 + "?,1\n")
+    assert samples.n_samples == 600_001
+    assert samples.n_missing == 1
 
-    (tmp_path / "fit.csv").write_text("old")
-    monkeypatch.setattr(pd.DataFrame, "to_csv", fail)
-    with pytest.raises(OSError, match="disk full"):
-        iv.io.write_model(iv.models.tree(3), tmp_path / "fit.csv")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+def test_parsing_leaves_the_warning_filters_to_other_threads(read_text, monkeypatch):
+    """A filter that another thread sets during a read is neither hidden by it nor undone."""
+    read_csv = pd.read_csv
+    before = list(warnings.filters)
+    during = []
+
+    def read_csv_beside_another_thread(*arguments, **options):
+        during.append(list(warnings.filters))
+        warnings.filterwarnings("ignore", message="from another thread")
+        return read_csv(*arguments, **options)
+
+    monkeypatch.setattr(pd, "read_csv", read_csv_beside_another_thread)
+    read_text("a,b\n0,1\n1,0\n1,1\n")
+    assert during == [before]
+    assert warnings.filters[1:] == before
+    assert warnings.filters[0][1].pattern == "from another thread"

@@ -1,0 +1,86 @@
+"""Models and samples as files."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import isingviz as iv
+from isingviz.io.write.formats import MODEL_FORMATS, SAMPLE_FORMATS
+
+WITH_TRIPLE = iv.Model({(0,): 0.3, (0, 1): -0.5, (1, 2, 3): 0.7})
+
+
+def rows_of(samples):
+    return sorted(np.repeat(samples.spins, samples.counts, axis=0).tolist())
+
+
+@pytest.mark.parametrize("format", SAMPLE_FORMATS)
+@pytest.mark.parametrize("n_spins", [3, 40])
+def test_written_samples_read_back(tmp_path, format, n_spins):
+    samples = iv.sample(iv.models.tree(n_spins, seed=1), 200, seed=1)
+    iv.io.write_samples(samples, tmp_path / "samples.csv", format)
+    assert rows_of(iv.read_samples(tmp_path / "samples.csv")) == rows_of(samples)
+
+
+def test_gaps_go_into_a_table_but_not_into_a_histogram(tmp_path):
+    cells = [[1, np.nan], [0, 1], [1, 0]]
+    iv.io.write_samples(cells, tmp_path / "samples.csv")
+    assert (tmp_path / "samples.csv").read_text() == "s0,s1\n1,\n-1,1\n1,-1\n"
+    with pytest.raises(iv.InputError, match="missing cells"):
+        iv.io.write_samples(cells, tmp_path / "samples.csv", "lanl")
+
+
+@pytest.mark.parametrize("format", MODEL_FORMATS)
+def test_a_format_holds_a_larger_term_or_refuses_it(tmp_path, format):
+    path = tmp_path / "model.txt"
+    if MODEL_FORMATS[format].pairs_only:
+        with pytest.raises(iv.InputError, match="pairs only"):
+            iv.io.write_model(WITH_TRIPLE, path, format)
+        assert not path.exists()
+    else:
+        iv.io.write_model(WITH_TRIPLE, path, format)
+        assert "0.7" in path.read_text()
+
+
+def test_an_edge_table_with_a_larger_term_serves_as_a_structure(tmp_path):
+    iv.io.write_model(WITH_TRIPLE, tmp_path / "edges.csv", "edges")
+    structure = iv.io.read_structure(tmp_path / "edges.csv")
+    terms = {frozenset(structure.names[spin] for spin in term) for term in structure.terms}
+    assert terms == {frozenset("01"), frozenset("123")}
+
+
+def test_names_stay_text_in_a_spreadsheet(tmp_path, inputs):
+    iv.io.write_model(iv.learn(iv.read_samples(inputs / "odd-names.csv")), tmp_path / "fit.csv")
+    written = list(pd.read_csv(tmp_path / "fit.csv").spin_1[:6])
+    assert written == ["'=1+1", "<b>mood</b>", "énergie", "集中", "a,b", "'@home"]
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
+    def fail(_table, path, **_options):
+        path.write_bytes(b"half")
+        raise OSError("disk full")
+
+    (tmp_path / "fit.csv").write_text("old")
+    monkeypatch.setattr(pd.DataFrame, "to_csv", fail)
+    with pytest.raises(OSError, match="disk full"):
+        iv.io.write_model(iv.models.tree(3), tmp_path / "fit.csv")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_the_zero_one_coding_is_the_same_distribution():
+    def log_weights(states, terms):
+        return sum(value * states[:, term].prod(axis=1) for term, value in terms.items())
+
+    bits = np.indices([2] * 4).reshape(4, -1).T
+    from_spins = log_weights(2 * bits - 1, WITH_TRIPLE.terms)
+    from_bits = log_weights(bits, iv.io.zero_one_terms(WITH_TRIPLE))
+    assert np.ptp(from_spins - from_bits) < 1e-12
+
+
+def test_copy_as_python_repeats_the_page(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = iv.views.YourData(example="votes", resamples=4, check=False)
+    namespace = {}
+    exec(page.python(), namespace)
+    assert namespace["analysis"].edges.equals(page.analysis.edges)
+    assert (tmp_path / "report.html").exists()
