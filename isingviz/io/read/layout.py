@@ -23,7 +23,7 @@ _JUDGED_COLUMNS = 256  # a limit on the work for a wide table
 _FAMILIAR_VALUES = {value for coding in FAMILIAR_CODINGS for value in coding}
 
 Row = list[str]
-Tally = Counter[Level]  # how often each value occurs in one column
+_Tally = Counter[Level]  # how often each value occurs in one column
 
 
 class SplitText(NamedTuple):
@@ -167,7 +167,7 @@ def _first_data_line(text: SplitText) -> int:
     )
 
 
-def _tallies_of_judged_columns(full_rows: list[list[Level | None]]) -> dict[int, Tally]:
+def _tallies_of_judged_columns(full_rows: list[list[Level | None]]) -> dict[int, _Tally]:
     """Of the columns that look binary, by position, or of all columns if none does."""
     tallies = {
         position: Counter(value for value in column if value is not None)
@@ -177,13 +177,13 @@ def _tallies_of_judged_columns(full_rows: list[list[Level | None]]) -> dict[int,
     return binary or tallies
 
 
-def _looks_binary(tally: Tally) -> bool:
+def _looks_binary(tally: _Tally) -> bool:
     """Only values that recur count, since the column's name and its typos are in the tally too."""
     n_recurring = sum(count > 1 for count in tally.values())
     return n_recurring in (1, 2)
 
 
-def _looks_like_data(value: Level, tally: Tally) -> bool:
+def _looks_like_data(value: Level, tally: _Tally) -> bool:
     """Data are numbers, words that recur in their column, and familiar words such as "yes"."""
     if isinstance(value, float) or tally[value] > 1:
         return True
@@ -191,7 +191,7 @@ def _looks_like_data(value: Level, tally: Tally) -> bool:
     return value in _FAMILIAR_VALUES and not any(isinstance(other, float) for other in tally)
 
 
-def _is_numeric_header(row: list[Level | None], cells: list[tuple[Level, Tally]]) -> bool:
+def _is_numeric_header(row: list[Level | None], cells: list[tuple[Level, _Tally]]) -> bool:
     """Whether a row that looks like data is a header, such as 0, 1, 2 or a list of qubits."""
     has_corner = row[0] is None  # the empty cell above an index
     labels = row[1:] if has_corner else row
