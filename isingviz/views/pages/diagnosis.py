@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 
 from isingviz import annealer, plots
-from isingviz.annealer.diagnosis.fluctuation import BLIND_SPOT
+from isingviz.annealer.diagnosis.dates import DateComparison
+from isingviz.annealer.diagnosis.fluctuation import BLIND_SPOT, Fluctuations
+from isingviz.annealer.diagnosis.spurious import SpuriousTerms
+from isingviz.annealer.diagnosis.temperature import RingTemperature
 from isingviz.annealer.simulation.chip import schedule
 from isingviz.plots import style
 from isingviz.views.framework import markup, panes
@@ -85,7 +88,7 @@ class Diagnosis(Page):
         self.score.text = _score(ring, spurious)
         self._notes.text = _notes(tests, dates, spurious)
 
-    def _draw_fluctuations(self, tests: dict[str, Any] | None) -> None:
+    def _draw_fluctuations(self, tests: dict[str, Fluctuations] | None) -> None:
         if tests is None:
             _empty(self._fluctuations)
             return
@@ -110,7 +113,7 @@ class Diagnosis(Page):
             high = _ABOVE_BETA * max(ring_beta, by_qubit.beta_field.median())
         self._betas.show(values, low, high, n_bins=_BETA_BINS)
 
-    def _draw_dates(self, dates: Any) -> None:
+    def _draw_dates(self, dates: DateComparison | None) -> None:
         if dates is None:
             _empty(self._dates)
             return
@@ -128,7 +131,7 @@ class Diagnosis(Page):
         points = _series(names, table.coupling, table.beta, table.stderr)
         _show(self._freeze_out, points, lines=points)
 
-    def _draw_spurious(self, spurious: Any, ring_beta: float) -> None:
+    def _draw_spurious(self, spurious: SpuriousTerms | None, ring_beta: float) -> None:
         if spurious is None:
             _empty(self._spurious)
             return
@@ -219,7 +222,7 @@ def _empty(plot: plots.CurvePlot) -> None:
     plot.show_lines(_series("guide", [], []))
 
 
-def _score(ring: Any, spurious: Any) -> str:
+def _score(ring: RingTemperature, spurious: SpuriousTerms | None) -> str:
     items = [
         markup.tile(
             f"{ring.beta:.2f}",
@@ -237,7 +240,11 @@ def _score(ring: Any, spurious: Any) -> str:
     return markup.tiles(items)
 
 
-def _notes(tests: dict[str, Any] | None, dates: Any, spurious: Any) -> str:
+def _notes(
+    tests: dict[str, Fluctuations] | None,
+    dates: DateComparison | None,
+    spurious: SpuriousTerms | None,
+) -> str:
     notes = []
     if tests is not None:
         verdicts = " and ".join(_verdict(name, test) for name, test in tests.items())
@@ -260,6 +267,6 @@ def _notes(tests: dict[str, Any] | None, dates: Any, spurious: Any) -> str:
     return markup.notes(notes)
 
 
-def _verdict(name: str, test: Any) -> str:
+def _verdict(name: str, test: Fluctuations) -> str:
     outcome = "passed" if test.passed else "failed"
     return f"{outcome} {name} (p = {test.p_value:.2g})"

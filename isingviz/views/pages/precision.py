@@ -15,7 +15,7 @@ from isingviz.views.framework import markup, panes
 from isingviz.views.framework.page import Page
 from isingviz.views.framework.sections import MethodSection, Section
 from isingviz.views.pages.computing.precision import PrecisionSettings, Variances, compute
-from isingviz.views.pages.tally import Tally
+from isingviz.views.pages.tally import CoverageTally
 
 _COLOURS = {"couplings": style.NEGATIVE, "fields": style.POSITIVE, "all": style.FOUND}
 _FROZEN = np.log(2)  # unobserved states expected, when half of all data sets have one
@@ -88,7 +88,7 @@ class Precision(Page):
         super().__init__()
         self.model: Model | None = None
         self.table: pd.DataFrame | None = None
-        self.tally = Tally(self.show_error)
+        self.tally = CoverageTally(self.show_error)
         self.on_submit.append(self.tally.stop)
         self._by_samples = _VariancePlot("n_samples")
         self._by_beta = _VariancePlot("beta")

@@ -19,7 +19,7 @@ _MANY_DRAWS = 100
 _BATCH = 20  # draws that a new trial starts with, and that are made between looks at `cancel`
 
 
-class Tally:
+class CoverageTally:
     """Repeats one trial on request.
 
     Args:
