@@ -29,6 +29,10 @@ def term_label(
     return separator.join(map(str, term_names(term, names)))
 
 
+class LeadingCaveat(str):
+    """A caveat so grave that a fit lists it before all others."""
+
+
 class TermCaveat(str):
     """A caveat that lists terms, and so can be written again when a threshold drops some.
 
@@ -50,6 +54,11 @@ class TermCaveat(str):
     def __getnewargs__(self) -> tuple[str, list[tuple[Hashable, ...]]]:  # type: ignore[override]
         """Fits travel to process pools, which copy a string by calling its class."""
         return self.template, self.terms
+
+    @property
+    def text(self) -> str:
+        """The sentence alone, which no threshold writes again."""
+        return self[:]
 
     def about(self, kept: Collection[tuple[Hashable, ...]]) -> "TermCaveat":
         """The same caveat about only those of its terms that are `kept`."""

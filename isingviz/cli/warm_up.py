@@ -16,7 +16,8 @@ def warm_up() -> None:
     # of its steps.
     samples = iv.Samples(rng.random((_N_ROWS, _N_SPINS)) < rng.random((_N_ROWS, 1)))
     iv.learn(samples, structure=model)
-    iv.learn(samples)
+    iv.learn(samples, background="never")
+    iv.learn(samples, background="always")
     iv.learn(np.where(np.eye(_N_ROWS, _N_SPINS), np.nan, samples.spins))
     iv.sample(model, 10, seed=0, method="markov")
     for method in ("chow-liu", "greedy", "max-likelihood"):

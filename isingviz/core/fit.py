@@ -34,6 +34,11 @@ class Fit:
         unreliable: the terms whose intervals cannot be trusted; a caveat says why.
         structure: the terms that the method was told to fit, if it was told any.
         variables: those of the samples, which say what +1 stands for.
+        notes: sentences on how the method went about these data.
+        established: for each term, whether the data establish it, if the model holds weaker ones
+            too. None if every term that is not zero is claimed.
+        smallest_cells: for each term that is a pair, the samples in the rarest of its four states,
+            and -1 for other terms. Only fits with errors have them.
     """
 
     model: Model
@@ -48,6 +53,9 @@ class Fit:
     unreliable: list[Term] = field(default_factory=list)
     structure: Model | None = None
     variables: Variables = ()
+    notes: list[str] = field(default_factory=list)
+    established: np.ndarray | None = None
+    smallest_cells: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         if not self.variables:
@@ -62,12 +70,31 @@ class Fit:
     def network(self) -> Network:
         """The couplings with their errors and flags, as tables and plots take them."""
         network = self.model.network()
-        stderr = None if self.stderr is None else self.stderr.values[self.model.orders > 1]
+        is_coupling = self.model.orders > 1
+        stderr = None if self.stderr is None else self.stderr.values[is_coupling]
         reliable = network.reliable
         if self.unreliable:
             unreliable = set(self.unreliable)
             reliable = np.array([term not in unreliable for term in network.terms], bool)
-        return replace(network, variables=self.variables, stderr=stderr, reliable=reliable)
+        return replace(
+            network,
+            variables=self.variables,
+            stderr=stderr,
+            established=self.is_claimed[is_coupling],
+            reliable=reliable,
+            smallest_cells=_taken(self.smallest_cells, is_coupling),
+        )
+
+    @property
+    def is_claimed(self) -> np.ndarray:
+        """For each term, whether it is a coupling that the fit claims."""
+        is_present = (self.model.orders > 1) & (self.model.values != 0)
+        return is_present if self.established is None else is_present & self.established
+
+    @property
+    def claimed_model(self) -> Model:
+        """The model without the couplings that the data do not establish."""
+        return self.model if self.established is None else self.model.with_terms(self.established)
 
     @property
     def edges(self) -> list[tuple[int, int]]:
@@ -97,6 +124,8 @@ class Fit:
             stderr=None if self.stderr is None else model.with_values(self.stderr.values[kept]),
             caveats=_caveats_about(model, self.caveats),
             entropy=None,
+            established=_taken(self.established, kept),
+            smallest_cells=_taken(self.smallest_cells, kept),
             inverse_fisher=inverse_fisher,
             unreliable=[term for term in self.unreliable if term in model.terms],
         )
@@ -113,11 +142,15 @@ class Fit:
         return f"{text}, {n_larger:,} larger terms" if n_larger else text
 
     def __repr__(self) -> str:
-        return "\n".join([f"<{self.describe()}>", *self.caveats])
+        return "\n".join([f"<{self.describe()}>", *self.notes, *self.caveats])
 
     def _repr_html_(self) -> str:
         terms = display.strongest_terms(self.model, self.stderr)
-        return display.summary(self.describe(), terms, self.caveats)
+        return display.summary(self.describe(), terms, [*self.notes, *self.caveats])
+
+
+def _taken(by_term: np.ndarray | None, kept: np.ndarray) -> np.ndarray | None:
+    return None if by_term is None else by_term[kept]
 
 
 def _caveats_about(model: Model, caveats: list[str]) -> list[str]:

@@ -16,7 +16,15 @@ from isingviz.core.variable import Variables
 
 Z_95 = 1.96  # standard errors from an estimate to each end of its 95% interval
 _ARROW = " \N{RIGHTWARDS ARROW} "
-_BY_COUPLING = ("members", "strength", "signed", "stderr", "established", "reliable")
+_BY_COUPLING = (
+    "members",
+    "strength",
+    "signed",
+    "stderr",
+    "established",
+    "reliable",
+    "smallest_cells",
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,6 +45,7 @@ class Network:
         hidden: for each variable, whether it was never observed.
         directed: whether each row of `members` is a source and then its target.
         layout: (x, y) for each variable, where the model has a natural drawing.
+        smallest_cells: for each pair, the samples in the rarest of its four states, where known.
     """
 
     variables: Variables
@@ -50,6 +59,7 @@ class Network:
     hidden: np.ndarray
     directed: bool = False
     layout: np.ndarray | None = None
+    smallest_cells: np.ndarray | None = None
 
     @classmethod
     def of_couplings(

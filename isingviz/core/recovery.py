@@ -101,4 +101,5 @@ def _with_zeros(estimate: Network, absent: Network) -> Network:
         stderr=None if estimate.stderr is None else np.append(estimate.stderr, zeros),
         established=np.append(estimate.established, zeros.astype(bool)),
         reliable=np.append(estimate.reliable, absent.reliable),
+        smallest_cells=None,
     )

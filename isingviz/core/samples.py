@@ -174,7 +174,9 @@ class Samples:
         if self.rows.independent or len(self.rows) < _SHORTEST_SERIES:
             return Dependence()
         spins = self.filled(np.random.default_rng(0))
-        if self.rows.independent is False or is_time_series(spins):
+        if self.rows.independent is False or is_time_series(
+            spins, is_seen=self.spins != 0 if self.n_missing else None
+        ):
             return measure_dependence(spins)
         return Dependence()
 

@@ -41,6 +41,10 @@ class Degenerate:
     @classmethod
     def of(cls, samples: Samples, *, merges_twins: bool) -> Self:
         """Compare ever more rows of ever fewer suspects, so ordinary data cost almost nothing."""
+        if samples.n_missing:
+            # Spins that agree wherever both are seen may differ in the gaps, so none are twins.
+            has_both_values = (samples.spins.max(axis=0) > 0) & (samples.spins.min(axis=0) < 0)
+            return cls(samples, np.flatnonzero(~has_both_values).tolist(), [], merges_twins)
         suspects = list(range(samples.n_spins))
         n_rows = _FIRST_ROWS
         while True:
@@ -88,8 +92,9 @@ class Degenerate:
         members = pairwise_members(
             np.array(self.constant, np.int64), np.array(self.copies, np.int64)
         )
+        row = np.sign(samples.spins.sum(axis=0)) if samples.n_missing else samples.spins[0]
         # The last entry serves the -1 that pads `members`.
-        signs = np.append(samples.spins[0], 1)[members].prod(axis=1)
+        signs = np.append(row, 1)[members].prod(axis=1)
         return Model.from_members(
             members, self.strength * signs, samples.n_spins, names=samples.names
         )

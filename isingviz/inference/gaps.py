@@ -24,6 +24,7 @@ from isingviz.core.resampling import joined
 from isingviz.core.samples import Samples
 from isingviz.core.subsets import find_terms, values_at
 from isingviz.inference.degenerate import Degenerate
+from isingviz.inference.gap_patterns import GapPattern
 from isingviz.inference.method import Task
 from isingviz.sampling.imputation import Imputation
 
@@ -36,7 +37,7 @@ _MOST_DRAWS = 400
 _DRAWS_PER_MEMORY = 8  # the chain remembers for about 1 / (1 - missing information) steps; tuned
 _BURN_IN_SHARE = 1 / 4  # of the draws that are kept
 
-_SEARCH_SHARE = 0.1  # of the progress bar
+_SEARCH_SHARE = 0.05  # of the progress bar
 _CHAIN_SHARE = 0.4
 
 
@@ -48,58 +49,54 @@ class _Pooled(NamedTuple):
     missing_information: np.ndarray
 
 
-def fit_with_gaps(task: Task, fit_complete: Callable[[Task], Fit], penalty: float) -> Fit:
-    """Fit samples that have missing cells.
+class StochasticEM:
+    """The present completion of the gaps, and the present model.
 
     Args:
         fit_complete: fits samples without gaps, with errors. It searches for the couplings unless
             its task has a structure.
-        penalty: the chi-square that a coupling must keep, if it was searched for.
     """
-    chain = _Chain(task, fit_complete)
-    structure = chain.search() if task.structure is None else task.structure
-    while True:
-        fits = chain.run(structure)
-        model, stderr, _ = _pooled(fits)
-        is_weak = (model.orders > 1) & (model.values**2 < penalty * stderr.values**2)
-        if task.structure is not None or not is_weak.any():
-            break
-        structure = chain.model = model.with_terms(~is_weak)
 
-    caveats = Degenerate.of(chain.completion(), merges_twins=False).caveats_on_constants()
-    caveats.append(
-        f"All {task.samples.n_samples:,} rows are used. Missing cells are drawn from the model "
-        "itself, and the errors allow for that. This assumes that whether a cell is missing does "
-        "not depend on its own value."
-    )
-    return replace(fits[-1], model=model, stderr=stderr, caveats=caveats, unreliable=[])
-
-
-class _Chain:
-    """The state of stochastic EM: the present completion of the gaps, and the present `model`."""
-
-    def __init__(self, task: Task, fit_complete: Callable[[Task], Fit]) -> None:
+    def __init__(self, task: Task, fit_complete: Callable[[Task], Fit], gaps: GapPattern) -> None:
         self._task = task
         self._fit_complete = fit_complete
+        self._gaps = gaps
         self._imputation = Imputation(task.samples, np.random.default_rng(0))
-        self.model: Model | None = None
+        self._model = gaps.first_filling()
 
-    def completion(self) -> Samples:
-        return self._imputation.draw(None)
+    def search(self, until: Callable[[Fit], bool]) -> Fit:
+        """The last of several searches, each on gaps drawn from the one before.
 
-    def search(self) -> Model:
-        """The couplings of the last of several searches, each on gaps drawn from the one before."""
+        It ends early if `until` says so of a search other than the first, whose gaps are rough.
+        """
         samples = self._task.samples
         cells_seen = 1 - samples.n_missing / (samples.n_samples * samples.n_spins)
-        for _ in range(_N_SEARCHES):
-            completions = [self._imputation.draw(self.model) for _ in range(_N_STACKED)]
+        for n_done in range(_N_SEARCHES):
+            completions = [self._imputation.draw(self._model) for _ in range(_N_STACKED)]
             stack = _stacked(completions, pairs_seen=cells_seen**2)
-            structure = self._fit(stack, None, _SEARCH_SHARE).model
+            found = self._fit(stack, None, _SEARCH_SHARE)
+            if n_done and until(found):
+                break
+            structure = self._gaps.measured(found.model)
             for _ in range(int(_SETTLING_STEPS / cells_seen)):
                 self._step(structure, share=0)
-        return structure
+        return found
 
-    def run(self, structure: Model) -> list[Fit]:
+    def fit(self, structure: Model, penalty: float | None = None) -> Fit:
+        """Of the structure's terms, or with a `penalty` of those whose chi-square exceeds it."""
+        if penalty is not None:
+            structure = self._gaps.measured(structure)
+        while True:
+            fits = self._run(structure)
+            model, stderr, _ = _pooled(fits)
+            is_weak = (model.orders > 1) & (model.values**2 < (penalty or 0) * stderr.values**2)
+            if not is_weak.any():
+                break
+            structure = self._model = model.with_terms(~is_weak)
+        caveats = Degenerate.of(self._task.samples, merges_twins=False).caveats()
+        return replace(fits[-1], model=model, stderr=stderr, caveats=caveats, unreliable=[])
+
+    def _run(self, structure: Model) -> list[Fit]:
         """Fits of the structure after a burn-in: more of them, the more is missing."""
         share = _CHAIN_SHARE / _FEWEST_DRAWS
         fits = [self._step(structure, share) for _ in range(_with_burn_in(_FEWEST_DRAWS))]
@@ -110,12 +107,12 @@ class _Chain:
         return fits[-n_draws:]
 
     def _step(self, structure: Model, share: float) -> Fit:
-        return self._fit(self._imputation.draw(self.model), structure, share)
+        return self._fit(self._imputation.draw(self._model), structure, share)
 
     def _fit(self, samples: Samples, structure: Model | None, share: float) -> Fit:
         job = self._task.job.part(share)
         fit = self._fit_complete(replace(self._task, samples=samples, structure=structure, job=job))
-        self.model = fit.model
+        self._model = fit.model
         return fit
 
 

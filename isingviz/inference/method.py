@@ -12,12 +12,13 @@ from isingviz.base.blas import serial_blas
 from isingviz.base.errors import InputError
 from isingviz.base.job import Job, Progress
 from isingviz.base.options import Options
-from isingviz.base.wording import listing
+from isingviz.base.wording import LeadingCaveat, listing
 from isingviz.core.counts import Counts
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
 from isingviz.core.terms import MAX_MODEL_SPINS
+from isingviz.inference.reliability import with_smallest_cells
 from isingviz.inference.structure import as_structure
 
 DEFAULT_METHOD = "auto"
@@ -131,6 +132,19 @@ class Method(Options):
         """Whether the method can learn a model with these terms."""
         return model.order <= 2
 
+    @classmethod
+    def options_to_repeat(cls, fit: Fit, *, edges_only: bool) -> dict[str, Any]:
+        """The options that fit a resample as `fit` was fitted. A bootstrap reads `edges_only`."""
+        return fit.options
+
+    def draft_options(self) -> dict[str, Any] | None:
+        """Options that give a quicker answer for a page to draw first, if the method has any."""
+        return None
+
+    def improves_on(self, draft: Fit) -> bool:
+        """Whether the method's own options would give another answer than that draft."""
+        return True
+
     def fit(self, task: Task) -> Fit:
         """The fit before any threshold."""
         raise NotImplementedError
@@ -192,9 +206,12 @@ def learn(
     job = Job(threads, progress, cancel)
     used: Any = data if isinstance(data, Counts) else chosen.usable(data)
     fit = chosen.fit(Task(used, structure, warm_start, job))
+    if isinstance(used, Samples):
+        fit = with_smallest_cells(fit, used)
     job.finish()
 
     caveats = [*data.caveats, *_caveats_on_rows(chosen, data, used), *fit.caveats]
+    caveats.sort(key=lambda caveat: not isinstance(caveat, LeadingCaveat))
     fit = replace(fit, caveats=caveats, structure=structure, variables=data.variables)
     return fit.thresholded(chosen.threshold)
 

@@ -4,10 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from isingviz.base.wording import TermCaveat, term_names
+from isingviz.base.wording import LeadingCaveat, TermCaveat, term_label, term_names
+from isingviz.core.crosstabs import pair_tables
 from isingviz.core.fit import Fit
+from isingviz.core.samples import Samples
 from isingviz.core.terms import as_terms
+from isingviz.inference.engines.dense import Misfit
 
+_HANDFUL = 5  # samples in a cell of a pair's table, the usual least for a normal approximation
 _FEW_ROWS_STDERR = 0.35  # that of about ten rows, whose estimate is far from normal
 
 
@@ -26,7 +30,7 @@ def with_doubts(fit: Fit, penalty: float | None = None) -> Fit:
 
     `penalty` is the chi-square that they had to exceed, if they were searched for.
     """
-    is_coupling = fit.model.orders > 1
+    is_coupling = fit.is_claimed
     errors = standard_errors(fit)
     rests_on_few_rows = is_coupling & (errors > _FEW_ROWS_STDERR)
     fit = flagged(
@@ -42,6 +46,64 @@ def with_doubts(fit: Fit, penalty: float | None = None) -> Fit:
         fit,
         is_coupling & is_near_the_bar & ~rests_on_few_rows,
         "Barely detected, so probably overstated, with intervals not to be trusted: {terms}.",
+    )
+
+
+def with_smallest_cells(fit: Fit, samples: Samples) -> Fit:
+    """Record the smallest cell of each pair's 2 x 2 table, and flag the edges where it is tiny.
+
+    An empty cell means that the data would put the coupling at infinity, as between columns of
+    which exactly one is ticked. A fit without errors claims no interval, and tied terms pool their
+    rows, so those fits are left as they are.
+    """
+    model = fit.model
+    if fit.stderr is None or len(np.unique(model.ties)) < len(model.ties):
+        return fit
+    is_pair = model.orders == 2
+    smallest = np.full(len(model.values), -1)
+    smallest[is_pair] = pair_tables(samples, model.members[is_pair, :2]).min(axis=(1, 2))
+    is_rare = is_pair & (smallest < _HANDFUL) & fit.is_claimed
+    if is_rare.any():
+        is_rare[model.orders > 1] &= fit.network.reliable  # the others have a caveat already
+    return flagged(
+        replace(fit, smallest_cells=smallest),
+        is_rare,
+        f"One combination of values occurs in under {_HANDFUL} rows, so the size and the "
+        "interval are not to be trusted: {terms}.",
+    )
+
+
+def with_misfit(fit: Fit, misfit: Misfit | None) -> Fit:
+    """With a `LeadingCaveat` if the model misses the data's moments, or may miss them."""
+    if misfit is None:
+        return fit.with_caveat(
+            LeadingCaveat(
+                "Whether the model gives back the data's means and correlations could not be "
+                "checked, since it was not sampled or its chains did not mix. The edges do not "
+                "rest on that, but do not simulate from the model."
+            )
+        )
+    names = fit.model.names
+    misses = []
+    if misfit.shares is not None:
+        count, spins, in_data, in_model = misfit.shares
+        misses.append(
+            f"the means of {count:,} variables (at worst, {term_label(spins, names)} is +1 in "
+            f"{in_data:.1%} of the data and {in_model:.1%} of the model)"
+        )
+    if misfit.correlations is not None:
+        count, spins, in_data, in_model = misfit.correlations
+        misses.append(
+            f"the correlations of {count:,} pairs (at worst, {term_label(spins, names)} has "
+            f"{in_data:.2f} in the data and {in_model:.2f} in the model)"
+        )
+    if not misses:
+        return fit
+    return fit.with_caveat(
+        LeadingCaveat(
+            f"The model does not give back the data. It misses {' and '.join(misses)}. The edges "
+            "do not rest on that, but do not simulate from the model."
+        )
     )
 
 

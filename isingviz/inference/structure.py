@@ -16,7 +16,7 @@ def as_structure(structure: Any, names: Names) -> Model | None:
     if structure is None:
         return None
     is_model = isinstance(structure, Model | Fit)
-    model = Fit.of(structure).model if is_model else _model_of_terms(structure, names)
+    model = Fit.of(structure).claimed_model if is_model else _model_of_terms(structure, names)
     if model.names == names:
         return model
     if is_model and _match_in_order(model.names, names):

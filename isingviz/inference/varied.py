@@ -1,5 +1,6 @@
 """Methods that are spared constant and identical spins."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -27,18 +28,23 @@ class VariedMethod(Method):
             raise InputError(
                 f"{self.title} fits pairs, and the structure has terms of {structure.order} spins."
             )
-        degenerate = Degenerate.of(task.samples, merges_twins=structure is None)
-        if not self.needs_threshold:
-            degenerate = degenerate.without_chance_twins()
+        return fit_varied_spins(self, task, self.fit_varied)
 
-        varied = np.flatnonzero(degenerate.is_varied)
-        if len(varied) == task.samples.n_spins:
-            fit = self.fit_varied(task)
-        elif len(varied):
-            fit = _put_back(self.fit_varied(_reduced(task, varied)), degenerate)
-        else:
-            fit = self.fit_of(degenerate.terms(), task)
-        return replace(fit, caveats=degenerate.caveats() + fit.caveats)
+
+def fit_varied_spins(method: Method, task: Task, fit_varied: Callable[[Task], Fit]) -> Fit:
+    """Set the constant and identical spins aside, fit the rest, and put them back."""
+    degenerate = Degenerate.of(task.samples, merges_twins=task.structure is None)
+    if not method.needs_threshold:
+        degenerate = degenerate.without_chance_twins()
+
+    varied = np.flatnonzero(degenerate.is_varied)
+    if len(varied) == task.samples.n_spins:
+        fit = fit_varied(task)
+    elif len(varied):
+        fit = _put_back(fit_varied(_reduced(task, varied)), degenerate)
+    else:
+        fit = method.fit_of(degenerate.terms(), task)
+    return replace(fit, caveats=degenerate.caveats() + fit.caveats)
 
 
 def _reduced(task: Task, varied: np.ndarray) -> Task:
@@ -63,11 +69,15 @@ def _put_back(fit: Fit, degenerate: Degenerate) -> Fit:
     if fit.stderr is not None:
         added_errors = np.full(len(added.values), _HALF_COUNT_STDERR)
         stderr = model.with_values(np.append(fit.stderr.values, added_errors))
+    established = fit.established
+    if established is not None:
+        established = np.append(established, np.ones(len(added.values), bool))
     unreliable = [tuple(varied[list(term)].tolist()) for term in fit.unreliable]
     return replace(
         fit,
         model=model,
         stderr=stderr,
+        established=established,
         unreliable=unreliable + degenerate.copies,
         variables=samples.variables,
     )

@@ -202,7 +202,7 @@ def m_star(
         executor, checkpoint, progress, cancel: as for `sweep`.
     """
     search = MStarSearch(
-        Fit.of(model).model,
+        Fit.of(model).claimed_model,
         method,
         options or {},
         seed=seed,

@@ -100,7 +100,7 @@ def plan(
         method, repeats, options, executor, checkpoint: those of the search, as for `m_star`.
         progress, cancel: as for `sweep`.
     """
-    truth = Fit.of(model).model
+    truth = Fit.of(model).claimed_model
     if not isinstance(truth, Model) or not truth.network().established.any():
         raise InputError("A plan needs a Model or a Fit with at least one coupling.")
     if error is not None and not 0 < error < np.inf:

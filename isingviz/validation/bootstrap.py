@@ -88,7 +88,7 @@ class _Resampling:
     def _established(self, draw: int) -> Network:
         rng = np.random.default_rng([self.seed, draw])
         resample = resampled(completed(self.samples, self.fit.model, rng), rng)
-        network = refit(self.fit, resample, self.cancel).network
+        network = refit(self.fit, resample, self.cancel, edges_only=True).network
         return network.take(network.established)
 
 

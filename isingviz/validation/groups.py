@@ -95,7 +95,7 @@ def compare_groups(
     dealer_type = BlockDealer if dependence.is_series else SampleDealer
     groups = [dealer_type.prepared(group, dependence, rng) for group in groups]
     pooled = joined(groups, dependence)
-    fit = learn(pooled, cancel=cancel)
+    fit = learn(pooled, background="never", cancel=cancel)
     pool = _Pool(pooled, len(groups[0].rows), fit.model, rng)
     dealer = dealer_type(pool.samples, pool.n_first_rows)
 

@@ -41,6 +41,9 @@ def given_structure(fit: Fit) -> Model | None:
     return fit.structure
 
 
-def refit(fit: Fit, samples: Samples, cancel: threading.Event | None = None) -> Fit:
-    """Other samples, fitted with the method, options and structure of `fit`."""
-    return learn(samples, fit.method, structure=given_structure(fit), cancel=cancel, **fit.options)
+def refit(
+    fit: Fit, samples: Samples, cancel: threading.Event | None = None, *, edges_only: bool = False
+) -> Fit:
+    """Other samples, fitted as `fit` was. `edges_only` spares the work that no edge depends on."""
+    options = method_named(fit.method).options_to_repeat(fit, edges_only=edges_only)
+    return learn(samples, fit.method, structure=given_structure(fit), cancel=cancel, **options)

@@ -23,10 +23,24 @@ _FASTEST_TREND = 10  # a sorted table's autocorrelation falls by at most this * 
 _MEAN_Z = 4.5  # standard deviations, for the mean over all variables; tuned
 _ROWS_PER_LAG = 8  # a lag is tested only in a table at least this many times as long
 _OVERLAP_ROWS = 256
+_FEWEST_TRUSTED_ROWS = 100  # in fewer, a time series may not show
 
 
-def is_time_series(spins: np.ndarray) -> bool:
-    """Whether near rows are more alike than far ones, by more than sorting would make them."""
+def is_time_series(spins: np.ndarray, is_seen: np.ndarray | None = None) -> bool:
+    """Whether near rows are more alike than far ones, by more than sorting would make them.
+
+    `is_seen` marks the cells of `spins` that are no filled gaps, if there are any.
+    """
+    if not _shows_time(spins):
+        return False
+    if is_seen is None:
+        return True
+    # A filled gap in a column that the rows are sorted by hides the sorting.
+    trusted = spins[sorting.rows_that_show_sorting(spins, is_seen)]
+    return len(trusted) < _FEWEST_TRUSTED_ROWS or _shows_time(trusted)
+
+
+def _shows_time(spins: np.ndarray) -> bool:
     single_flips = _share_of_single_flips(spins)
     if single_flips < _SINGLE_FLIP_SHARE and not _has_memory(spins, n_runs=1):
         return False

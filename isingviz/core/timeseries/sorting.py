@@ -6,10 +6,21 @@ from isingviz.core.timeseries.changes import n_changes
 
 _MOST_RESTARTS = 12  # changes of the first sort key, within groups that the table does not show
 _SURE_REPEATS = 20  # pairs of equal rows expected by chance, beyond which finding none is telling
+_MOST_KEY_CHANGES = 32  # enough for five keys
 _MOST_SCORED_SPINS = 500
 _SCORED_ROWS = 4096
 _CHANGES_PER_WEIGHT = 4  # with fewer, a regression explains the order of any slow series; tuned
 _UNEXPLAINED_ORDER = 0.15  # of the variance of the row number, if a score sorted the rows; tuned
+
+
+def rows_that_show_sorting(spins: np.ndarray, is_seen: np.ndarray) -> np.ndarray:
+    """The complete rows if most are, and otherwise those that have every possible sort key."""
+    is_complete = is_seen.all(axis=1)
+    if is_complete.mean() > 0.5:
+        return is_complete
+    seen_changes = (spins[1:] != spins[:-1]) & is_seen[1:] & is_seen[:-1]
+    may_be_key = np.count_nonzero(seen_changes, axis=0) <= _MOST_KEY_CHANGES
+    return is_seen[:, may_be_key].all(axis=1)
 
 
 def is_sorted_by_total(spins: np.ndarray) -> bool:

@@ -1,26 +1,47 @@
 """The default method: the graph that the data prove, with standard errors, and nothing to tune.
 
-`engines/sparse/search.py` tells how it adds and drops an edge.
+It searches for a sparse graph first; `engines/sparse/search.py` tells how that adds and drops an
+edge. If the pairs left out still hold signal, the edges found have absorbed it and are too large.
+Then it fits every pair instead; see `engines/dense/all_pairs.py`.
 """
 
+from dataclasses import replace
 from math import comb
+from typing import Any
 
 import numpy as np
+import param
 
+from isingviz.base.errors import InputError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
+from isingviz.inference.engines.dense import MAX_ALL_PAIRS_SPINS, fit_all_pairs
 from isingviz.inference.engines.sparse import fit_terms, search_terms
-from isingviz.inference.gaps import fit_with_gaps
+from isingviz.inference.gap_patterns import GapPattern
+from isingviz.inference.gaps import StochasticEM
 from isingviz.inference.method import Method, Task, order_option
-from isingviz.inference.reliability import with_doubts
+from isingviz.inference.reliability import with_doubts, with_misfit
 from isingviz.inference.selection import ebic_penalty
-from isingviz.inference.varied import VariedMethod
+from isingviz.inference.varied import VariedMethod, fit_varied_spins
 
-_LEFTOVER_SIGNAL = (
-    "Together, the couplings that were left out hold more signal than chance would give: many are "
-    "real, but too weak to prove one by one. For prediction, use the method predictive."
+_SPARSE_NOTE = "A sparse graph suffices: the pairs without an edge show no more signal than chance."
+_DENSE_NOTE = (
+    "The data hold more than a sparse graph, so every pair was fitted, under a prior learned from "
+    "them, and the edges are the pairs that they establish."
 )
+_FORCED_NOTE = (
+    "As asked, every pair was fitted, under a prior learned from the data, and the edges are the "
+    "pairs that they establish."
+)
+_LEFTOVER_SIGNAL = (
+    "The pairs without an edge hold more signal than chance would give, so the edges absorb it: "
+    "they are too large, their intervals too narrow, and the model may not give back the data. "
+    f"Fitting every pair cures that, for up to {MAX_ALL_PAIRS_SPINS} variables and order 2; see "
+    "the option `background`."
+)
+_CROWDED_DEGREE = 12  # the mean degree from which a graph is not called sparse, and a search slow
+_SEARCH_SHARE = 0.3  # of the progress bar, if a fit of every pair may follow
 
 
 class Auto(VariedMethod):
@@ -29,12 +50,12 @@ class Auto(VariedMethod):
     key = "auto"
     title = "Auto"
     summary = (
-        "A search for the graph that the data prove, by joint pseudo-likelihood, with standard "
-        "errors."
+        "A search for the graph that the data prove, by joint pseudo-likelihood with standard "
+        "errors, or a fit of every pair where a sparse graph is not enough."
     )
     fails_when = (
-        "It leaves out couplings too weak to prove, so on small dense data it predicts worse than "
-        "predictive."
+        "Couplings too weak to prove get no edge. Beyond 250 spins it leaves them out, and then "
+        "overstates the rest."
     )
     citation = (
         "Besag, The Statistician 24, 179 (1975); Barber and Drton, Electron. J. Statist. 9, 567 "
@@ -45,30 +66,123 @@ class Auto(VariedMethod):
     max_spins = 10_000
 
     order = order_option()
+    background = param.Selector(
+        objects={"Where needed": "auto", "Always": "always", "Never": "never"},
+        precedence=3,
+        label="Fit the weak pairs too",
+        doc="Whether pairs too weak to prove get a coupling as well. Left out, they inflate the "
+        "edges.",
+    )
+    match_moments = param.Boolean(
+        True,
+        precedence=-1,
+        doc="After fitting every pair, match the data's means and correlations. Without it, the "
+        "edges are the same, and come sooner.",
+    )
 
     @classmethod
     def suits(cls, model: Model) -> bool:
         return True
 
+    @classmethod
+    def options_to_repeat(cls, fit: Fit, *, edges_only: bool) -> dict[str, Any]:
+        """A resample has twice the noise, which must not pass for a background."""
+        background = "never" if fit.established is None else "always"
+        return fit.options | {"background": background, "match_moments": not edges_only}
+
+    def draft_options(self) -> dict[str, Any] | None:
+        return self.values() | {"background": "never"} if self.background == "auto" else None
+
+    def improves_on(self, draft: Fit) -> bool:
+        return _LEFTOVER_SIGNAL in draft.caveats and self._can_fit_all_pairs(draft.model.n_spins)
+
     def fit(self, task: Task) -> Fit:
-        if not task.samples.n_missing:
+        gaps = _gaps(task.samples)
+        fit = self._fit(task, gaps)
+        return fit if gaps is None else gaps.explained(fit)
+
+    def _fit(self, task: Task, gaps: GapPattern | None) -> Fit:
+        if task.structure is not None:
+            return self._fit_sparse(task, gaps)
+        if self.background == "always":
+            return replace(self._fit_all_pairs(task), notes=[_FORCED_NOTE])
+        fit = self._fit_sparse(task, gaps)
+        if _LEFTOVER_SIGNAL not in fit.caveats:
+            return replace(fit, notes=[_SPARSE_NOTE])
+        if self._would_fit_all_pairs(task.samples):
+            return replace(self._fit_all_pairs(task), notes=[_DENSE_NOTE])
+        return fit
+
+    def _fit_sparse(self, task: Task, gaps: GapPattern | None) -> Fit:
+        if gaps is None:
             return super().fit(task)
         penalty = self._penalty(task.samples)
-        fit = fit_with_gaps(task, super().fit, penalty)
-        return with_doubts(fit, penalty if task.structure is None else None)
+        em = StochasticEM(task, super().fit, gaps)
+        if task.structure is not None:
+            return with_doubts(em.fit(task.structure))
+        would_go_on = self._would_fit_all_pairs(task.samples)
+        found = em.search(until=lambda fit: would_go_on and _LEFTOVER_SIGNAL in fit.caveats)
+        has_leftover = _LEFTOVER_SIGNAL in found.caveats
+        if has_leftover and would_go_on:
+            return found
+        fit = with_doubts(em.fit(found.model, penalty), penalty)
+        return fit.with_caveat(_LEFTOVER_SIGNAL) if has_leftover else fit
 
     def fit_varied(self, task: Task) -> Fit:
+        """The sparse fit of samples without gaps."""
         if task.structure is not None:
             return fit_couplings(self, task, task.structure.members[task.structure.orders > 1])
-        penalty = self._penalty(task.samples)
-        optimum, leftover = search_terms(task.samples, self.order, penalty, task.job)
-        model, stderr = optimum.model_and_errors()
+        samples = task.samples
+        penalty = self._penalty(samples)
+        would_go_on = self._would_fit_all_pairs(samples)
+        found = search_terms(
+            samples,
+            self.order,
+            penalty,
+            task.job.part(_SEARCH_SHARE) if would_go_on else task.job,
+            most_degree=_CROWDED_DEGREE if would_go_on else np.inf,
+        )
+        if found is None:
+            return self.fit_of(Model({}, names=samples.names), task, caveats=[_LEFTOVER_SIGNAL])
+        model, stderr = found.optimum.model_and_errors()
         fit = with_doubts(self.fit_of(model, task, stderr=stderr), penalty)
-        return fit.with_caveat(_LEFTOVER_SIGNAL) if leftover.exceeds_chance else fit
+        return fit.with_caveat(_LEFTOVER_SIGNAL) if found.leftover.exceeds_chance else fit
+
+    def _fit_all_pairs(self, task: Task) -> Fit:
+        if not self._can_fit_all_pairs(task.samples.n_spins):
+            raise InputError(
+                f"Every pair can be fitted for up to {MAX_ALL_PAIRS_SPINS} variables, at order 2. "
+                "Set `background` to auto or never."
+            )
+        return fit_varied_spins(self, task, self._fit_all_varied_pairs)
+
+    def _fit_all_varied_pairs(self, task: Task) -> Fit:
+        samples = task.samples
+        gaps = _gaps(samples)
+        if samples.n_spins < 2:
+            return self._fit_sparse(task, gaps)
+        model, stderr, established, misfit = fit_all_pairs(
+            samples,
+            task.job.part(1 - _SEARCH_SHARE),
+            match_moments=self.match_moments,
+            first_filling=None if gaps is None else gaps.first_filling(),
+        )
+        fit = with_doubts(replace(self.fit_of(model, task, stderr=stderr), established=established))
+        return with_misfit(fit, misfit)
+
+    def _would_fit_all_pairs(self, samples: Samples) -> bool:
+        return self.background == "auto" and self._can_fit_all_pairs(samples.n_spins)
+
+    def _can_fit_all_pairs(self, n_spins: int) -> bool:
+        return self.order == 2 and n_spins <= MAX_ALL_PAIRS_SPINS
 
     def _penalty(self, samples: Samples) -> float:
         n_candidates = sum(comb(samples.n_spins, size) for size in range(2, self.order + 1))
         return ebic_penalty(n_candidates, samples.n_effective)
+
+
+def _gaps(samples: Samples) -> GapPattern | None:
+    return GapPattern.of(samples) if samples.n_missing else None
 
 
 def fit_couplings(method: Method, task: Task, couplings: np.ndarray) -> Fit:

@@ -53,7 +53,7 @@ class ClusterExpansion(VariedMethod):
         fit = self.fit_of(model, task)
 
         # Auto shows what loss can be reached. Noise accounts for about 1 for each term.
-        reachable = Auto().fit_varied(replace(task, job=task.job.part(0))).model
+        reachable = Auto(background="never").fit_varied(replace(task, job=task.job.part(0))).model
         excess = loss - held_out_loss(reachable, samples)
         if excess * samples.n_spins * samples.n_effective <= len(model.values):
             return fit

@@ -8,7 +8,7 @@ from isingviz.io.saved.documents import JsonObject
 
 
 def fit_1_to_2(old: JsonObject) -> JsonObject:
-    """Version 2 adds the variables, the structure, and the terms that each caveat lists."""
+    """Version 2 adds the variables, the structure, notes, and more about each term and caveat."""
     if old["options"].get("threshold"):
         old = _finish_threshold(old)
     model = {key: old[key] for key in ("names", "terms", "values", "ties", "layout")}
@@ -16,7 +16,14 @@ def fit_1_to_2(old: JsonObject) -> JsonObject:
     variables = [{"name": name, "kind": "binary", "levels": [-1.0, 1.0]} for name in old["names"]]
     # Only the closed form is certain to have been told a structure.
     structure = model if old["method"] == "closed-form" else None
-    return old | {"variables": variables, "structure": structure, "term_caveats": []}
+    return old | {
+        "variables": variables,
+        "structure": structure,
+        "term_caveats": [],
+        "notes": [],
+        "established": None,
+        "smallest_cells": None,
+    }
 
 
 def _finish_threshold(fit: JsonObject) -> JsonObject:

@@ -32,6 +32,9 @@ def save_fit(fit: Fit, path: FilePath) -> None:
         "options": fit.options,
         "caveats": fit.caveats,
         "term_caveats": _pack_term_caveats(fit.caveats),
+        "notes": fit.notes,
+        "established": fit.established,
+        "smallest_cells": fit.smallest_cells,
         "entropy": fit.entropy,
         "unreliable": fit.unreliable,
         "variables": [variable._asdict() for variable in fit.variables],
@@ -66,6 +69,9 @@ def load_fit(path: FilePath) -> Fit:
             unreliable=list(map(tuple, saved["unreliable"])),
             structure=None if saved["structure"] is None else _unpack_model(saved["structure"]),
             variables=variables,
+            notes=list(map(str, saved["notes"])),
+            established=_unpack_by_term(saved["established"], bool, model),
+            smallest_cells=_unpack_by_term(saved["smallest_cells"], np.int64, model),
         )
 
 
@@ -90,6 +96,10 @@ def _unpack_model(packed: JsonObject) -> Model:
     return Model.from_members(
         members, packed["values"], len(names), names=names, ties=ties, layout=layout
     )
+
+
+def _unpack_by_term(packed: list | None, dtype: type, model: Model) -> np.ndarray | None:
+    return None if packed is None else np.array(packed, dtype).reshape(len(model.values))
 
 
 def _unpack_variable(packed: JsonObject) -> Variable:

@@ -19,11 +19,12 @@ _PAIR_TO_ZERO_ONE = 4  # since s s' = (2x - 1)(2x' - 1) = 4 x x' + smaller terms
 _INDEX_LETTERS = "ijklmn"
 
 
-def edge_table(fit: Fit | Model) -> pd.DataFrame:
+def edge_table(fit: Fit | Model, *, all_couplings: bool = False) -> pd.DataFrame:
     """A row for each established coupling, strongest first, as in `fit.network.strongest()`.
 
     Args:
         fit: a Fit or a Model.
+        all_couplings: list the weaker couplings of the model too, with a column `established`.
 
     Returns:
         A table whose index (i, j) has the positions of the variables, and whose columns `spin_1`
@@ -31,9 +32,12 @@ def edge_table(fit: Fit | Model) -> pd.DataFrame:
         `spin_3`, `spin_4`, ..., which smaller terms fill with -1 and "". `coupling` is in +-1
         coding. A fit with errors adds `stderr`, the 95% interval from `low` to `high`, and whether
         that is `reliable`. A model of pairs alone adds `coupling_01`, in 0/1 coding.
+        `smallest_cell` counts the samples in the rarest state of a pair, and is -1 for the rest.
     """
     network = Fit.of(fit).network
     listed = network.strongest()
+    if all_couplings:
+        listed = network.take(np.argsort(-np.abs(network.strength), kind="stable"))
     members = listed.members[:, : listed.order]
     table = pd.DataFrame(spin_columns(members, network.names), _index(members), dtype=object)
     table["coupling"] = listed.strength
@@ -44,6 +48,10 @@ def edge_table(fit: Fit | Model) -> pd.DataFrame:
         table["reliable"] = listed.reliable
     if network.order == 2:
         table["coupling_01"] = _PAIR_TO_ZERO_ONE * listed.strength
+    if listed.smallest_cells is not None:
+        table["smallest_cell"] = listed.smallest_cells
+    if all_couplings:
+        table["established"] = listed.established
     return table
 
 
@@ -86,6 +94,8 @@ def term_table(fit: Fit | Model) -> pd.DataFrame:
         table["parameter"] = model.ties
     if fit.stderr is not None:
         table["stderr"] = fit.stderr.values
+    if fit.established is not None:
+        table["established"] = fit.established
     if _can_recode(model):
         recoded = zero_one_terms(model)
         if len(recoded) == len(table):

@@ -39,14 +39,23 @@ class Found(NamedTuple):
     leftover: Leftover
 
 
-def search_terms(samples: Samples, order: int, penalty: float, job: Job) -> Found:
-    """Find and fit the couplings of up to `order` spins whose chi-square exceeds `penalty`."""
+def search_terms(
+    samples: Samples, order: int, penalty: float, job: Job, *, most_degree: float
+) -> Found | None:
+    """Find and fit the couplings of up to `order` spins whose chi-square exceeds `penalty`.
+
+    It gives up, and returns None, once the spins have over `most_degree` couplings on average.
+    """
     features = Features.up_to(order, samples.compacted(), job)
     couplings, theta = starting_terms(features, samples.n_effective, job.part(_START_SHARE))
+    if _mean_degree(couplings, samples.n_spins) > most_degree:
+        return None
     joint = Joint(features, couplings, row_weight=1 / samples.dependence.inflation, job=job)
     proposals = Proposals(features, penalty)
 
-    first = _descend(Estimate(joint, theta), proposals, penalty)
+    first = _descend(Estimate(joint, theta), proposals, penalty, most_degree=most_degree)
+    if _is_crowded(first.estimate.joint, most_degree):
+        return None
     best = first.estimate
     leftover = proposals.leftover
 
@@ -62,16 +71,22 @@ def search_terms(samples: Samples, order: int, penalty: float, job: Job) -> Foun
 
 
 def _descend(
-    estimate: Estimate, proposals: Proposals, penalty: float, known: Joint | None = None
+    estimate: Estimate,
+    proposals: Proposals,
+    penalty: float,
+    *,
+    known: Joint | None = None,
+    most_degree: float = np.inf,
 ) -> Pruned:
-    """Drop and add, until nothing is proposed or the search is back at the `known` result."""
+    """Drop and add, until nothing is proposed, the graph is crowded, or it is the `known` one."""
     proposals.forget_trials()
     share = _FIRST_ROUND_SHARE
     while True:
         _check_degrees(estimate.joint)
         pruned = prune(estimate, penalty)
         joint = pruned.estimate.joint
-        if known is not None and np.array_equal(known.star_keys, joint.star_keys):
+        is_known = known is not None and np.array_equal(known.star_keys, joint.star_keys)
+        if is_known or _is_crowded(joint, most_degree):
             return pruned
         proposed = proposals.next(pruned)
         joint.job.advance(share)
@@ -89,6 +104,14 @@ def _scored(estimate: Estimate, penalty: float) -> tuple[Estimate, float]:
     # A coupling of k spins pays k / 2 penalties. So do the fields, which every estimate has.
     n_penalties = len(joint.terms) / 2
     return Estimate(joint, theta), float(twice_q + penalty * n_penalties)
+
+
+def _mean_degree(couplings: np.ndarray, n_spins: int) -> float:
+    return np.count_nonzero(couplings >= 0) / n_spins
+
+
+def _is_crowded(joint: Joint, most_degree: float) -> bool:
+    return _mean_degree(joint.members[joint.n_spins :], joint.n_spins) > most_degree
 
 
 def _check_degrees(joint: Joint) -> None:

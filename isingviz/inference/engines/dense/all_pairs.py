@@ -1,0 +1,142 @@
+"""Every pair under a learned prior: from samples, gaps and all, to a model with its errors."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from isingviz.base.job import Job
+from isingviz.core.crosstabs import seen_together
+from isingviz.core.model import Model
+from isingviz.core.network import Z_95
+from isingviz.core.resampling import joined
+from isingviz.core.samples import Samples
+from isingviz.inference.engines.dense.conditionals import Conditionals, as_model
+from isingviz.inference.engines.dense.matching import Matching
+from isingviz.inference.engines.dense.misfit import Misfit
+from isingviz.inference.engines.dense.prior import Cavity, Prior
+from isingviz.inference.engines.dense.propagation import Propagation
+from isingviz.inference.engines.dense.quadratic import of_pairs
+from isingviz.sampling.imputation import Imputation
+
+MAX_ALL_PAIRS_SPINS = 250  # the Hessian takes N^3 numbers, and N^4 operations to invert
+ESTABLISHED_CHANCE = 0.95  # that a coupling is not zero, and has the sign that is reported
+
+# A coupling is reported because its estimate came out large, and the prior's shape is itself
+# uncertain. Neither is in the posterior variance, so that of a reported coupling is raised by this
+# factor, up to the variance that the data alone give. Tuned for coverage on small, dense data.
+_SELECTION_WIDENING = 2.0
+
+_N_STACKED = 4  # completions of the gaps in each round of EM
+_EM_ROUNDS = 4
+_LEAST_SEEN = 1e-3  # the share of rows that stands in for none
+_PROPAGATION_SHARE = 0.5  # of the progress bar
+
+
+class AllPairs(NamedTuple):
+    """The model has its fields first, and then every pair.
+
+    Attributes:
+        established: for each term, whether the data establish it. Fields count as established.
+        misfit: None if the model's moments were not, or could not be, compared with the data's.
+    """
+
+    model: Model
+    stderr: Model
+    established: np.ndarray
+    misfit: Misfit | None
+
+
+def fit_all_pairs(
+    samples: Samples, job: Job, *, match_moments: bool, first_filling: Model | None = None
+) -> AllPairs:
+    """Fit by expectation propagation, and then match the data's moments.
+
+    Args:
+        samples: of two spins or more, none of them constant.
+        match_moments: without it, this is quicker, and the same pairs are established.
+        first_filling: the model to draw the gaps from at first; independent spins by default.
+    """
+    n_seen = seen_together(samples)
+    # Half a sample more of each value keeps the means inside -1 and 1.
+    centres = samples.counts @ samples.spins / (n_seen.diagonal() + 1)
+    seen = np.maximum(n_seen / samples.n_samples, _LEAST_SEEN)
+    propagation = Propagation(centres)
+    stage = job.part(_PROPAGATION_SHARE)
+    if samples.n_missing:
+        completed, prior = _run_em(propagation, samples, seen, first_filling, stage)
+    else:
+        completed = samples.compacted()
+        prior = propagation.run(Conditionals(completed, centres, stage), stage, lambda own: own)
+    stage.finish()
+
+    theta, misfit = propagation.theta, None
+    if match_moments:
+        theta, misfit = Matching(propagation, completed, job.part(1 - _PROPAGATION_SHARE)).run()
+    model = as_model(theta, centres, samples.names)
+
+    is_established, variances = _judged(prior, propagation.cavity, of_pairs(theta))
+    dependence = samples.dependence
+    field_variances = _field_variances(propagation) / seen.diagonal()
+    field_variances *= dependence.field_inflation / dependence.inflation
+    return AllPairs(
+        model=model,
+        stderr=model.with_values(np.sqrt(np.append(field_variances, variances))),
+        established=np.append(np.ones(samples.n_spins, bool), is_established),
+        misfit=misfit,
+    )
+
+
+@dataclass(frozen=True)
+class _Filling:
+    """The `couplings` that the gaps were drawn from, and the share of rows that had each pair."""
+
+    couplings: np.ndarray
+    seen: np.ndarray
+
+    def of_observed(self, completed: Cavity) -> Cavity:
+        """Filled cells only repeat their model, with some noise. This is what the others say."""
+        seen = self.seen
+        means = self.couplings + (completed.means - self.couplings) / seen
+        filling_noise = (1 - seen) / (_N_STACKED * seen**2)
+        return Cavity(means, completed.variances * (1 / seen + filling_noise))
+
+
+def _run_em(
+    propagation: Propagation, samples: Samples, seen: np.ndarray, model: Model | None, job: Job
+) -> tuple[Samples, Prior]:
+    """Draw the gaps from the model and refit, a few times. Returns the last completions."""
+    imputation = Imputation(samples, np.random.default_rng(0))
+    dependence = samples.dependence
+    worth_one = dependence._replace(inflation=_N_STACKED * dependence.inflation, block=1)
+    for _ in range(_EM_ROUNDS):
+        completions = [imputation.draw(model) for _ in range(_N_STACKED)]
+        completed = joined(completions, worth_one).merged()
+        couplings = np.zeros(seen.shape) if model is None else model.J
+        filling = _Filling(of_pairs(couplings), of_pairs(seen))
+        conditionals = Conditionals(completed, propagation.centres, job)
+        prior = propagation.run(conditionals, job.part(1 / _EM_ROUNDS), filling.of_observed)
+        model = as_model(propagation.theta, propagation.centres, samples.names)
+    return completed, prior
+
+
+def _judged(prior: Prior, cavity: Cavity, couplings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each pair is established, and its variance."""
+    posterior = prior.posterior(cavity)
+    signs = np.sign(couplings)
+    # A background that all pairs share would otherwise establish pairs that show nothing.
+    has_own_evidence = signs * cavity.means > Z_95 * np.sqrt(cavity.variances)
+    is_established = has_own_evidence & (posterior.chance_of_sign(signs) > ESTABLISHED_CHANCE)
+    widened = np.minimum(_SELECTION_WIDENING * posterior.variance, cavity.variances)
+    variances = np.maximum(posterior.variance, np.where(is_established, widened, 0))
+    return is_established, variances
+
+
+def _field_variances(propagation: Propagation) -> np.ndarray:
+    """Of h_i, which is the centred field less sum_j J_ij m_j."""
+    covariances = propagation.curvature.inverse_blocks
+    weights = np.tile(-propagation.centres, (len(covariances), 1))
+    np.fill_diagonal(weights, 1)
+    # Q has half of each conditional. A coupling is in two of them, but a field only in one.
+    counted_twice = np.einsum("iii->i", covariances) / 2
+    return np.einsum("ia,iab,ib->i", weights, covariances, weights) - counted_twice

@@ -1,0 +1,163 @@
+"""Expectation propagation: every pair's coupling under the learned prior (Minka, UAI 2001).
+
+The prior is no normal law, so each coupling gets a normal *site* that stands in for it. A round is:
+
+1. Take a Newton step on Q plus the sites.
+2. Take each coupling's own site out again. What is left, the *cavity*, is what the data say of it.
+3. Refine the prior on all the cavities.
+4. Move each site towards the one that gives its cavity the mean and variance that the prior would.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import comb
+
+import numpy as np
+
+from isingviz.base.errors import ConvergenceError
+from isingviz.base.job import Job
+from isingviz.inference.engines.dense.conditionals import Conditionals, Evaluation
+from isingviz.inference.engines.dense.prior import Cavity, Prior
+from isingviz.inference.engines.dense.quadratic import (
+    Sites,
+    of_pairs,
+    off_diagonal,
+    solve,
+    summed_ends,
+    symmetric,
+    times_blocks,
+)
+from isingviz.inference.engines.sparse import PRIOR_PRECISION
+
+_FIELD_PRECISION = 0.05  # weak enough to move a spin's count of +1 by a fraction of one row
+_FIRST_PRECISION = 10.0  # of each coupling, until the prior is learned: a size of about 0.3
+_LEAST_DATA_PRECISION = 1e-6
+_DAMPING = 0.5  # the share of the way that a site moves in one round
+
+_MAX_ROUNDS = 200
+_LONGEST_STEP = 1.0
+_SHORTEST_SHARE = 1e-3  # of a Newton step
+_LOSS_ROUNDING = 1e-7  # relative, for sums in float32
+# Root mean square steps of the couplings, in standard errors.
+_NEAR = 0.5  # from which on the cavities mean something
+_SETTLED = 0.02
+_STALE = 0.5  # in all, after which the Hessian is computed again
+_SHARE_PER_ROUND = 0.15  # of the progress that is left
+
+
+@dataclass(frozen=True)
+class Curvature:
+    """The Hessian of Q as blocks, and each block's inverse given what the other spins add."""
+
+    blocks: np.ndarray
+    inverse_blocks: np.ndarray
+
+
+class Propagation:
+    """The state between rounds. `run` may be called again, for other completions of the gaps.
+
+    Args:
+        centres: the means of the spins, about which `theta` is centred.
+    """
+
+    def __init__(self, centres: np.ndarray) -> None:
+        n_spins = len(centres)
+        n_pairs = comb(n_spins, 2)
+        self.centres = centres
+        self.theta = np.diag(np.arctanh(centres))
+        self.sites = _sites(n_spins, np.full(n_pairs, _FIRST_PRECISION), np.zeros(n_pairs))
+        self._star_precisions = np.zeros((n_spins, n_spins))
+        self.prior: Prior | None = None
+        self.cavity: Cavity
+        self.curvature: Curvature
+
+    def run(
+        self, conditionals: Conditionals, job: Job, of_observed: Callable[[Cavity], Cavity]
+    ) -> Prior:
+        """Until the couplings settle. `of_observed` takes the filled cells out of a cavity."""
+        evaluation = conditionals.evaluate(self.theta)
+        moved = np.inf
+        for n_done in range(_MAX_ROUNDS):
+            if moved > _STALE:
+                blocks = conditionals.hessian_blocks(evaluation.curvatures)
+                moved = 0.0
+            self._invert(blocks)
+            step = self._newton_step(evaluation)
+            evaluation = self._descend(step, evaluation, conditionals)
+            self.cavity = of_observed(self._cavity())
+            job.advance(_SHARE_PER_ROUND * (1 - _SHARE_PER_ROUND) ** n_done)
+
+            size = np.sqrt(np.mean(of_pairs(step) ** 2 / self.cavity.variances))
+            moved += size
+            if self.prior is not None and size < _SETTLED:
+                return self.prior
+            if self.prior is not None:
+                self.prior = self.prior.refined(self.cavity)
+            elif size < _NEAR:
+                self.prior = Prior.learned(self.cavity)
+            else:
+                continue
+            self._update_sites(self.prior)
+        raise ConvergenceError("The fit of every pair did not settle.")
+
+    def _invert(self, blocks: np.ndarray) -> None:
+        """One round of Gaussian belief propagation, as in the sparse engine."""
+        spins = np.arange(len(blocks))
+        from_elsewhere = self.sites.precisions + off_diagonal(self._star_precisions).T
+        precisions = blocks.copy()
+        precisions[:, spins, spins] += from_elsewhere
+        inverse_blocks = np.linalg.inv(precisions)
+        from_own_star = 1 / inverse_blocks[:, spins, spins] - from_elsewhere
+        self._star_precisions = np.maximum(from_own_star, _LEAST_DATA_PRECISION)
+        self.curvature = Curvature(blocks, inverse_blocks)
+
+    def _newton_step(self, evaluation: Evaluation) -> np.ndarray:
+        def times_hessian(direction: np.ndarray) -> np.ndarray:
+            return (
+                times_blocks(self.curvature.blocks, direction) + self.sites.precisions * direction
+            )
+
+        gradient = evaluation.gradient + self.sites.gradient(self.theta)
+        return solve(times_hessian, self.curvature.inverse_blocks, -gradient)
+
+    def _descend(
+        self, step: np.ndarray, evaluation: Evaluation, conditionals: Conditionals
+    ) -> Evaluation:
+        """Move along the step, halving it until the objective falls."""
+        before = evaluation.loss * (1 + _LOSS_ROUNDING) + self.sites.loss(self.theta)
+        share = _LONGEST_STEP / max(np.abs(step).max(), _LONGEST_STEP)
+        while True:
+            trial = self.theta + share * step
+            evaluation = conditionals.evaluate(trial)
+            if evaluation.loss + self.sites.loss(trial) <= before or share < _SHORTEST_SHARE:
+                self.theta = trial
+                return evaluation
+            share /= 2
+
+    def _cavity(self) -> Cavity:
+        variances = 1 / of_pairs(summed_ends(self._star_precisions))
+        means = of_pairs(self.theta) + variances * of_pairs(self.sites.gradient(self.theta))
+        return Cavity(means, variances)
+
+    def _update_sites(self, prior: Prior) -> None:
+        cavity = self.cavity
+        posterior = prior.posterior(cavity)
+        # A coupling that may or may not be absent can be less certain than its cavity, which no
+        # normal site can give. It then gets the weak prior's precision, and still the right mean.
+        precisions = np.maximum(1 / posterior.variance - 1 / cavity.variances, PRIOR_PRECISION)
+        means = posterior.mean + (posterior.mean - cavity.means) / (precisions * cavity.variances)
+
+        old_variances = 1 / of_pairs(self.sites.precisions)
+        old_means = of_pairs(self.sites.means)
+        variances = old_variances + _DAMPING * (1 / precisions - old_variances)
+        self.sites = _sites(
+            len(self.theta), 1 / variances, old_means + _DAMPING * (means - old_means)
+        )
+
+
+def _sites(n_spins: int, precisions: np.ndarray, means: np.ndarray) -> Sites:
+    """Those of the pairs, with the weak prior on the fields."""
+    return Sites(
+        precisions=symmetric(np.full(n_spins, _FIELD_PRECISION), precisions),
+        means=symmetric(np.zeros(n_spins), means),
+    )
