@@ -45,6 +45,11 @@ class GapPattern:
         is_unmeasured = (is_fixed | is_fixed.T) & varies & varies[:, None]
         return cls(samples, n_seen, sums / np.maximum(n_seen, 1), is_unmeasured)
 
+    @property
+    def n_measuring(self) -> np.ndarray:
+        """The samples that say anything about each pair's coupling."""
+        return np.where(self.is_unmeasured, 0, self.n_seen)
+
     def first_filling(self) -> Model | None:
         """A rough model to draw the gaps from at first, or None for independent spins.
 

@@ -156,7 +156,7 @@ def test_sorting_a_survey_changes_nothing(adhd):
     symptoms = list(adhd.columns[1:])
     adhd = adhd.assign(total=adhd[symptoms].sum(axis=1))
     shipped = iv.learn(adhd[symptoms])
-    assert len(shipped.edges) > 15 and "predictive" in shipped.caveats[-1]
+    assert len(shipped.edges) > 15 and "every pair was fitted" in shipped.notes[0]
     for keys in (
         ["group"],
         ["total"],
@@ -188,10 +188,15 @@ def test_predictive_beats_rple_on_real_data(data, adhd):
         assert ours <= rple
 
 
-def test_it_points_to_predictive_only_for_many_weak_couplings():
+def test_it_fits_every_pair_only_for_many_weak_couplings():
     weak = iv.sample(random_model(1, 16, density=1, scale=0.04), 2000, seed=1)
-    assert "predictive" in iv.learn(weak).caveats[-1]
-    assert iv.learn(iv.sample(GLASS, 5000, seed=1)).caveats == []
+    assert "every pair was fitted" in iv.learn(weak).notes[0]
+    assert "too large" in iv.learn(weak, background="never").caveats[-1]
+    samples = iv.sample(GLASS, 5000, seed=1)
+    sparse = iv.learn(samples)
+    assert sparse.caveats == []
+    assert "sparse graph suffices" in sparse.notes[0]
+    assert sparse.model == iv.learn(samples, background="never").model
 
 
 @pytest.mark.parametrize("method", ["auto", "rise", "logrise", "rple"])

@@ -16,14 +16,15 @@ from isingviz.base.errors import InputError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
-from isingviz.inference.engines.dense import MAX_ALL_PAIRS_SPINS, fit_all_pairs
+from isingviz.inference.engines.dense import MAX_ALL_PAIRS_SPINS
 from isingviz.inference.engines.sparse import fit_terms, search_terms
+from isingviz.inference.every_pair import fit_every_pair
 from isingviz.inference.gap_patterns import GapPattern
 from isingviz.inference.gaps import StochasticEM
 from isingviz.inference.method import Method, Task, order_option
-from isingviz.inference.reliability import with_doubts, with_misfit
+from isingviz.inference.reliability import with_doubts
 from isingviz.inference.selection import ebic_penalty
-from isingviz.inference.varied import VariedMethod, fit_varied_spins
+from isingviz.inference.varied import VariedMethod
 
 _SPARSE_NOTE = "A sparse graph suffices: the pairs without an edge show no more signal than chance."
 _DENSE_NOTE = (
@@ -97,7 +98,7 @@ class Auto(VariedMethod):
         return _LEFTOVER_SIGNAL in draft.caveats and self._can_fit_all_pairs(draft.model.n_spins)
 
     def fit(self, task: Task) -> Fit:
-        gaps = _gaps(task.samples)
+        gaps = GapPattern.of(task.samples) if task.samples.n_missing else None
         fit = self._fit(task, gaps)
         return fit if gaps is None else gaps.explained(fit)
 
@@ -154,21 +155,8 @@ class Auto(VariedMethod):
                 f"Every pair can be fitted for up to {MAX_ALL_PAIRS_SPINS} variables, at order 2. "
                 "Set `background` to auto or never."
             )
-        return fit_varied_spins(self, task, self._fit_all_varied_pairs)
-
-    def _fit_all_varied_pairs(self, task: Task) -> Fit:
-        samples = task.samples
-        gaps = _gaps(samples)
-        if samples.n_spins < 2:
-            return self._fit_sparse(task, gaps)
-        model, stderr, established, misfit = fit_all_pairs(
-            samples,
-            task.job.part(1 - _SEARCH_SHARE),
-            match_moments=self.match_moments,
-            first_filling=None if gaps is None else gaps.first_filling(),
-        )
-        fit = with_doubts(replace(self.fit_of(model, task, stderr=stderr), established=established))
-        return with_misfit(fit, misfit)
+        rest = replace(task, job=task.job.part(1 - _SEARCH_SHARE))
+        return fit_every_pair(self, rest, match_moments=self.match_moments)
 
     def _would_fit_all_pairs(self, samples: Samples) -> bool:
         return self.background == "auto" and self._can_fit_all_pairs(samples.n_spins)
@@ -179,10 +167,6 @@ class Auto(VariedMethod):
     def _penalty(self, samples: Samples) -> float:
         n_candidates = sum(comb(samples.n_spins, size) for size in range(2, self.order + 1))
         return ebic_penalty(n_candidates, samples.n_effective)
-
-
-def _gaps(samples: Samples) -> GapPattern | None:
-    return GapPattern.of(samples) if samples.n_missing else None
 
 
 def fit_couplings(method: Method, task: Task, couplings: np.ndarray) -> Fit:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from isingviz.base.job import Job
-from isingviz.core.crosstabs import seen_together
 from isingviz.core.model import Model
 from isingviz.core.network import Z_95
 from isingviz.core.resampling import joined
@@ -48,16 +47,21 @@ class AllPairs(NamedTuple):
 
 
 def fit_all_pairs(
-    samples: Samples, job: Job, *, match_moments: bool, first_filling: Model | None = None
+    samples: Samples,
+    job: Job,
+    *,
+    n_seen: np.ndarray,
+    first_filling: Model | None,
+    match_moments: bool,
 ) -> AllPairs:
     """Fit by expectation propagation, and then match the data's moments.
 
     Args:
         samples: of two spins or more, none of them constant.
+        n_seen: `[i, j]`, the samples that measure that pair, or on the diagonal that spin.
+        first_filling: the model to draw the gaps from at first; None for independent spins.
         match_moments: without it, this is quicker, and the same pairs are established.
-        first_filling: the model to draw the gaps from at first; independent spins by default.
     """
-    n_seen = seen_together(samples)
     # Half a sample more of each value keeps the means inside -1 and 1.
     centres = samples.counts @ samples.spins / (n_seen.diagonal() + 1)
     seen = np.maximum(n_seen / samples.n_samples, _LEAST_SEEN)

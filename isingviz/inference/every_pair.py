@@ -1,0 +1,35 @@
+"""The fit of every pair under a learned prior, as `auto` and `predictive` give it."""
+
+from dataclasses import replace
+
+from isingviz.core.fit import Fit
+from isingviz.core.model import Model
+from isingviz.inference.engines.dense import fit_all_pairs
+from isingviz.inference.engines.sparse import fit_terms
+from isingviz.inference.gap_patterns import GapPattern
+from isingviz.inference.method import Method, Task
+from isingviz.inference.reliability import with_doubts, with_misfit
+from isingviz.inference.varied import fit_varied_spins
+
+
+def fit_every_pair(method: Method, task: Task, *, match_moments: bool) -> Fit:
+    """In the name of `method`. The samples may have gaps, and constant or identical spins."""
+
+    def fit_varied(task: Task) -> Fit:
+        samples = task.samples
+        if samples.n_spins < 2:
+            no_couplings = Model({}, n_spins=1).members
+            model, stderr = fit_terms(samples.complete(), no_couplings, task.job).model_and_errors()
+            return method.fit_of(model, task, stderr=stderr)
+        gaps = GapPattern.of(samples)
+        model, stderr, established, misfit = fit_all_pairs(
+            samples,
+            task.job,
+            n_seen=gaps.n_measuring,
+            first_filling=gaps.first_filling(),
+            match_moments=match_moments,
+        )
+        fit = replace(method.fit_of(model, task, stderr=stderr), established=established)
+        return with_misfit(with_doubts(fit), misfit)
+
+    return fit_varied_spins(method, task, fit_varied)

@@ -1,0 +1,66 @@
+"""Patterns of missing cells that mislead a fit."""
+
+import numpy as np
+import pytest
+
+import isingviz as iv
+
+SEEDS = range(5)
+
+
+def cells_of(model, n_rows, seed):
+    return iv.sample(model, n_rows, seed=seed).spins.astype(float)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_hub_that_is_seldom_seen_keeps_its_edges(seed):
+    hub = iv.Model({(0, leaf): 0.5 for leaf in range(1, 5)})
+    cells = cells_of(hub, 4000, seed)
+    cells[400:, 0] = np.nan
+    fit = iv.learn(cells)
+    assert fit.edges == hub.edges
+    assert all(abs(fit.model[edge] - 0.5) < 3.5 * fit.stderr[edge] for edge in hub.edges)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_two_forms_of_a_questionnaire_give_one_graph(seed):
+    """Items 0 to 2 are on both forms, 3 and 4 on the first, and 5 and 6 on the second."""
+    edges = [(0, 3), (1, 3), (2, 5), (1, 5), (3, 4), (5, 6)]
+    model = iv.Model(dict.fromkeys(edges, 0.5))
+    cells = cells_of(model, 4000, seed)
+    cells[:2000, 5:] = np.nan
+    cells[2000:, 3:5] = np.nan
+    fit = iv.learn(cells)
+    assert fit.edges == model.edges
+    assert any("measured" in caveat and "(3, 5), (3, 6)" in caveat for caveat in fit.caveats)
+
+
+@pytest.mark.parametrize("background", ["auto", "always"])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_skipped_question_is_named_and_its_stand_in_flagged(seed, background):
+    cells = cells_of(iv.Model({(0, 1): 0.8, (1, 2): 0.5}), 4000, seed)
+    cells[cells[:, 0] < 0, 1] = np.nan
+    fit = iv.learn(iv.Samples(cells, names="ABC"), background=background)
+    assert any("cannot be measured" in caveat and "(A, B)" in caveat for caveat in fit.caveats)
+    assert (0, 1) not in fit.edges
+    assert (0, 2) not in fit.edges or (0, 2) in fit.unreliable
+    assert fit.model["B", "C"] == pytest.approx(0.5, abs=0.12)
+
+
+@pytest.mark.parametrize(("n_spins", "share"), [(10, 0.002), (10, 0.03), (40, 0.05)])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_sorted_table_with_gaps_is_no_time_series(seed, n_spins, share):
+    cells = cells_of(iv.models.tree(n_spins, seed=seed), 2000, seed)
+    cells = cells[np.lexsort(cells.T[:2])]
+    cells[np.random.default_rng(seed).random(cells.shape) < share] = np.nan
+    assert iv.Samples(cells).n_effective == 2000
+
+
+@pytest.mark.parametrize("background", ["auto", "always"])
+def test_a_column_of_one_value_and_gaps_is_constant(background):
+    cells = cells_of(iv.models.tree(4, seed=1), 800, 1)
+    always = np.where(np.arange(800) % 3, -1, np.nan)
+    fit = iv.learn(np.column_stack([always, cells]), background=background)
+    assert any("Constant in every sample: 0" in caveat for caveat in fit.caveats)
+    assert fit.model.h[0] < -3
+    assert [(i - 1, j - 1) for i, j in fit.edges] == iv.models.tree(4, seed=1).edges
