@@ -25,8 +25,10 @@ NAMES = {
     "MixingError": "",
     "Model": "names",
     "Model.from_arrays": "J h names",
+    "Network": "",
     "Question": "",
     "Samples": "data counts independent",
+    "Variable": "name kind levels",
     "explore": "samples family glass method",
     "learn": "structure warm_start threads progress cancel threshold order penalty refit newton",
     "read_samples": "array variables counts header exclude group missing binarise bin_width blank "
@@ -172,11 +174,12 @@ def test_results_keep_their_attributes():
     fit = iv.learn(samples)
     assert not lacking(model, "terms J h names edges")
     assert not lacking(samples, "spins counts names n_samples n_spins n_effective notes caveats")
-    assert not lacking(samples, "groups dependence.block")
+    assert not lacking(samples, "groups dependence.block variables take")
     assert not lacking(fit, "model stderr edges caveats unreliable nodewise entropy inverse_fisher")
+    assert not lacking(fit, "network.labels structure variables")
     assert not lacking(iv.studies.analyse(fit, samples, repeats=2), "findings edges")
     assert not lacking(iv.studies.m_star(model, repeats=2), "m_star low high")
-    assert not lacking(iv.METHODS["auto"], "key title summary fails_when citation fit values")
+    assert not lacking(iv.METHODS["auto"], "key title summary fails_when citation fit values accepts")
     assert issubclass(iv.METHODS["auto"], Method)
 
 

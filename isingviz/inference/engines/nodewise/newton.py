@@ -6,7 +6,8 @@ import numpy as np
 
 from isingviz.base.job import Job
 from isingviz.inference.engines.design import Design, Loss, centred, least_curvature
-from isingviz.kernels.steps import MAX_STEP, lasso, shrinkage
+from isingviz.kernels.lasso import lasso
+from isingviz.kernels.steps import MAX_STEP, shrinkage
 
 _MAX_EVALUATIONS = 2000
 _LEAST_GAIN = 1e-8  # in log-likelihood, which puts the optimum within 1e-4 standard errors
