@@ -179,7 +179,9 @@ def test_results_keep_their_attributes():
     assert not lacking(fit, "network.labels structure variables")
     assert not lacking(iv.studies.analyse(fit, samples, repeats=2), "findings edges")
     assert not lacking(iv.studies.m_star(model, repeats=2), "m_star low high")
-    assert not lacking(iv.METHODS["auto"], "key title summary fails_when citation fit values accepts")
+    assert not lacking(
+        iv.METHODS["auto"], "key title summary fails_when citation fit values accepts"
+    )
     assert issubclass(iv.METHODS["auto"], Method)
 
 

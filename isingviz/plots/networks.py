@@ -30,7 +30,7 @@ MAX_EDGES = 1500
 _MOST_SQUARES = MAX_EDGES // 3
 
 _LONGEST_LABEL = 24  # characters
-_SHRINK_FOR_LABELS = 0.88  # leaves them a margin
+SHRINK_FOR_LABELS = 0.88  # leaves them a margin
 _THINNEST_LINE = 0.3
 _MISSED_WIDTH = 1.6
 _COMPRESSION = 0.4  # the power of a value that sets a size, where small values must show too
@@ -97,7 +97,7 @@ class NetworkPlot(PairPlot):
         """
         network = result.network
         if style.has_labels(network.names):
-            layout = _SHRINK_FOR_LABELS * layout
+            layout = SHRINK_FOR_LABELS * layout
         n_spins = len(layout)
         self._show_nodes(
             network.names,

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
+import numpy as np
+
 from isingviz.base.wording import listing
 from isingviz.core.network import Z_95
 from isingviz.core.resampling import N_FOLDS
@@ -29,7 +31,7 @@ def _on_the_estimator(analysis: Analysis) -> Iterator[str]:
         f"samples of {analysis.samples.n_spins:,} variables with isingviz {version('isingviz')}."
     )
     method = method_named(fit.method)
-    options = [f"{name} = {value}" for name, value in fit.options.items() if value]
+    options = [f"{name} = {value}" for name, value in fit.options.items() if np.any(value)]
     settings = f" ({listing(options, most=len(options))})" if options else ""
     summary = _as_clause(method.summary)
     yield f"The method was {method.key}{settings}: {summary} ({method.citation})."

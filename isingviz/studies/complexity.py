@@ -19,7 +19,6 @@ from isingviz.studies.trial import Outcome, Trial
 
 # So many successes in a row show a rate of 95% or more at 90% confidence: 0.95 ** 45 < 0.1.
 M_STAR_REPEATS = 45
-RULE = M_STAR_REPEATS
 MAX_STUDY_SAMPLES = 10**11  # for a model so small that its samples are counts of its states
 _MAX_CELLS = 2 * 10**8  # for any other, a limit on the memory of one data set
 _MAX_SEARCH_REPEATS = 10_000
@@ -213,6 +212,3 @@ def m_star(
     for _ in dispatch([search.trials()], executor=executor, checkpoint=checkpoint, cancel=cancel):
         job.report(search.share_done())
     return search.result
-
-
-Search = MStarSearch

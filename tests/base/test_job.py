@@ -1,5 +1,5 @@
 import threading
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import pytest
 
@@ -62,7 +62,7 @@ def run_beside_a_failing_map(handle):
 
 def test_an_error_in_a_nested_map_is_raised_as_itself():
     with pytest.raises(ZeroDivisionError):
-        run_beside_a_failing_map(suppress())
+        run_beside_a_failing_map(nullcontext())
 
 
 def test_an_error_that_a_task_handles_stops_no_other_task():

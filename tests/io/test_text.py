@@ -7,7 +7,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 import isingviz as iv
@@ -92,8 +92,6 @@ def test_real_tables(data):
 def test_any_way_of_saving_gives_the_same_spins(
     tmp_path_factory, clean, separator, newline, title, header, coding, gap, trailing
 ):
-    is_like_a_header = separator in (" ", "  ") and title == FIVE_WORD_TITLE
-    assume(header or not is_like_a_header)  # see the next test
     rows = [[coding[int(spin > 0)] for spin in row] for row in clean[:40]]
     if header:
         rows.insert(0, NAMES)
@@ -108,7 +106,6 @@ def test_any_way_of_saving_gives_the_same_spins(
     assert samples.names == (NAMES if header else tuple(range(6)))
 
 
-@pytest.mark.xfail(strict=True, reason="it looks like R's header above a column of row names")
 def test_a_title_of_one_word_fewer_than_the_columns_is_no_header(read_text, table):
     rows = table.to_csv(sep=" ", header=False, index=False)
     assert read_text("\n".join([*FIVE_WORD_TITLE, rows])).names == tuple(range(6))

@@ -124,7 +124,6 @@ def test_an_array_option_is_left_alone_while_others_move(define):
     assert calls[-1]["weights"].tolist() == [0, 1, 2]
 
 
-@pytest.mark.xfail(strict=True, reason="The methods paragraph takes the truth of each option.")
 def test_your_data_describes_a_method_with_an_array_option(define):
     define(weights=param.Array(np.arange(3)))
     assert PAGES_WITH_A_MENU["your data"](method="mine").error is None

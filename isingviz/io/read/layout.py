@@ -70,6 +70,8 @@ def find_layout(
         data_line = _first_data_line(text)
     # Rows above the data that are too full to be titles.
     candidates = [line for line in rows if line < data_line and _could_be_header(rows[line], width)]
+    if has_header is None:
+        candidates = [line for line in candidates if not _is_title(text, line, data_line)]
     if has_header is False:
         return TextLayout(separator, width, min(candidates, default=data_line))
     if not candidates and not has_header:
@@ -214,6 +216,20 @@ def _is_full(row: Row, width: int) -> bool:
 def _could_be_header(row: Row, width: int) -> bool:
     n_names = sum(1 for cell in row if cell)
     return _is_full(row, width) and n_names >= min(2, width) and n_names >= _SHARE_OF_NAMES * width
+
+
+def _is_title(text: SplitText, line: int, data_line: int) -> bool:
+    """Whether a row that is one cell short only looks like R's header, above its row names.
+
+    A title has an empty line below it, and the first column of the data is a variable.
+    """
+    _, rows, width = text
+    if len(rows[line]) >= width or line + 1 in rows:
+        return False
+    data = [row for number, row in rows.items() if number >= data_line]
+    has_row_names = not _looks_binary(Counter(row[0] for row in data))
+    ends_in_separator = not any(row[-1] for row in data)
+    return not has_row_names and not ends_in_separator
 
 
 def _column_names(text: SplitText, header_line: int, data_line: int) -> Row:

@@ -12,6 +12,7 @@ from isingviz.core.recovery import Recovery, recovery
 from isingviz.core.variable import binary_variables
 from isingviz.inference.method import METHODS
 from isingviz.plots import style
+from isingviz.plots.networks import SHRINK_FOR_LABELS
 from isingviz.views.framework import markup, panes
 from isingviz.views.framework.page import Page
 from isingviz.views.framework.sections import Section, method_titles
@@ -36,7 +37,6 @@ _OTHER_COLOUR = "#a9aeb6"
 _CURVE_HEIGHT = 240  # pixels
 _WEAKEST_DRAWN = 0.01  # a hidden spin leaves faint couplings between all the rest
 _LEAST_SCALE = 0.5  # the least strength that gets the widest line
-_LABELLED_SHRINKAGE = 0.88  # by which `NetworkPlot` shrinks a layout to make room for names
 
 
 class Methods(Page):
@@ -149,7 +149,7 @@ class Methods(Page):
         shown = self._hidden_spins
         if shown is None:
             return
-        offsets = _LABELLED_SHRINKAGE * shown.layout - (event.x, event.y)
+        offsets = SHRINK_FOR_LABELS * shown.layout - (event.x, event.y)
         spin = int(np.linalg.norm(offsets, axis=1).argmin())
         hidden = set(shown.hidden) if self._hiding.hide else set()
         hidden ^= {spin}

@@ -9,7 +9,7 @@ from isingviz import plots
 from isingviz.inference.method import METHODS
 from isingviz.plots import style
 from isingviz.studies import exponents
-from isingviz.studies.complexity import RULE
+from isingviz.studies.complexity import M_STAR_REPEATS
 from isingviz.studies.experiments import BOUNDS, Experiment
 from isingviz.views.framework import markup, panes
 from isingviz.views.framework.page import Page
@@ -126,7 +126,8 @@ class SampleSize(Page):
             ),
             panes.card(
                 "The samples needed",
-                f"M* is the first size at which {RULE} of {RULE} data sets succeed, with a 90% "
+                f"M* is the first size at which {M_STAR_REPEATS} of {M_STAR_REPEATS} data sets "
+                f"succeed, with a 90% "
                 f"range. {_CLICK}",
                 self._m_star_linear.figure,
                 self._m_star_logarithmic.figure,

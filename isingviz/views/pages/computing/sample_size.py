@@ -11,7 +11,7 @@ import param
 
 from isingviz.base.options import Options
 from isingviz.studies import EXPERIMENTS
-from isingviz.studies.complexity import Search
+from isingviz.studies.complexity import MStarSearch
 from isingviz.studies.experiments import BOUNDS, Case, Experiment, Standing
 from isingviz.views.framework.request import Request, Worker
 from isingviz.views.pages.computing.shared import seed_option
@@ -86,7 +86,7 @@ def _success_chart(experiment: Experiment, standing: Standing, seed: int) -> Cha
     )
 
 
-def _success_curve(search: Search) -> list[tuple[float, float]]:
+def _success_curve(search: MStarSearch) -> list[tuple[float, float]]:
     """The fitted share of successes at each size. There is none before the first success."""
     if not any(successes for successes, _ in search.tally.values()):
         return []
@@ -142,7 +142,7 @@ def _error_chart(experiment: Experiment, table: pd.DataFrame, seed: int, terms: 
     return Chart(pd.concat([points, best_possible]), points)
 
 
-def _link_to_last_trial(case: Case, search: Search, seed: int, n_samples: int) -> str:
+def _link_to_last_trial(case: Case, search: MStarSearch, seed: int, n_samples: int) -> str:
     """To the last data set of that size: the one that failed, if any did."""
     _, n_trials = search.tally[n_samples]
     threshold = search.trial.options.get("threshold", 0)
