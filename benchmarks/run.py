@@ -7,6 +7,7 @@ import sys
 ALL = [
     "fitting",
     "auto",
+    "dense",
     "sampling",
     "annealer",
     "annealer_file",

@@ -28,7 +28,7 @@ class Degenerate:
     """The constant and the identical spins of some samples.
 
     Attributes:
-        twins: groups of spins that are equal or opposite in every sample.
+        twins: groups of spins that are equal or opposite in every sample, and have the same gaps.
         merges_twins: whether only the first of each group is fitted. With a known structure, a copy
             has neighbours of its own to explain, so all are fitted as they are.
     """
@@ -41,14 +41,13 @@ class Degenerate:
     @classmethod
     def of(cls, samples: Samples, *, merges_twins: bool) -> Self:
         """Compare ever more rows of ever fewer suspects, so ordinary data cost almost nothing."""
-        if samples.n_missing:
-            # Spins that agree wherever both are seen may differ in the gaps, so none are twins.
-            has_both_values = (samples.spins.max(axis=0) > 0) & (samples.spins.min(axis=0) < 0)
-            return cls(samples, np.flatnonzero(~has_both_values).tolist(), [], merges_twins)
+        first_values = _first_values(samples)
         suspects = list(range(samples.n_spins))
         n_rows = _FIRST_ROWS
         while True:
-            constant, twins = _alike(samples.spins[:n_rows], suspects)
+            constant, twins = _alike(
+                samples.spins[:n_rows, suspects] * first_values[suspects], suspects
+            )
             suspects = sorted(constant + [spin for group in twins for spin in group])
             if not suspects or n_rows >= len(samples.spins):
                 return cls(samples, constant, twins, merges_twins)
@@ -92,9 +91,8 @@ class Degenerate:
         members = pairwise_members(
             np.array(self.constant, np.int64), np.array(self.copies, np.int64)
         )
-        row = np.sign(samples.spins.sum(axis=0)) if samples.n_missing else samples.spins[0]
         # The last entry serves the -1 that pads `members`.
-        signs = np.append(row, 1)[members].prod(axis=1)
+        signs = np.append(_first_values(samples), 1)[members].prod(axis=1)
         return Model.from_members(
             members, self.strength * signs, samples.n_spins, names=samples.names
         )
@@ -128,23 +126,31 @@ class Degenerate:
 
     def _equation(self, group: list[int]) -> str:
         """Such as "a = b = not c"."""
-        first_row = self.samples.spins[0]
+        first_values = _first_values(self.samples)
         sides = []
         for spin in group[:_MOST_TWINS_NAMED]:
-            negation = "" if first_row[spin] == first_row[group[0]] else "not "
+            negation = "" if first_values[spin] == first_values[group[0]] else "not "
             sides.append(f"{negation}{self.samples.names[spin]}")
         if len(group) > _MOST_TWINS_NAMED:
             sides.append(f"{len(group) - _MOST_TWINS_NAMED} more")
         return " = ".join(sides)
 
 
-def _alike(spins: np.ndarray, suspects: list[int]) -> tuple[list[int], list[list[int]]]:
-    """The suspects that never differ from their first row, and the groups that differ together."""
-    differs = spins[0, suspects, None] != spins[:, suspects].T
-    patterns = np.packbits(differs, axis=1)
-    by_pattern = defaultdict(list)
-    for spin, pattern in zip(suspects, patterns, strict=True):
-        by_pattern[pattern.tobytes()].append(spin)
-    never_differs = bytes(patterns.shape[1])
-    constant = by_pattern.pop(never_differs, [])
-    return constant, [group for group in by_pattern.values() if len(group) > 1]
+def _first_values(samples: Samples) -> np.ndarray:
+    """Each spin's first cell that is not missing."""
+    if not samples.n_missing:
+        return samples.spins[0]
+    return samples.spins[np.argmax(samples.spins != 0, axis=0), np.arange(samples.n_spins)]
+
+
+def _alike(relative: np.ndarray, suspects: list[int]) -> tuple[list[int], list[list[int]]]:
+    """The constant suspects and the groups of twins, from each one's cells over its first value."""
+    varies = (relative < 0).any(axis=0).tolist()
+    constant = []
+    by_cells = defaultdict(list)
+    for spin, cells, does_vary in zip(suspects, relative.T, varies, strict=True):
+        if does_vary:
+            by_cells[cells.tobytes()].append(spin)
+        else:
+            constant.append(spin)
+    return constant, [group for group in by_cells.values() if len(group) > 1]

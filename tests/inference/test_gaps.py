@@ -64,3 +64,37 @@ def test_a_column_of_one_value_and_gaps_is_constant(background):
     assert any("Constant in every sample: 0" in caveat for caveat in fit.caveats)
     assert fit.model.h[0] < -3
     assert [(i - 1, j - 1) for i, j in fit.edges] == iv.models.tree(4, seed=1).edges
+
+
+@pytest.mark.parametrize("method", ["auto", "predictive", "max-likelihood"])
+def test_every_row_is_used_and_the_intervals_allow_for_the_gaps(method):
+    model = iv.models.tree(5, fields=(-0.3, 0.3), seed=1)
+    z = []
+    for seed in range(20):
+        cells = cells_of(model, 1500, seed)
+        cells[np.random.default_rng(seed).random(cells.shape) < 0.2] = np.nan
+        fit = iv.learn(cells, method)
+        assert fit.n_samples == 1500
+        assert any("All 1,500 rows are used" in caveat for caveat in fit.caveats)
+        z += [(fit.model[edge] - model[edge]) / fit.stderr[edge] for edge in model.edges]
+    assert abs(np.mean(z)) < 0.4
+    assert 0.7 < np.std(z) < 1.25
+
+
+@pytest.mark.parametrize("method", ["auto", "predictive", "max-likelihood"])
+def test_one_gap_removes_no_caveat(method):
+    cells = cells_of(iv.models.tree(4, seed=1), 600, 1)
+    cells = np.column_stack([cells, -np.ones(600), cells[:, 1]])
+    whole = iv.learn(cells, method)
+    cells[0, 0] = np.nan
+    gappy = iv.learn(cells, method)
+    assert {"Constant", "Identical"} <= {caveat.split()[0] for caveat in whole.caveats}
+    assert {caveat[:9] for caveat in whole.caveats} <= {caveat[:9] for caveat in gappy.caveats}
+
+
+def test_one_gap_does_not_hide_the_signal_of_weak_pairs():
+    weak = iv.Model.from_arrays(0.05 * (1 - np.eye(12)))
+    cells = cells_of(weak, 1000, 1)
+    cells[0, 0] = np.nan
+    assert "every pair was fitted" in iv.learn(cells).notes[0]
+    assert "too large" in " ".join(iv.learn(cells, background="never").caveats)

@@ -1,14 +1,26 @@
-"""A dense joint pseudo-likelihood fit, with its penalty chosen by cross-validation."""
+"""A coupling for every pair, shrunk so as to predict well.
+
+It is `auto`'s fit of every pair wherever that engine reaches. For more spins, or a given structure,
+a smooth penalty is chosen by cross-validation instead.
+"""
+
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import param
 
 from isingviz.core.fit import Fit
 from isingviz.core.resampling import folds
 from isingviz.core.samples import Samples
-from isingviz.inference.engines.dense import DenseFitter, Shrinkage
+from isingviz.inference.engines.dense import MAX_ALL_PAIRS_SPINS, DenseFitter, Shrinkage
+from isingviz.inference.every_pair import fit_every_pair
+from isingviz.inference.gap_patterns import GapPattern
 from isingviz.inference.loss import held_out_loss
 from isingviz.inference.method import Task
+from isingviz.inference.methods.auto import Auto
 from isingviz.inference.varied import VariedMethod
+from isingviz.sampling.imputation import completed
 
 # Each is halved until the held-out loss rises.
 _STRONGEST_RIDGE = Shrinkage(strength=16.0, width=np.inf)
@@ -25,12 +37,31 @@ _FINAL_TOLERANCE = 0.01
 class Predictive(VariedMethod):
     key = "predictive"
     title = "Predictive"
-    summary = (
-        "Every pair gets a coupling, shrunk by the penalty that best predicts held-out samples."
+    summary = "Every pair gets a coupling, shrunk by a prior that is learned from the data."
+    fails_when = (
+        "On a sparse truth it is noisier than auto. Beyond 250 spins, or with a structure, it "
+        "gives no errors and may not give back the data's means."
     )
-    fails_when = "It selects no graph and gives no errors, so a single coupling proves nothing."
-    citation = "Höfling and Tibshirani, Journal of Machine Learning Research 10, 883 (2009)"
+    citation = (
+        "Minka, Uncertainty in Artificial Intelligence 17, 362 (2001); Höfling and Tibshirani, "
+        "Journal of Machine Learning Research 10, 883 (2009)"
+    )
+    takes_gaps = True
     max_spins = 2_000
+
+    match_moments = param.Boolean(True, precedence=-1, doc=Auto.param["match_moments"].doc)
+
+    @classmethod
+    def options_to_repeat(cls, fit: Fit, *, edges_only: bool) -> dict[str, Any]:
+        return fit.options | {"match_moments": not edges_only}
+
+    def fit(self, task: Task) -> Fit:
+        samples = task.samples
+        if task.structure is None and samples.n_spins <= MAX_ALL_PAIRS_SPINS:
+            fit = fit_every_pair(self, task, match_moments=self.match_moments)
+        else:
+            fit = super().fit(replace(task, samples=_without_gaps(task)))
+        return GapPattern.of(samples).explained(fit) if samples.n_missing else fit
 
     def fit_varied(self, task: Task) -> Fit:
         pairs = np.argwhere(np.triu(task.allowed_pairs()))
@@ -40,6 +71,14 @@ class Predictive(VariedMethod):
         best = min(losses, key=losses.__getitem__)
         fitter = DenseFitter(task.samples.compacted(), pairs, task.job)
         return self.fit_of(fitter.fit(best, _FINAL_TOLERANCE), task)
+
+
+def _without_gaps(task: Task) -> Samples:
+    """One completion from the sparse fit. More would put copies of a row in different folds."""
+    if not task.samples.n_missing:
+        return task.samples
+    sparse = Auto(background="never").fit(replace(task, job=task.job.part(0)))
+    return completed(task.samples, sparse.model, np.random.default_rng(0))
 
 
 def _fitters_and_tests(task: Task, pairs: np.ndarray) -> list[tuple[DenseFitter, Samples]]:
