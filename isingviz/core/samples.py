@@ -13,7 +13,7 @@ from isingviz.base.wording import listing
 from isingviz.core import display
 from isingviz.core.decoding.arrays import by_row
 from isingviz.core.decoding.sources import decode_source, has_lost_its_order
-from isingviz.core.distinct import repeats_often, row_keys
+from isingviz.core.distinct import distinct_rows, repeats_often, row_keys
 from isingviz.core.names import Names, checked_names, positions_by_name
 from isingviz.core.rows import Dependence, Rows, checked_counts
 from isingviz.core.terms import spins_named
@@ -253,7 +253,7 @@ class Samples:
             taken = replace(taken, dependence=self.dependence)
         if rows is not None:
             positions = self._row_positions(rows)
-            spins = spins[positions]
+            spins = spins.take(positions, axis=0)
             taken = taken.take(positions)
         if counts is not None:
             taken = replace(
@@ -299,8 +299,8 @@ class Samples:
         if self.rows.group is not None:
             marks.append(self.rows.group.codes[:, None] == np.arange(len(self.rows.group.labels)))
         keys = row_keys(np.hstack(marks) if len(marks) > 1 else marks[0])
-        _, first_rows, distinct_row = np.unique(keys, return_index=True, return_inverse=True)
-        return self.take(first_rows, counts=np.bincount(distinct_row, self.counts))
+        rows, counts = distinct_rows(keys, self.counts)
+        return self.take(rows, counts=counts)
 
     def compacted(self) -> "Samples":
         """`merged`, if that would save much."""

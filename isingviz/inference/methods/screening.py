@@ -86,8 +86,9 @@ class NodewiseMethod(Method):
                 f"{self.title} did not converge for {_named(unconverged, task)}. A larger penalty "
                 "or tolerance makes the problem easier."
             )
-        for term, value in degenerate.terms().terms.items():
-            nodewise[term[0], term[-1]] = nodewise[term[-1], term[0]] = value
+        if len(targets) < samples.n_spins:
+            for term, value in degenerate.terms().terms.items():
+                nodewise[term[0], term[-1]] = nodewise[term[-1], term[0]] = value
 
         members, values = features.averaged(nodewise)
         model = Model.from_members(members, values, samples.n_spins, names=samples.names)
