@@ -12,6 +12,10 @@ class InputError(IsingError, ValueError):
     """The data, model or option cannot be used as given."""
 
 
+class PositionError(InputError, IndexError):
+    """There is no spin at that position."""
+
+
 class Question(InputError):
     """The input is ambiguous, and setting `option` to one of `choices` would settle it."""
 

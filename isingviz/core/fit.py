@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from isingviz.base.errors import InputError
 from isingviz.base.wording import TermCaveat, term_names
 from isingviz.core import display
 from isingviz.core.model import Model
@@ -25,7 +26,8 @@ class Fit:
         method: its key in `METHODS`.
         n_samples: how many the method used.
         options: the method's, including the threshold.
-        stderr: standard errors on the same terms as `model`, where the method gives them.
+        stderr: standard errors on the same terms as `model`, where the method gives them. A term
+            that the model lacks has no error, and reads as 0.
         caveats: sentences to read before trusting the result.
         nodewise: for node-wise methods, row i is spin i's own fit, with its field on the diagonal,
             before averaging and thresholding.
@@ -76,6 +78,8 @@ class Fit:
 
     def thresholded(self, threshold: float) -> "Fit":
         """The fit without the couplings of size `threshold` or less. Fields always stay."""
+        if not threshold >= 0:
+            raise InputError(f"threshold must be a number of at least 0, not {threshold!r}.")
         if not threshold:
             return self
         kept = (self.model.orders == 1) | (np.abs(self.model.values) > threshold)
@@ -100,6 +104,15 @@ class Fit:
             inverse_fisher=inverse_fisher,
             unreliable=[term for term in self.unreliable if term in model.terms],
         )
+
+    def of_variables(self, variables: Variables) -> "Fit":
+        """The fit with these variables, whose names its model and its errors then have too."""
+        names = tuple(variable.name for variable in variables)
+        if names == self.model.names:
+            return replace(self, variables=variables)
+        model = self.model.with_names(names)
+        stderr = None if self.stderr is None else model.with_values(self.stderr.values)
+        return replace(self, model=model, stderr=stderr, variables=variables)
 
     def with_caveat(self, caveat: str) -> "Fit":
         return replace(self, caveats=[*self.caveats, caveat])

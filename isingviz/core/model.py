@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from isingviz.base.errors import InputError, require_count
+from isingviz.base.errors import InputError, PositionError, require_count
 from isingviz.core import display
 from isingviz.core.names import checked_names, positions_by_name
 from isingviz.core.network import Network
@@ -136,6 +136,11 @@ class Model:
             layout=self.layout,
         )
 
+    def with_names(self, names: Iterable[Hashable]) -> Self:
+        return self.from_members(
+            self.members, self.values, self.n_spins, names=names, ties=self.ties, layout=self.layout
+        )
+
     def with_ties(self, ties: np.ndarray) -> Self:
         """The same terms with other numbers for their parameters."""
         return self.from_members(
@@ -228,7 +233,7 @@ class Model:
     def __contains__(self, term: object) -> bool:
         try:
             return self._term(term) in self._terms
-        except (InputError, IndexError):
+        except InputError:
             return False
 
     def __iter__(self) -> Iterator[Term]:
@@ -237,7 +242,10 @@ class Model:
     def _term(self, key: object) -> Term:
         term = checked_term(spins_named(key, self._position_of_name))
         if term[-1] >= self.n_spins:
-            raise IndexError(f"The model has {self.n_spins} spins, so there is no spin {term[-1]}.")
+            raise PositionError(
+                f"The model has {self.n_spins} spins, so there is no position {term[-1]}. For a "
+                f"spin of that name, write '{term[-1]}' in quotes."
+            )
         return term
 
     @cached_property

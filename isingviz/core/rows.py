@@ -66,12 +66,14 @@ class Rows:
     dependence: Dependence | None = None
 
     def __post_init__(self) -> None:
+        if self.independent not in (None, True, False):
+            raise InputError(f"independent must be True, False or None, not {self.independent!r}.")
         self.counts.flags.writeable = False
         if self.group is not None:
             self.group.codes.flags.writeable = False
         if self.independent or not self.is_counted:
             return
-        if self.independent is False:
+        if self.independent is not None:
             raise InputError("Counted rows have no order in time, so they cannot be a time series.")
         object.__setattr__(self, "independent", True)
 

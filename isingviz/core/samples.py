@@ -241,7 +241,8 @@ class Samples:
             rows: positions, a mask or a slice. A part of a time series is measured afresh.
             columns: the names or positions of the variables. They keep the dependence of the whole.
             counts: one for each row taken, as in a resample. Rows at 0 go. The order in time is
-                lost, but a sample is still worth what one of the whole was.
+                lost, but a sample is still worth what one of the whole was. To weigh a part as
+                it is worth alone, take its rows first.
         """
         spins = self.spins
         variables = self.variables
@@ -266,17 +267,20 @@ class Samples:
 
     def _row_positions(self, rows: Any) -> np.ndarray:
         try:
-            positions = np.arange(len(self.rows))[rows].reshape(-1)
-        except IndexError:
+            index = rows if isinstance(rows, slice | np.ndarray) else list(rows)
+            positions = np.arange(len(self.rows))[index].reshape(-1)
+        except (IndexError, TypeError, ValueError):
             raise InputError(
-                f"rows must be positions among the {len(self.rows):,} rows, or a mask of them all."
+                f"rows must be a list of positions among the {len(self.rows):,} rows, a slice, or "
+                "a mask of them all."
             ) from None
         if not len(positions):
             raise InputError("There are no samples: no row was taken.")
         return positions
 
     def _column_positions(self, columns: Iterable[Hashable]) -> list[int]:
-        key = columns if isinstance(columns, str) else tuple(columns)
+        is_several = isinstance(columns, Iterable) and not isinstance(columns, str)
+        key = tuple(columns) if is_several else columns
         positions = list(spins_named(key, positions_by_name(self.names)))
         if not positions:
             raise InputError("There are no variables: no column was taken.")

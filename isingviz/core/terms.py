@@ -35,7 +35,9 @@ def spins_named(key: object, position_of: Mapping[Hashable, int]) -> Term:
     """
     spins = []
     for part in _parts(key):
-        if isinstance(part, Integral) and not isinstance(part, bool):
+        if isinstance(part, bool | np.bool_):
+            raise InputError("A variable is given by its name or position, not by True or False.")
+        if isinstance(part, Integral):
             spins.append(int(part))
         elif isinstance(part, Hashable) and part in position_of:
             spins.append(position_of[part])
@@ -86,7 +88,7 @@ def reading_order(members: np.ndarray) -> np.ndarray:
 
 
 def _parts(key: object) -> tuple:
-    return tuple(key) if isinstance(key, tuple | frozenset) else (key,)
+    return tuple(key) if isinstance(key, tuple | list | frozenset) else (key,)
 
 
 def _is_position(spin: object) -> bool:

@@ -17,6 +17,7 @@ from isingviz.core.counts import Counts
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
+from isingviz.core.subsets import find_terms
 from isingviz.core.terms import MAX_MODEL_SPINS
 from isingviz.inference.structure import as_structure
 
@@ -99,9 +100,9 @@ class Method(Options):
         METHODS[cls.key] = cls
 
     @classmethod
-    def accepts(cls, data: Samples | Counts) -> bool:
-        """Whether the method takes these data. Menus offer only those that do."""
-        return cls.refusal(data) is None
+    def accepts(cls, data: Any) -> bool:
+        """Whether the method takes these data, as `learn` takes them. Menus ask this."""
+        return cls.refusal(_as_data(data)) is None
 
     @classmethod
     def refusal(cls, data: Samples | Counts) -> str | None:
@@ -113,6 +114,12 @@ class Method(Options):
             return (
                 f"{cls.title} is limited to {cls.max_spins:,} spins, and the samples have "
                 f"{n_spins:,}. If the rows are the variables, transpose the table."
+            )
+        if isinstance(data, Samples) and data.n_missing and not data.spins.any(axis=0).all():
+            unseen = (data.names[spin] for spin in np.flatnonzero(~data.spins.any(axis=0)))
+            return (
+                f"Missing in every row: {listing(unseen)}. Nothing can be learned of such a "
+                "variable, so leave it out."
             )
         if isinstance(data, Samples) and not cls.takes_gaps and not data.n_complete:
             return (
@@ -132,7 +139,7 @@ class Method(Options):
         return model.order <= 2
 
     def fit(self, task: Task) -> Fit:
-        """The fit before any threshold."""
+        """The fit before any threshold, with no pair that `task.allowed_pairs()` rules out."""
         raise NotImplementedError
 
     def fit_of(
@@ -183,11 +190,12 @@ def learn(
         options: the method's own, such as `penalty` and `threshold`.
     """
     chosen = method_named(method)(**options)
-    data = samples if isinstance(samples, Counts) else Samples.of(samples)
+    data = _as_data(samples)
     if structure is None and isinstance(data, Counts):
         structure = data.structure
     _check_arguments(chosen, data, structure, warm_start)
     structure = as_structure(structure, data.names)
+    _check_order(chosen, structure)
 
     job = Job(threads, progress, cancel)
     used: Any = data if isinstance(data, Counts) else chosen.usable(data)
@@ -195,8 +203,34 @@ def learn(
     job.finish()
 
     caveats = [*data.caveats, *_caveats_on_rows(chosen, data, used), *fit.caveats]
-    fit = replace(fit, caveats=caveats, structure=structure, variables=data.variables)
+    fit = replace(fit, caveats=caveats, structure=structure)
+    fit = _checked_against_structure(fit.of_variables(data.variables), chosen)
     return fit.thresholded(chosen.threshold)
+
+
+def _as_data(data: Any) -> Samples | Counts:
+    return data if isinstance(data, Counts) else Samples.of(data)
+
+
+def _check_order(method: Method, structure: Model | None) -> None:
+    """A method that needs a structure says for itself which ones it cannot take."""
+    if structure is None or structure.order <= 2 or method.needs_structure:
+        return
+    if not method.suits(structure):
+        raise InputError(
+            f"{method.title} fits pairs, and the structure has terms of {structure.order} spins."
+        )
+
+
+def _checked_against_structure(fit: Fit, method: Method) -> Fit:
+    """A user's method may pay no heed to the structure, and the fit must not claim that it did."""
+    if fit.structure is None or method.needs_structure:
+        return fit
+    couplings = fit.model.members[(fit.model.orders > 1) & (fit.model.values != 0)]
+    if (find_terms(couplings, fit.structure.members) >= 0).all():
+        return fit
+    caveat = f"{method.title} did not keep to the structure, and fitted other couplings too."
+    return replace(fit.with_caveat(caveat), structure=None)
 
 
 def _check_arguments(

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from isingviz.base.errors import InputError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.terms import stacked
@@ -22,12 +21,7 @@ class VariedMethod(Method):
         raise NotImplementedError
 
     def fit(self, task: Task) -> Fit:
-        structure = task.structure
-        if structure is not None and structure.order > 2 and not self.suits(structure):
-            raise InputError(
-                f"{self.title} fits pairs, and the structure has terms of {structure.order} spins."
-            )
-        degenerate = Degenerate.of(task.samples, merges_twins=structure is None)
+        degenerate = Degenerate.of(task.samples, merges_twins=task.structure is None)
         if not self.needs_threshold:
             degenerate = degenerate.without_chance_twins()
 

@@ -47,8 +47,8 @@ class Comparison:
     def __str__(self) -> str:
         verdict = "differ" if self.p_value <= _SIGNIFICANT else "cannot be told apart"
         return (
-            f"The groups' couplings {verdict} (p = {self.p_value:.2g}, {self.permutations:,} "
-            f"permutations). {self._differing_pairs()}"
+            f"The groups' couplings of pairs {verdict} (p = {self.p_value:.2g}, "
+            f"{self.permutations:,} permutations). {self._differing_pairs()}"
         )
 
     def _differing_pairs(self) -> str:

@@ -40,9 +40,9 @@ def test_names_may_be_tuples():
 
 @pytest.mark.parametrize("holder", [MODEL, MODEL.network()], ids=["model", "network"])
 def test_in_says_whether_the_term_is_there(holder):
-    for term in [(0, 1), (1, 0), ("mood", "sleep"), (1, 2), (3, 2, 1)]:
+    for term in [(0, 1), (1, 0), ["mood", "sleep"], (1, 2), (3, 2, 1)]:
         assert term in holder
-    for term in [(0, 2), (0, 9), ("mood", "age"), (0, 0), (), 0.0, None, [0, 1], (-1, 0)]:
+    for term in [(0, 2), (0, 9), ("mood", "age"), (0, 0), (), 0.0, None, (False, True), (-1, 0)]:
         assert term not in holder
 
 

@@ -1,13 +1,15 @@
-"""The search behind `auto`: the couplings that minimise 2Q + penalty * (number of couplings).
+"""The search behind `auto`: the couplings that minimise 2Q + penalty * (number of pairs).
 
-The penalty is that of the extended BIC. From the start, the search repeats two steps:
+The penalty is that of the extended BIC, and a term of k spins counts as k / 2 pairs.
+From the start, the search repeats two steps:
 
 1. Drop: refit, and remove each coupling whose chi-square is under the penalty (`pruning.py`).
 2. Add: score every absent coupling, and put in the most promising at each spin (`proposals.py`).
 
 An added coupling is only on trial: it stays if it survives the next drop. If it explains the data
 better than a present one, that one is dropped instead, which makes a swap. Every move is local, so
-one round makes many. The search ends when nothing is left to propose.
+one round makes many. The search ends when nothing is left to propose: a spin whose couplings stay
+the same gets only two trials.
 
 Two false couplings can stand in for one true coupling, and no single move undoes that. So the
 search then removes all its marginal couplings at once, descends again, and keeps the better result.
@@ -87,7 +89,7 @@ def _scored(estimate: Estimate, penalty: float) -> tuple[Estimate, float]:
     theta, _ = joint.minimise(estimate.theta, _COMPARING_GAIN)
     twice_q = 2 * joint.loss(theta) + PRIOR_PRECISION * theta @ theta
     # A coupling of k spins pays k / 2 penalties. So do the fields, which every estimate has.
-    n_penalties = len(joint.terms) / 2
+    n_penalties = joint.orders.sum() / 2
     return Estimate(joint, theta), float(twice_q + penalty * n_penalties)
 
 

@@ -37,7 +37,8 @@ def fill_tick_boxes(table: RawTable, options: ReadOptions) -> RawTable:
     for name in boxes:
         cells[name] = np.where(cells[name].isna(), "no", "yes")
     n_empty = len(cells) - len(table.cells)
-    note = f"Empty cells are no in {listing(boxes)}; {n_empty:,} empty lines are samples too."
+    on_lines = f"; {n_empty:,} empty lines are samples too" if n_empty else ""
+    note = f"Empty cells are no in {listing(boxes)}{on_lines}."
     return table.with_cells(cells).with_note(note)
 
 
