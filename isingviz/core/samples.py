@@ -13,7 +13,7 @@ from isingviz.base.wording import listing
 from isingviz.core import display
 from isingviz.core.decoding.arrays import by_row
 from isingviz.core.decoding.sources import decode_source, has_lost_its_order
-from isingviz.core.distinct import repeats_often, row_keys
+from isingviz.core.distinct import distinct_rows, repeats_often, row_keys
 from isingviz.core.names import Names, checked_names, positions_by_name
 from isingviz.core.rows import Dependence, Rows, checked_counts
 from isingviz.core.terms import spins_named
@@ -243,7 +243,8 @@ class Samples:
             rows: positions, a mask or a slice. A part of a time series is measured afresh.
             columns: the names or positions of the variables. They keep the dependence of the whole.
             counts: one for each row taken, as in a resample. Rows at 0 go. The order in time is
-                lost, but a sample is still worth what one of the whole was.
+                lost, but a sample is still worth what one of the whole was. To weigh a part as
+                it is worth alone, take its rows first.
         """
         spins = self.spins
         variables = self.variables
@@ -255,7 +256,7 @@ class Samples:
             taken = replace(taken, dependence=self.dependence)
         if rows is not None:
             positions = self._row_positions(rows)
-            spins = spins[positions]
+            spins = spins.take(positions, axis=0)
             taken = taken.take(positions)
         if counts is not None:
             taken = replace(
@@ -268,17 +269,20 @@ class Samples:
 
     def _row_positions(self, rows: Any) -> np.ndarray:
         try:
-            positions = np.arange(len(self.rows))[rows].reshape(-1)
-        except IndexError:
+            index = rows if isinstance(rows, slice | np.ndarray) else list(rows)
+            positions = np.arange(len(self.rows))[index].reshape(-1)
+        except (IndexError, TypeError, ValueError):
             raise InputError(
-                f"rows must be positions among the {len(self.rows):,} rows, or a mask of them all."
+                f"rows must be a list of positions among the {len(self.rows):,} rows, a slice, or "
+                "a mask of them all."
             ) from None
         if not len(positions):
             raise InputError("There are no samples: no row was taken.")
         return positions
 
     def _column_positions(self, columns: Iterable[Hashable]) -> list[int]:
-        key = columns if isinstance(columns, str) else tuple(columns)
+        is_several = isinstance(columns, Iterable) and not isinstance(columns, str)
+        key = tuple(columns) if is_several else columns
         positions = list(spins_named(key, positions_by_name(self.names)))
         if not positions:
             raise InputError("There are no variables: no column was taken.")
@@ -301,8 +305,8 @@ class Samples:
         if self.rows.group is not None:
             marks.append(self.rows.group.codes[:, None] == np.arange(len(self.rows.group.labels)))
         keys = row_keys(np.hstack(marks) if len(marks) > 1 else marks[0])
-        _, first_rows, distinct_row = np.unique(keys, return_index=True, return_inverse=True)
-        return self.take(first_rows, counts=np.bincount(distinct_row, self.counts))
+        rows, counts = distinct_rows(keys, self.counts)
+        return self.take(rows, counts=counts)
 
     def compacted(self) -> "Samples":
         """`merged`, if that would save much."""

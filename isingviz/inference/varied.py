@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from isingviz.base.errors import InputError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.terms import stacked
@@ -23,11 +22,6 @@ class VariedMethod(Method):
         raise NotImplementedError
 
     def fit(self, task: Task) -> Fit:
-        structure = task.structure
-        if structure is not None and structure.order > 2 and not self.suits(structure):
-            raise InputError(
-                f"{self.title} fits pairs, and the structure has terms of {structure.order} spins."
-            )
         return fit_varied_spins(self, task, self.fit_varied)
 
 
