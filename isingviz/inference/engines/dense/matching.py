@@ -51,14 +51,15 @@ _MORE_DRAWS = 4  # times as many at each stage
 _IMPATIENT_STEPS = (6, 12)  # at which a stage ends even if it has not settled
 _DRAWS_PER_SAMPLE = 4  # in the end, so that their noise is half the data's
 _FEWEST_LAST_DRAWS = 16384
-_MOST_DRAWN_CELLS = 2**27
+_MOST_DRAWN_CELLS = 2**25  # bounds the time that a step takes
 _MIXING_EFFORT = 0.03  # about a second
 
 # Short, unchecked chains look for a phase that the data lack, such as all cells firing.
 _SCOUTS = 1024
 _SCOUT_SWEEPS = 100
-_MOST_STRAYS = 0.003  # the share of scouts that may end far beyond the data
-_STRAY_MARGIN = 1.5  # times the squared distance of the data's furthest row
+# A right model leaves about one row in M further out than all M of the data. These allow for that.
+_MOST_STRAYS = 0.003  # a share of the scouts
+_CHANCE_STRAYS = 10  # in M
 _LONGEST_ESCAPE = 16  # Newton steps; tuned
 _MOST_ESCAPES = 40
 
@@ -106,7 +107,8 @@ class Matching:
         wanted = max(_DRAWS_PER_SAMPLE * samples.n_effective, _FEWEST_LAST_DRAWS)
         self._last_draws = int(min(wanted, _MOST_DRAWN_CELLS / samples.n_spins))
         self._n_evaluations = 0
-        self._furthest = _STRAY_MARGIN * squared_distances(samples.spins, self._centres).max()
+        self._most_strays = _SCOUTS * (_MOST_STRAYS + _CHANCE_STRAYS / samples.n_effective)
+        self._furthest = squared_distances(samples.spins, self._centres).max()
 
     def run(self) -> Matched:
         point = self._evaluate(self._without_stray_phases(), _FIRST_DRAWS)
@@ -150,7 +152,7 @@ class Matching:
             model = as_model(theta, self._centres, self._names)
             scouts = sweep_chains(model, _SCOUTS, _SCOUT_SWEEPS, self._rng, self._job)
             strays = scouts[squared_distances(scouts, self._centres) > self._furthest]
-            if len(strays) <= _MOST_STRAYS * _SCOUTS:
+            if len(strays) <= self._most_strays:
                 break
             moments = RowMoments(Samples.trusted(strays, model.variables), self._centres, self._rng)
             step, _ = self._step(self._compared(theta, moments), _LARGEST_ENERGY_CHANGE)
