@@ -20,6 +20,9 @@ from isingviz.inference.method import DEFAULT_METHOD, Method, method_named
 from isingviz.io.read.formats import READERS
 from isingviz.io.read.options import ReadOptions
 from isingviz.io.write.formats import MODEL_FORMATS, format_of_suffix, write_model, write_table
+from isingviz.io.write.tables import edge_table, with_weak_couplings
+from isingviz.validation.analysis import Analysis, analyse
+from isingviz.validation.verdict import counted, verdict_on
 
 _REPORT_SUFFIXES = (".html", ".htm")
 _REPORT_RESAMPLES = 200  # as in `analyse`
@@ -54,6 +57,11 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--check", action="store_true", help="compare the model's statistics with the data's"
     )
+    parser.add_argument(
+        "--all-couplings",
+        action="store_true",
+        help="in an edge table or a report, show the couplings that the data do not establish too",
+    )
     declare_options(parser, "method options", iv.METHODS.values())
     declare_options(parser, "reading", [ReadOptions])
 
@@ -63,7 +71,7 @@ def run(args: argparse.Namespace) -> None:
     method = method_named(args.method)
     options = _method_options(args, method)
     check_outputs([args.output], [args.file, args.structure])
-    _check_room_for_bootstrap(args)
+    _check_room_for_edge_columns(args)
 
     samples = iv.read_samples(args.file, **given_options(args, ReadOptions))
     structure = None if args.structure is None else iv.io.read_structure(args.structure)
@@ -81,10 +89,16 @@ def run(args: argparse.Namespace) -> None:
         )
     seconds = time.perf_counter() - start
     say(f"{method.title} found {_census(fit.network)} in {seconds:.2f} s.")
+    say(*map(with_flags, fit.notes))
+
+    analysis = _analysis(args, fit, samples)
+    if analysis is not None:
+        fit = analysis.fit  # with the flags of the bootstrap
     say(*_strongest_lines(fit.network))
     say(*(f"Caveat: {with_flags(caveat)}" for caveat in fit.caveats))
-
-    _analyse_and_write(args, fit, samples)
+    _say_verdict(fit, analysis)
+    if args.output:
+        _write(args, fit, analysis)
     say(f"Wrote {args.output}." if args.output else "Add -o FILE to save every term.")
 
 
@@ -101,37 +115,58 @@ def _wants_report(args: argparse.Namespace) -> bool:
     return args.output.suffix.lower() in _REPORT_SUFFIXES
 
 
-def _check_room_for_bootstrap(args: argparse.Namespace) -> None:
-    if not args.bootstrap or args.output is None:
+def _check_room_for_edge_columns(args: argparse.Namespace) -> None:
+    """Refuse the flags that add to an edge table, if the output is something else."""
+    if args.output is None:
         return
-    if args.format not in (None, "edges") or format_of_suffix(args.output) is not None:
-        raise InputError(
-            "--bootstrap goes into an edge table or a report: write to a .csv or an .html file."
-        )
+    if args.format in (None, "edges") and format_of_suffix(args.output) is None:
+        return
+    for name in ("bootstrap", "all_couplings"):
+        if getattr(args, name):
+            raise InputError(
+                f"{flag_of(name)} goes into an edge table or a report: write to a .csv or an .html "
+                "file."
+            )
 
 
-def _analyse_and_write(args: argparse.Namespace, fit: Fit, samples: Samples) -> None:
-    if _wants_report(args):
-        repeats = _REPORT_RESAMPLES if args.bootstrap is None else args.bootstrap
-        analysis = _analyse(fit, samples, repeats=repeats, check=True)
-        iv.report.write_report(analysis, args.output, title=args.file.name)
-    elif args.bootstrap:
-        analysis = _analyse(fit, samples, repeats=args.bootstrap, check=args.check)
-        if args.output:
-            write_table(analysis.edges, args.output)
-    else:
-        if args.check or args.group is not None:
-            _analyse(fit, samples, repeats=0, check=args.check)
-        if args.output:
-            write_model(fit, args.output, args.format)
-
-
-def _analyse(fit: Fit, samples: Samples, *, repeats: int, check: bool) -> "iv.studies.Analysis":
-    """Run the analysis, and print its findings."""
+def _analysis(args: argparse.Namespace, fit: Fit, samples: Samples) -> Analysis | None:
+    """The checks that the flags or a report call for, or None if they call for none."""
+    check = args.check or _wants_report(args)
+    repeats = args.bootstrap
+    if repeats is None:
+        repeats = _REPORT_RESAMPLES if _wants_report(args) else 0
+    if not check and not repeats and args.group is None:
+        return None
     with progress_bar("Checking") as progress:
-        analysis = iv.studies.analyse(fit, samples, repeats=repeats, check=check, progress=progress)
-    say(*analysis.findings)
-    return analysis
+        return analyse(fit, samples, repeats=repeats, check=check, progress=progress)
+
+
+def _say_verdict(fit: Fit, analysis: Analysis | None) -> None:
+    verdict = verdict_on(fit) if analysis is None else analysis.verdict
+    advice = [with_flags(sentence) for sentence in verdict.advice]
+    if analysis is None:
+        advice.append(f"Add --check and --bootstrap {_REPORT_RESAMPLES} to test the fit.")
+    say(f"Can I trust it? {verdict.answer}", *(f"  {reason}" for reason in verdict.reasons))
+    if advice:
+        say(f"  What to do: {' '.join(advice)}")
+    if analysis is not None:
+        say(*analysis.outcomes)
+
+
+def _write(args: argparse.Namespace, fit: Fit, analysis: Analysis | None) -> None:
+    if analysis is not None and _wants_report(args):
+        iv.report.write_report(
+            analysis, args.output, title=args.file.name, all_couplings=args.all_couplings
+        )
+    elif analysis is not None and args.bootstrap:
+        edges = analysis.edges
+        if args.all_couplings:
+            edges = with_weak_couplings(edges, fit)
+        write_table(edges, args.output)
+    elif args.all_couplings:
+        write_table(edge_table(fit, all_couplings=True), args.output)
+    else:
+        write_model(fit, args.output, args.format)
 
 
 def _census(network: Network) -> str:
@@ -141,14 +176,10 @@ def _census(network: Network) -> str:
     n_larger = len(orders) - n_edges
     parts = []
     if n_edges or not n_larger:
-        parts.append(_counted(n_edges, "edge"))
+        parts.append(counted(n_edges, "edge"))
     if n_larger:
-        parts.append(_counted(n_larger, "larger term"))
+        parts.append(counted(n_larger, "larger term"))
     return " and ".join(parts)
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def _strongest_lines(network: Network) -> list[str]:
@@ -158,5 +189,6 @@ def _strongest_lines(network: Network) -> list[str]:
         estimate = f"{strongest.strength[position]:+.3f}"
         if strongest.stderr is not None:
             estimate += f" +- {strongest.stderr[position]:.3f}"
-        lines.append(f"  {estimate}  {term_label(term, network.names, _SEPARATOR)}")
+        remark = "" if strongest.reliable[position] else "  (doubtful)"
+        lines.append(f"  {estimate}  {term_label(term, network.names, _SEPARATOR)}{remark}")
     return lines

@@ -15,7 +15,7 @@ _LONGEST_NAME = 18  # characters
 
 
 class EdgePlot:
-    """A dot is as solid as its coupling is stable."""
+    """The dot of a doubtful coupling is hollow."""
 
     def __init__(self, height: int = 460) -> None:
         figure = style.new_figure(
@@ -48,7 +48,6 @@ class EdgePlot:
         couplings = couplings.take(np.arange(len(table)))
         labels = _short_labels(couplings)
         low, high = _interval(table)
-        stability = np.asarray(table.get("stability", np.ones(len(table))))
         self.figure.y_range.factors = labels[::-1] or [""]
         style.replace(
             self._source,
@@ -57,7 +56,7 @@ class EdgePlot:
             low=low,
             high=high,
             colour=style.sign_colours(style.signs(couplings)),
-            solidity=stability**2,
+            solidity=couplings.reliable.astype(float),
         )
 
 

@@ -33,7 +33,8 @@ class Ink(IntEnum):
 
 _FILLS = [style.POSITIVE, style.NEGATIVE, style.FALSE, style.MISSED, style.NEUTRAL, "#00000000"]
 _OUTLINES = [style.NEUTRAL if ink == Ink.HOLLOW else "white" for ink in Ink]
-_DASHES = f"return Array.from(xs, kind => kind == {Ink.MISSED:d} ? [3, 3] : [])"
+_DASHES = "return Array.from(xs, is_dashed => is_dashed ? [3, 3] : [])"
+_FAINT_OPACITY = 0.3
 
 
 def ink_of_sign(values: np.ndarray) -> np.ndarray:
@@ -44,18 +45,29 @@ class EdgeLayer:
     """A line for each pair."""
 
     def __init__(self, figure: Any) -> None:
-        self.source = style.empty_source("x0", "y0", "x1", "y1", "i", "j", "value", "width", "kind")
+        self.source = style.empty_source(
+            "x0", "y0", "x1", "y1", "i", "j", "value", "width", "kind", "dashed", "opacity"
+        )
         self.renderer = figure.segment(
             *style.SEGMENT_ENDS,
             source=self.source,
             line_width="width",
             line_color=style.colour_by_kind(_FILLS),
-            line_dash=transform("kind", CustomJSTransform(v_func=_DASHES)),
+            line_dash=transform("dashed", CustomJSTransform(v_func=_DASHES)),
+            line_alpha="opacity",
         )
 
     def show(
-        self, pairs: Network, layout: np.ndarray, *, widths: np.ndarray, inks: np.ndarray
+        self,
+        pairs: Network,
+        layout: np.ndarray,
+        *,
+        widths: np.ndarray,
+        inks: np.ndarray,
+        dashed: np.ndarray | bool = False,
+        faint: np.ndarray | bool = False,
     ) -> None:
+        """`dashed` and `faint` mark the lines to draw so. Missed ones are always dashed."""
         i, j = pairs.members[:, :2].T
         style.replace(
             self.source,
@@ -65,6 +77,8 @@ class EdgeLayer:
             value=pairs.strength,
             width=widths,
             kind=inks,
+            dashed=((inks == Ink.MISSED) | dashed).astype(float),
+            opacity=np.where(faint, _FAINT_OPACITY, np.ones(len(inks))),
         )
 
 
@@ -80,7 +94,7 @@ class FactorLayer:
             line_alpha=0.45,
             level="underlay",
         )
-        self._squares = style.empty_source("x", "y", "size", "value", "kind", "spins")
+        self._squares = style.empty_source("x", "y", "size", "value", "kind", "spins", "opacity")
         self._squares.name = "squares"
         squares = figure.scatter(
             "x",
@@ -89,6 +103,7 @@ class FactorLayer:
             marker="square",
             size="size",
             fill_color=style.colour_by_kind(_FILLS),
+            fill_alpha="opacity",
             line_color=None,
         )
         tooltips = [("spins", "@spins"), (quantity, "@value")]
@@ -103,6 +118,7 @@ class FactorLayer:
             size=sizes,
             value=terms.strength,
             kind=ink_of_sign(style.signs(terms)),
+            opacity=np.where(terms.reliable, 1, _FAINT_OPACITY),
             spins=[term_label(term, terms.names, separator=", ") for term in terms.terms],
         )
         term, place = np.nonzero(terms.members >= 0)

@@ -39,7 +39,8 @@ _COMPRESSION = 0.4  # the power of a value that sets a size, where small values 
 class NetworkPlot(PairPlot):
     """Lines are as wide as their value is large, and coloured by its sign if it has one.
 
-    False edges have their own colour, and missed ones are dashed. Hidden variables are hollow.
+    False edges have their own colour, and missed ones are dashed. Where no truth is known, the
+    dashes mark doubtful edges instead. Hidden variables are hollow.
 
     Args:
         quantity: what tooltips call the values.
@@ -85,7 +86,13 @@ class NetworkPlot(PairPlot):
         return self
 
     def show(
-        self, result: Recovery, layout: np.ndarray, scale: float = 1.0, *, missed: bool = True
+        self,
+        result: Recovery,
+        layout: np.ndarray,
+        scale: float = 1.0,
+        *,
+        missed: bool = True,
+        all_couplings: bool = False,
     ) -> None:
         """Draw the kept couplings.
 
@@ -94,6 +101,7 @@ class NetworkPlot(PairPlot):
             layout: (x, y) for each spin, from -1 to 1.
             scale: the strength that gets the widest line and the largest square.
             missed: whether to draw the true pairs that were not kept.
+            all_couplings: whether to draw, faintly, all other pairs that have an estimate.
         """
         network = result.network
         if style.has_labels(network.names):
@@ -105,7 +113,8 @@ class NetworkPlot(PairPlot):
             sizes=np.full(n_spins, np.clip(55 / np.sqrt(n_spins), 3, 10)),
             inks=np.where(network.hidden, Ink.HOLLOW, Ink.NEUTRAL),
         )
-        self._show_pairs(result.pairs(), layout, scale, missed)
+        pairs = result.pairs()
+        self._show_pairs(pairs, layout, scale, is_missed=pairs.missed & missed, weak=all_couplings)
         larger = _drawn_as_squares(network.larger().strongest())
         self._factors.show(larger, layout, sizes=3 + 10 * _compressed(larger.strength, scale))
 
@@ -148,27 +157,43 @@ class NetworkPlot(PairPlot):
         self._nodes.show(layout, sizes=sizes, inks=inks, labels=labels)
 
     def _show_pairs(
-        self, result: Recovery, layout: np.ndarray, scale: float, with_missed: bool
+        self,
+        result: Recovery,
+        layout: np.ndarray,
+        scale: float,
+        *,
+        is_missed: np.ndarray,
+        weak: bool,
     ) -> None:
-        drawn = _drawing_order(result, with_missed)
+        drawn = _drawing_order(result, is_missed, weak)
         pairs = result.network.take(drawn)
-        is_missed = result.missed[drawn]
+        is_missed = is_missed[drawn]
         inks = ink_of_sign(style.signs(pairs))
         inks[result.false[drawn]] = Ink.FALSE
         inks[is_missed] = Ink.MISSED
         widest = np.clip(30 / np.sqrt(len(layout)), 2, 5)
         widths = _THINNEST_LINE + widest * _share_of_scale(pairs.strength, scale)
         widths[is_missed] = _MISSED_WIDTH
-        self._edges.show(pairs, layout, widths=widths, inks=inks)
+        self._edges.show(
+            pairs,
+            layout,
+            widths=widths,
+            inks=inks,
+            dashed=pairs.established & ~pairs.reliable & (result.true is None),
+            faint=~pairs.established & ~is_missed,
+        )
 
 
-def _drawing_order(result: Recovery, with_missed: bool) -> np.ndarray:
-    """The pairs to draw. The strongest come late, to lie on top, and the missed ones last."""
-    is_missed = result.missed
-    is_drawn = (result.kept | is_missed) if with_missed else result.kept
+def _drawing_order(result: Recovery, is_missed: np.ndarray, with_weak: bool) -> np.ndarray:
+    """The pairs to draw, from the bottom up: weak and kept ones, each by size, then missed."""
+    is_drawn = result.kept | is_missed
+    if with_weak:
+        is_drawn |= result.estimates != 0
     drawn = np.flatnonzero(is_drawn)
-    priority = np.where(is_missed, np.inf, np.abs(result.estimates))
-    return drawn[np.argsort(priority[drawn])[-MAX_EDGES:]]
+    priority = np.abs(result.estimates[drawn])
+    priority += result.kept[drawn] * priority.max(initial=0)
+    priority[is_missed[drawn]] = np.inf
+    return drawn[np.argsort(priority)[-MAX_EDGES:]]
 
 
 def _drawn_as_squares(terms: Network) -> Network:

@@ -51,9 +51,15 @@ class ResultPlots:
         self.main = [saveable("network", self._network), saveable("edges", self._edges)]
         self.checks = [saveable(kind, plot) for kind, plot in self._checks.items()]
 
-    def show(self, analysis: Analysis) -> None:
+    def show(self, analysis: Analysis, *, all_couplings: bool = False) -> None:
+        """With `all_couplings`, the network has the pairs that are not established too."""
         network = analysis.fit.network
-        self._network.show(recovery(network), analysis.layout, style.strength_scale(network))
+        self._network.show(
+            recovery(network),
+            analysis.layout,
+            style.strength_scale(network),
+            all_couplings=all_couplings,
+        )
         self._edges.show(analysis.couplings, analysis.edges)
         for kind, plot in self._checks.items():
             if analysis.check is None:
@@ -67,17 +73,19 @@ def _captions(pairs_only: bool) -> dict[str, tuple[str, str]]:
     """The title and caption of each figure, under the name that it is saved by."""
     lines = (
         "Orange pairs tend to agree and blue ones to differ, given all the rest; at most "
-        f"{MAX_EDGES:,} are drawn."
+        f"{MAX_EDGES:,} are drawn. Dashed ones are doubtful, and any faint ones not established."
     )
     zoom = "Zoom in for more names."
     strongest = f"The {MAX_PLOTTED_COUPLINGS} strongest at most, with 95% intervals."
     if pairs_only:
         network = f"{lines} {zoom}"
-        edges = ("The edges", f"{strongest} A pale dot is an edge that resamples often lose.")
+        edges = ("The edges", f"{strongest} A hollow dot is a doubtful edge.")
         triples = "Pairs alone have to explain these."
     else:
-        network = f"{lines} A square joins the variables of a larger term. {zoom}"
-        edges = ("The couplings", f"{strongest} A pale dot is one that resamples often lose.")
+        network = (
+            f"{lines} A square joins a larger term's variables, and is pale if doubtful. {zoom}"
+        )
+        edges = ("The couplings", f"{strongest} A hollow dot is a doubtful one.")
         triples = "Pairs, and any larger terms, have to explain these."
     return {
         "network": ("The network", network),

@@ -3,47 +3,35 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
-import numpy as np
-
-from isingviz.base.wording import listing
-from isingviz.core.network import Z_95
 from isingviz.core.resampling import N_FOLDS
-from isingviz.inference.method import method_named
+from isingviz.report.estimator import on_the_estimator
 from isingviz.validation.analysis import Analysis
-from isingviz.validation.refitting import fitted_samples, given_structure
+from isingviz.validation.misses import sizes_of_misses
+from isingviz.validation.refitting import fitted_samples
+from isingviz.validation.stability import STABLE_SHARE, is_stable
+from isingviz.validation.verdict import counted, leading_caveats
 
 
 def methods_paragraph(analysis: Analysis) -> str:
-    """The estimator, the treatment of the rows and each check that was done, with references."""
+    """The rows, the estimator with its settings, and each check with its outcome."""
     sentences = [
-        *_on_the_estimator(analysis),
+        f"An Ising model, with variables coded as -1 and +1, was fitted to "
+        f"{analysis.fit.n_samples:,} samples of {analysis.samples.n_spins:,} variables with "
+        f"isingviz {version('isingviz')}.",
         *_on_the_rows(analysis),
-        *_on_the_errors(analysis),
-        *_on_the_checks(analysis),
+        *on_the_estimator(analysis),
+        *_on_the_edges(analysis),
+        *_on_the_model_check(analysis),
+        *_on_the_comparison(analysis),
+        *analysis.problems,
     ]
     return " ".join(sentences)
-
-
-def _on_the_estimator(analysis: Analysis) -> Iterator[str]:
-    fit = analysis.fit
-    yield (
-        f"An Ising model, with variables coded as -1 and +1, was fitted to {fit.n_samples:,} "
-        f"samples of {analysis.samples.n_spins:,} variables with isingviz {version('isingviz')}."
-    )
-    method = method_named(fit.method)
-    options = [f"{name} = {value}" for name, value in fit.options.items() if np.any(value)]
-    settings = f" ({listing(options, most=len(options))})" if options else ""
-    summary = _as_clause(method.summary)
-    yield f"The method was {method.key}{settings}: {summary} ({method.citation})."
-    if not _were_selected(analysis):
-        yield "The terms to fit were given in advance, and not selected from the data."
-    elif given_structure(fit) is not None:
-        yield "The terms were selected from among candidates that were given in advance."
 
 
 def _on_the_rows(analysis: Analysis) -> Iterator[str]:
     samples = analysis.samples
     used = fitted_samples(analysis.fit, samples)
+    yield from (note for note in (*samples.notes, *samples.caveats) if "left out" in note.lower())
     if used.n_missing:
         yield (
             f"The {used.n_missing:,} missing cells were taken as missing at random and imputed "
@@ -61,46 +49,46 @@ def _on_the_rows(analysis: Analysis) -> Iterator[str]:
         )
 
 
-def _on_the_errors(analysis: Analysis) -> Iterator[str]:
-    if analysis.couplings.stderr is not None:
-        intervals = f"Intervals are {Z_95} standard errors each way"
-        selected = "graph" if analysis.is_pairwise else "terms"
-        if _were_selected(analysis):
-            yield f"{intervals}, given the selected {selected}."
-        else:
-            yield f"{intervals}."
+def _on_the_edges(analysis: Analysis) -> Iterator[str]:
+    couplings = analysis.couplings
+    yield f"This gave {counted(len(couplings.members), analysis.noun)}."
     if analysis.repeats:
         subject = "An edge's" if analysis.is_pairwise else "A coupling's"
         yield (
             f"{subject} stability is the share of {analysis.repeats:,} bootstrap fits that gave it "
-            "with the same sign (Efron, Annals of Statistics 7, 1 (1979))."
+            f"with the same sign (Efron, Annals of Statistics 7, 1 (1979)); "
+            f"{is_stable(analysis.edges).sum():,} reached {STABLE_SHARE:.0%}, and any below that "
+            "were marked as doubtful."
         )
-
-
-def _on_the_checks(analysis: Analysis) -> Iterator[str]:
-    if analysis.check is not None:
+    n_doubtful = int((~couplings.reliable).sum())
+    if n_doubtful:
         yield (
-            "The fit was checked against the data's means, pair and triple correlations and number "
-            "of active variables, with a Bonferroni correction, and by its pseudo-likelihood in "
-            f"{N_FOLDS}-fold cross-validation."
-        )
-    if analysis.comparison is not None:
-        yield (
-            f"The two groups were compared over {analysis.comparison.permutations:,} permutations, "
-            "with single pairs corrected by the largest statistic (Westfall and Young, "
-            "Resampling-Based Multiple Testing, 1993)."
+            f"In all, {counted(n_doubtful, analysis.noun)} had a flag, for reasons that the fit's "
+            "caveats list."
         )
 
 
-def _were_selected(analysis: Analysis) -> bool:
-    """Whether the data chose the terms. A search, threshold or penalty may thin a structure too."""
-    fit = analysis.fit
-    structure = given_structure(fit)
-    if structure is None or method_named(fit.method).finds_structure:
-        return True
-    is_dropped = analysis.couplings.find(structure.network().members) < 0
-    return bool(fit.options.get("threshold") or is_dropped.any())
+def _on_the_model_check(analysis: Analysis) -> Iterator[str]:
+    if leading_caveats(analysis.fit):
+        yield "The method could not confirm that its model has the data's means and correlations."
+    check = analysis.check
+    if check is None:
+        yield "No separate model check was done."
+        return
+    yield (
+        "Simulations of the model were compared with the data's means, pair and triple "
+        "correlations and number of active variables, at 5% with a Bonferroni correction, and its "
+        f"negative log pseudo-likelihood per cell was measured by {N_FOLDS}-fold cross-validation."
+    )
+    yield str(check)
+    yield from sizes_of_misses(check.table)
 
 
-def _as_clause(sentence: str) -> str:
-    return sentence[:1].lower() + sentence[1:].removesuffix(".")
+def _on_the_comparison(analysis: Analysis) -> Iterator[str]:
+    if analysis.comparison is None:
+        return
+    yield (
+        "The two groups were compared by a permutation test, with single pairs corrected by the "
+        "largest statistic (Westfall and Young, Resampling-Based Multiple Testing, 1993)."
+    )
+    yield str(analysis.comparison)

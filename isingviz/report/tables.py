@@ -5,7 +5,9 @@ import pandas as pd
 
 from isingviz.core import display
 from isingviz.core.samples import Samples
+from isingviz.io.write.tables import with_weak_couplings
 from isingviz.validation.analysis import Analysis
+from isingviz.validation.verdict import counted
 
 TABLE_CSS = """
 .scroll { overflow: auto; max-height: 300px; }
@@ -30,20 +32,46 @@ _HEADINGS = {
     "p_value": "corrected p",
     "boot_low": "resampled from",
     "boot_high": "up to",
+    "smallest_cell": "rows in rarest combination",
 }
+_SMALLEST_CELL = (
+    "Two variables have four combinations of values, and a coupling is only as sure as the rarest "
+    "is common."
+)
 
 
-def edges(analysis: Analysis) -> str:
-    """Every established coupling, with one interval: the method's own, or else the bootstrap's."""
-    table = analysis.edges
+def edges(analysis: Analysis, *, all_couplings: bool = False) -> str:
+    """Every established coupling, with one interval: the method's own, or else the bootstrap's.
+
+    With `all_couplings`, the weaker ones of the model are listed too.
+    """
+    table = analysis.edges.assign(remark=np.where(analysis.couplings.reliable, "", "doubtful"))
+    if all_couplings and analysis.n_weak:
+        table = with_weak_couplings(table, analysis.fit)
+        table["remark"] = table.remark.where(table.pop("established"), "not established")
     if table.empty:
         return "<p>No edge was found.</p>"
     if "stderr" in table:
-        table = table.assign(interval=np.where(table.reliable, "", "doubtful"))
         table = table.drop(columns=["stderr", "reliable", "boot_low", "boot_high"], errors="ignore")
+    if "smallest_cell" in table:
+        table["smallest_cell"] = [f"{rows:,}" if rows >= 0 else "" for rows in table.smallest_cell]
+    if not table.remark.any():
+        table = table.drop(columns="remark")
     if not analysis.is_pairwise:
         table = table.rename(columns=lambda column: column.replace("spin_", "variable "))
     return html_table(table.rename(columns=_HEADINGS))
+
+
+def edges_caption(analysis: Analysis, *, all_couplings: bool = False) -> str:
+    """What the table of `edges` lists and leaves out, as plain text."""
+    sentences = ["Strongest first."]
+    if analysis.n_weak:
+        weak = counted(analysis.n_weak, "weaker coupling")
+        where = "listed too" if all_couplings else "not listed"
+        sentences.append(f"The model also has {weak} that the data do not establish, {where}.")
+    if "smallest_cell" in analysis.edges:
+        sentences.append(_SMALLEST_CELL)
+    return " ".join(sentences)
 
 
 def comparison(analysis: Analysis) -> str:
@@ -62,7 +90,9 @@ def preview(samples: Samples) -> str:
 
 def html_table(table: pd.DataFrame) -> str:
     shown = table[:_MOST_SHOWN_ROWS]
-    html = shown.to_html(index=False, border=0, escape=True, float_format="{:.3f}".format)
+    html = shown.to_html(
+        index=False, border=0, escape=True, na_rep="", float_format="{:.3f}".format
+    )
     if len(shown) == len(table):
         return _scrolling(html)
     return f"{_scrolling(html)}<p>The first {len(shown)} of {len(table):,} rows.</p>"

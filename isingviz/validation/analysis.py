@@ -20,22 +20,28 @@ from isingviz.validation.bootstrap import bootstrap
 from isingviz.validation.checks import ModelCheck, check_model
 from isingviz.validation.groups import Comparison, compare_groups
 from isingviz.validation.refitting import matching_samples, with_structure
-
-_STABLE_SHARE = 0.8  # of resamples, for the findings to count a coupling; a convention
+from isingviz.validation.stability import (
+    STABLE_SHARE,
+    is_stable,
+    with_unstable_flagged,
+    without_unstable_trust,
+)
+from isingviz.validation.verdict import Verdict, n_weak_couplings, noun_for, verdict_on
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """A fit with its checks. `findings` says what they found.
+    """A fit with its checks. `verdict` says whether to trust it, and `findings` adds the details.
 
     Attributes:
-        fit, samples: what was analysed.
+        fit, samples: what was analysed. After a bootstrap, this fit flags its unstable couplings.
         layout: (x, y) for each variable, at which to draw it.
         edges: the fit's `edge_table`, with the bootstrap's columns once `repeats` is above 0.
         repeats: the number of bootstrap fits.
         check: the model check, if it was done.
         comparison: of the samples' two groups, if it was done.
         problems: a sentence on each step that could not be done.
+        is_finished: False while `analysis_steps` has more to give.
     """
 
     fit: Fit
@@ -46,11 +52,17 @@ class Analysis:
     check: ModelCheck | None = None
     comparison: Comparison | None = None
     problems: tuple[str, ...] = ()
+    is_finished: bool = True
 
     @cached_property
     def couplings(self) -> Network:
         """The couplings that the rows of `edges` describe, in the same order."""
         return self.fit.network.strongest()
+
+    @property
+    def n_weak(self) -> int:
+        """How many couplings the model has that the data do not establish."""
+        return n_weak_couplings(self.fit.network)
 
     @property
     def is_pairwise(self) -> bool:
@@ -60,10 +72,20 @@ class Analysis:
     @property
     def noun(self) -> str:
         """What to call a row of `edges`."""
-        return "edge" if self.is_pairwise else "coupling"
+        return noun_for(self.couplings)
 
     @cached_property
+    def verdict(self) -> Verdict:
+        """The answer to "Can I trust it?", by the steps that have been done."""
+        return verdict_on(self.fit, self.check, is_resampled=bool(self.repeats))
+
+    @property
     def findings(self) -> list[str]:
+        """The verdict, and then the `outcomes`."""
+        return [str(self.verdict), *self.outcomes]
+
+    @cached_property
+    def outcomes(self) -> list[str]:
         """The outcome of each step, in sentences."""
         sentences = []
         if self.check is not None:
@@ -73,10 +95,10 @@ class Analysis:
             if not self.is_pairwise:
                 sentences.append("The groups were compared in pairs only, not in larger terms.")
         if self.repeats and len(self.edges):
-            n_stable = (self.edges.stability >= _STABLE_SHARE).sum()
+            n_stable = is_stable(self.edges).sum()
             sentences.append(
                 f"{n_stable:,} of the {len(self.edges):,} {self.noun}s come back in at least "
-                f"{_STABLE_SHARE:.0%} of {self.repeats:,} resamples."
+                f"{STABLE_SHARE:.0%} of {self.repeats:,} resamples."
             )
         return [*sentences, *self.problems]
 
@@ -131,13 +153,11 @@ def analysis_steps(
     fit = with_structure(fit, structure)
     job = Job(progress=progress, cancel=cancel)
     analysis = Analysis(fit, samples, layout_of_strongest(fit.network), edge_table(fit))
-    yield analysis
 
     n_groups = len(samples.groups)
     if n_groups not in (0, 2):
         how_many = "there is one" if n_groups == 1 else f"there are {n_groups}"
         analysis = _with_problem(analysis, f"Only two groups can be compared, and {how_many}.")
-        yield analysis
 
     steps: dict[str, Callable[[Analysis, Job], Analysis]] = {}
     if check:
@@ -147,13 +167,14 @@ def analysis_steps(
     if repeats and len(analysis.edges):
         steps["bootstrap"] = partial(_with_bootstrap, repeats=repeats)
     for name, step in steps.items():
+        yield replace(analysis, is_finished=False)
         try:
             analysis = step(analysis, job.part(1 / len(steps)))
         except Cancelled:
             raise
         except IsingError as error:
             analysis = _with_problem(analysis, f"The {name} could not be done. {error}")
-        yield analysis
+    yield analysis
 
 
 def _with_check(analysis: Analysis, job: Job) -> Analysis:
@@ -171,7 +192,8 @@ def _with_bootstrap(analysis: Analysis, job: Job, repeats: int) -> Analysis:
     edges = bootstrap(
         analysis.fit, analysis.samples, repeats, progress=job.report, cancel=job.cancel
     )
-    return replace(analysis, edges=edges, repeats=repeats)
+    fit = with_unstable_flagged(analysis.fit, edges)
+    return replace(analysis, fit=fit, edges=without_unstable_trust(edges), repeats=repeats)
 
 
 def _with_problem(analysis: Analysis, problem: str) -> Analysis:

@@ -11,7 +11,7 @@ from isingviz.base.errors import InputError
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.names import Names
-from isingviz.core.network import Z_95
+from isingviz.core.network import Z_95, Network
 from isingviz.core.terms import Term
 
 _MOST_SUBSETS = 10**7  # of all terms together: a limit on the work of recoding
@@ -25,6 +25,7 @@ def edge_table(fit: Fit | Model, *, all_couplings: bool = False) -> pd.DataFrame
     Args:
         fit: a Fit or a Model.
         all_couplings: list the weaker couplings of the model too, with a column `established`.
+            They are never `reliable`.
 
     Returns:
         A table whose index (i, j) has the positions of the variables, and whose columns `spin_1`
@@ -35,9 +36,7 @@ def edge_table(fit: Fit | Model, *, all_couplings: bool = False) -> pd.DataFrame
         `smallest_cell` counts the samples in the rarest state of a pair, and is -1 for the rest.
     """
     network = Fit.of(fit).network
-    listed = network.strongest()
-    if all_couplings:
-        listed = network.take(np.argsort(-np.abs(network.strength), kind="stable"))
+    listed = _by_size(network) if all_couplings else network.strongest()
     members = listed.members[:, : listed.order]
     table = pd.DataFrame(spin_columns(members, network.names), _index(members), dtype=object)
     table["coupling"] = listed.strength
@@ -45,7 +44,7 @@ def edge_table(fit: Fit | Model, *, all_couplings: bool = False) -> pd.DataFrame
         table["stderr"] = listed.stderr
         table["low"] = listed.strength - Z_95 * listed.stderr
         table["high"] = listed.strength + Z_95 * listed.stderr
-        table["reliable"] = listed.reliable
+        table["reliable"] = listed.reliable & listed.established
     if network.order == 2:
         table["coupling_01"] = _PAIR_TO_ZERO_ONE * listed.strength
     if listed.smallest_cells is not None:
@@ -53,6 +52,22 @@ def edge_table(fit: Fit | Model, *, all_couplings: bool = False) -> pd.DataFrame
     if all_couplings:
         table["established"] = listed.established
     return table
+
+
+def with_weak_couplings(edges: pd.DataFrame, fit: Fit) -> pd.DataFrame:
+    """The fit's table of all couplings, with the further columns of `edges`, such as a bootstrap's.
+
+    Those columns are NaN for the couplings that are not established.
+    """
+    table = edge_table(fit, all_couplings=True)
+    places = fit.network.strongest().find(_by_size(fit.network).members)
+    for column in edges.columns.difference(table.columns, sort=False):
+        table[column] = edges[column].reset_index(drop=True).reindex(places).to_numpy()
+    return table
+
+
+def _by_size(network: Network) -> Network:
+    return network.take(np.argsort(-np.abs(network.strength), kind="stable"))
 
 
 def to_networkx(result: Fit | Model) -> nx.Graph:

@@ -1,0 +1,33 @@
+"""Keeping a fit's flags in agreement with its bootstrap."""
+
+import numpy as np
+import pandas as pd
+
+from isingviz.core.fit import Fit
+from isingviz.inference.reliability import flagged
+
+STABLE_SHARE = 0.8  # of resamples, in which a reliable coupling must come back; a convention
+_UNSTABLE = (
+    f"These come back in under {STABLE_SHARE:.0%} of resamples, so they are not to be trusted: "
+    "{terms}."
+)
+
+
+def is_stable(table: pd.DataFrame) -> np.ndarray:
+    """For each row of a bootstrap's table."""
+    return table.stability.to_numpy() >= STABLE_SHARE
+
+
+def without_unstable_trust(table: pd.DataFrame) -> pd.DataFrame:
+    """A bootstrap's table, in which only stable couplings are `reliable`."""
+    if "reliable" not in table:
+        return table
+    return table.assign(reliable=table.reliable & is_stable(table))
+
+
+def with_unstable_flagged(fit: Fit, table: pd.DataFrame) -> Fit:
+    """The fit with a flag and a caveat for the couplings that its bootstrap often loses."""
+    unstable = fit.network.strongest().take(~is_stable(table))
+    marked = fit.model.orders > 1
+    marked[marked] = unstable.find(fit.network.members) >= 0
+    return flagged(fit, marked, _UNSTABLE)
