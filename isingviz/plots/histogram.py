@@ -42,7 +42,8 @@ class HistogramPlot(PairPlot):
         self._add_bars()
         self._add_marks()
 
-    def show(self, result: Recovery, threshold: float) -> None:
+    def show(self, result: Recovery, threshold: float, candidates: Recovery | None = None) -> None:
+        """The shaded gap is that of the `candidates`, if a threshold may keep only those."""
         result = result.pairs()
         sizes = np.abs(result.estimates)
         n_pairs = comb(len(result.network.variables), 2)
@@ -64,7 +65,7 @@ class HistogramPlot(PairPlot):
         i, j = result.network.members[can_be_marked, :2].T
         style.replace(self._pairs, i=i, j=j, size=sizes[can_be_marked])
 
-        left, right = result.gap or (0, 0)
+        left, right = (candidates or result).gap or (0, 0)
         self._gap.update(left=left, right=right)
         self._threshold.location = threshold
         self.figure.x_range.end = limit

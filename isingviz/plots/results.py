@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from bokeh.models import Button
+
 from isingviz.core.recovery import recovery
 from isingviz.plots import style
 from isingviz.plots.edges import MAX_PLOTTED_COUPLINGS, EdgePlot
@@ -50,6 +52,15 @@ class ResultPlots:
 
         self.main = [saveable("network", self._network), saveable("edges", self._edges)]
         self.checks = [saveable(kind, plot) for kind, plot in self._checks.items()]
+        self._save_buttons = [
+            button
+            for figure in (*self.main, *self.checks)
+            for button in figure.layout.select({"type": Button})
+        ]
+
+    def allow_saving(self, is_allowed: bool) -> None:
+        for button in self._save_buttons:
+            button.disabled = not is_allowed
 
     def show(self, analysis: Analysis, *, all_couplings: bool = False) -> None:
         """With `all_couplings`, the network has the pairs that are not established too."""

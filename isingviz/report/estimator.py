@@ -46,7 +46,7 @@ def _on_auto(analysis: Analysis, citation: str) -> Iterator[str]:
     elif fit.established is None:
         yield (
             "Couplings were added and dropped stepwise to maximise the joint pseudo-likelihood "
-            f"under the penalty of the extended BIC ({citation}). Each had to gain a chi-square of "
+            f"under the penalty of the extended BIC ({citation}). Each had to gain a χ² of "
             f"{_penalty(analysis):.1f}, the larger of that penalty and the Bonferroni level for "
             f"{FALSE_EDGE_RATE:.0%}, and all others were set to zero."
         )
@@ -68,7 +68,7 @@ def _on_every_pair(analysis: Analysis) -> Iterator[str]:
         "Every pair was fitted by joint pseudo-likelihood under a three-part prior (exactly zero, "
         "a normal background about a shared mean, or strong and normal about zero), which was "
         "learned from the data by empirical Bayes. The posterior was approximated by expectation "
-        "propagation (Minka, UAI 2001)."
+        "propagation (Minka, Uncertainty in Artificial Intelligence 17, 362 (2001))."
     )
     if analysis.fit.options.get("match_moments", True):
         yield (

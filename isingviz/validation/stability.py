@@ -1,5 +1,7 @@
 """Keeping a fit's flags in agreement with its bootstrap."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -30,4 +32,5 @@ def with_unstable_flagged(fit: Fit, table: pd.DataFrame) -> Fit:
     unstable = fit.network.strongest().take(~is_stable(table))
     marked = fit.model.orders > 1
     marked[marked] = unstable.find(fit.network.members) >= 0
-    return flagged(fit, marked, _UNSTABLE)
+    fit = flagged(fit, marked, _UNSTABLE)
+    return replace(fit, caveats=list(dict.fromkeys(fit.caveats)))  # it may be analysed twice

@@ -158,3 +158,25 @@ def test_the_help_imports_nothing_slow():
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "isingviz.cli" in imported
     assert imported.isdisjoint({"numpy", "pandas", "param", "numba"})
+
+
+def test_the_command_gives_a_verdict_and_says_which_fit_it_made(capsys):
+    run("fit clean.csv")
+    said = capsys.readouterr().out
+    assert "A sparse graph suffices" in said
+    assert "Can I trust it? Not known" in said
+    assert "Add --check" in said
+    run("fit clean.csv --threshold 5 --check")
+    said = capsys.readouterr().out
+    assert "Can I trust it? No: " in said
+    assert "Lower the --threshold" in said
+
+
+@pytest.mark.parametrize("more", ["", "--bootstrap 5"])
+def test_all_couplings_are_written_on_request(more):
+    fit = iv.learn(iv.read_samples("clean.csv"), background="always")
+    run(f"fit clean.csv --background always --all-couplings {more} -o edges.csv")
+    table = pd.read_csv("edges.csv")
+    assert len(table) == np.count_nonzero(fit.model.orders == 2)
+    assert table.established.sum() == len(fit.edges)
+    assert main(["fit", "clean.csv", "--all-couplings", "-o", "fit.json"]) == 1

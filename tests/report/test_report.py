@@ -8,6 +8,7 @@ from browsing import downloaded, wait_for_plots
 from playwright.sync_api import expect
 
 import isingviz as iv
+from isingviz.inference.engines.dense import all_pairs
 from isingviz.report import methods_paragraph, report_html
 
 NAMES = ["mood", "sleep", "<b>pain", "work"]
@@ -108,3 +109,43 @@ def test_a_saved_report_draws_and_saves_its_figures(tab, tmp_path):
     drawing = downloaded(tab, "Save SVG").read_text()
     assert all(f">{name}<" in drawing for name in ("mood", "sleep", "&lt;b&gt;pain", "work"))
     assert downloaded(tab, "Save PNG").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_report_opens_with_the_verdict():
+    text = text_of(analysed(iv.sample(CHAIN, 2000, seed=1), repeats=5, check=True))
+    assert text.partition("<h2>")[2].startswith("Can I trust it?</h2><p><b>Yes: ")
+    assert "A sparse graph suffices" in text
+    assert "rows in rarest combination" in text
+
+
+def test_the_methods_keep_a_setting_of_zero():
+    assert "penalty = 0" in methods_paragraph(
+        analysed(iv.sample(CHAIN, 500, seed=1), "rple", penalty=0)
+    )
+
+
+def test_the_methods_name_the_sparse_search_and_each_outcome():
+    paragraph = methods_paragraph(analysed(iv.sample(CHAIN, 2000, seed=1), repeats=5, check=True))
+    assert f"χ² of {np.log(2 * 6 * 2000):.1f}" in paragraph
+    assert "expectation propagation" not in paragraph
+    assert "3 reached 80%" in paragraph
+    assert "within sampling error" in paragraph
+
+
+def test_the_methods_name_the_fit_of_every_pair_by_the_engines_own_numbers():
+    paragraph = methods_paragraph(analysed(iv.sample(CHAIN, 500, seed=1), background="always"))
+    assert "expectation propagation" in paragraph
+    assert "stepwise" not in paragraph
+    assert f"exceeded {all_pairs.ESTABLISHED_CHANCE:.0%}" in paragraph
+    assert "variance was doubled" in paragraph
+    assert all_pairs._SELECTION_WIDENING == 2
+
+
+def test_weak_couplings_are_reported_and_drawn_on_request():
+    analysis = analysed(iv.sample(CHAIN, 2000, seed=1), background="always", repeats=5)
+    assert "<td>not established</td>" not in report_html(analysis)
+    assert report_html(analysis, all_couplings=True).count("<td>not established</td>") == 3
+    for all_couplings, n_lines in ((False, 3), (True, 6)):
+        figure = iv.plots.network(analysis.fit, all_couplings=all_couplings)
+        sources = [renderer.data_source.data for renderer in figure.renderers]
+        assert [len(data["i"]) for data in sources if "dashed" in data] == [n_lines]

@@ -40,6 +40,11 @@ def quiet_remark(text: str) -> str:
     return f'<span class="quiet">{text}</span>'
 
 
+def provisional() -> str:
+    """The remark that goes with a draft."""
+    return '<span class="notice"><strong>Provisional:</strong> a quick fit, being refined.</span>'
+
+
 def tiles(items: Iterable[str], role: str = "status") -> str:
     """A row of tiles, remarks and keys. A screen reader announces a "status" when it changes."""
     return f'<div class="tiles" role="{role}">{"".join(items)}</div>'
@@ -66,6 +71,10 @@ def notes(items: Iterable[Note], *, inline: bool = False) -> str:
 
 def caveat_notes(caveats: Iterable[str]) -> list[Note]:
     return [("Caveat.", caveat) for caveat in caveats]
+
+
+def fit_notes(sentences: Iterable[str]) -> list[Note]:
+    return [("This fit.", sentence) for sentence in sentences]
 
 
 def method_note(method: type[Method]) -> Note:

@@ -43,9 +43,12 @@ class StageCache:
     def __init__(self) -> None:
         self._latest: dict[str, tuple[object, Any]] = {}
 
+    def has(self, stage: str, key: object) -> bool:
+        return stage in self._latest and self._latest[stage][0] == key
+
     def get(self, stage: str, key: object, compute: Callable[[], Value]) -> Value:
         """Call `compute` only if `key`, which holds all that it depends on, has changed."""
-        if stage not in self._latest or self._latest[stage][0] != key:
+        if not self.has(stage, key):
             self._latest[stage] = (key, compute())
         return self._latest[stage][1]
 

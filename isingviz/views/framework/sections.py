@@ -70,6 +70,14 @@ class Section:
         return self.shown is None or name in self.shown
 
 
+class WeakCouplingSettings(Options):
+    all_couplings = param.Boolean(
+        False,
+        label="Show weak couplings too",
+        doc="Those that the model has, but that the data do not establish.",
+    )
+
+
 class MethodSection(Section):
     """A menu of methods, with the chosen one's own options below it.
 
@@ -128,6 +136,13 @@ class MethodSection(Section):
 
     def method_options(self) -> dict[str, Any]:
         return {name: getattr(self.method, name) for name in self._option_names()}
+
+    def worded(self, message: str) -> str:
+        """With each `option` of a method, in backquotes, called by its control's label."""
+        for method in (type(self.method), *METHODS.values()):
+            for name, option in method.described().items():
+                message = message.replace(f"`{name}`", f"“{option.label}”")
+        return message
 
     def settings(self) -> dict[str, Options]:
         return super().settings() | dict.fromkeys(self._option_names(), self.method)

@@ -36,6 +36,7 @@ a {{ color: {style.FOUND}; }}
   border-left: 4px solid {style.POSITIVE}; background: {style.POSITIVE}1a; padding: 8px 12px;
 }}
 .tiles {{ display: flex; flex-wrap: wrap; gap: 4px 22px; align-items: baseline; }}
+.tiles .notice {{ padding: 2px 10px; }}
 .tiles b {{
   font-size: 22px; font-weight: 500; margin-right: 4px; font-variant-numeric: tabular-nums;
 }}
@@ -50,5 +51,6 @@ pre {{
   border-radius: 6px;
 }}
 {TABLE_CSS}
+.answer {{ font-size: 16px; font-weight: 600; margin: 2px 0 6px; }}
 .notes p {{ margin-bottom: 5px; overflow-wrap: anywhere; }}
 """

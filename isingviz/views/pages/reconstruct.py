@@ -7,7 +7,6 @@ import param
 
 from isingviz import plots
 from isingviz.base.errors import InputError
-from isingviz.base.options import Options
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.recovery import recovery
@@ -17,7 +16,12 @@ from isingviz.models.layouts import MAX_LAID_OUT
 from isingviz.plots import style
 from isingviz.views.framework import markup, panes
 from isingviz.views.framework.page import Page
-from isingviz.views.framework.sections import MethodSection, Section, methods_for_unknown_graph
+from isingviz.views.framework.sections import (
+    MethodSection,
+    Section,
+    WeakCouplingSettings,
+    methods_for_unknown_graph,
+)
 from isingviz.views.pages.computing.reconstruct import Reconstruction, SimulationSettings, compute
 from isingviz.views.pages.reconstruct_text import notes_on, score_of
 
@@ -29,7 +33,7 @@ _LEAST_INFERRED_SCALE = 0.01
 _SIGNS = markup.legend({"agree": style.POSITIVE, "differ": style.NEGATIVE})
 
 
-class AnimationSettings(Options):
+class DisplaySettings(WeakCouplingSettings):
     animate = param.Boolean(
         False,
         label="Play the samples",
@@ -70,19 +74,17 @@ class Reconstruct(Page):
         self._scatter = plots.ScatterPlot()
         self._histogram = plots.HistogramPlot(height=height)
         self._notes = panes.live_text()
-        self._animation = AnimationSettings()
+        self._showing = DisplaySettings() if self._given is None else WeakCouplingSettings()
+        showing = Section("Show", self._showing, display_only=True)
 
         if self._given is None:
-            sections = [
-                Section("Simulated model", SimulationSettings()),
-                MethodSection(METHODS, DEFAULT_METHOD, threshold=_SIMULATION_THRESHOLD),
-                Section("Show", self._animation, display_only=True),
-            ]
+            self._methods = MethodSection(METHODS, DEFAULT_METHOD, threshold=_SIMULATION_THRESHOLD)
+            sections = [Section("Simulated model", SimulationSettings()), self._methods, showing]
             self.start(sections, self._simulation_content(), settings)
         else:
-            methods = MethodSection(methods_for_unknown_graph(), DEFAULT_METHOD)
-            methods.offer_for(self._given)
-            self.start([methods], self._given_content(), settings)
+            self._methods = MethodSection(methods_for_unknown_graph(), DEFAULT_METHOD)
+            self._methods.offer_for(self._given)
+            self.start([self._methods, showing], self._given_content(), settings)
 
     def inputs(self) -> Samples | None:
         return self._given
@@ -95,7 +97,9 @@ class Reconstruct(Page):
         self.samples = result.samples
         self.fit = result.fit
 
-        matrix = result.fit.network.matrix()
+        all_couplings = self._showing.all_couplings
+        estimates = result.inferred.network
+        matrix = (estimates if all_couplings else estimates.take(estimates.established)).matrix()
         if result.model is None:
             scale = _scale(result.inferred.estimates, _LEAST_INFERRED_SCALE)
         else:
@@ -103,14 +107,14 @@ class Reconstruct(Page):
             scale = _scale(truth.pairs().strength, _LEAST_TRUE_SCALE)
             matrix = np.triu(matrix) + np.tril(truth.matrix())
             self._true.show(recovery(truth), result.layout, scale)
+            self._true.animate(result.samples if self._showing.animate else None)
             self._scatter.show(result.inferred)
         self._correlated.show(result.correlated, result.layout, missed=False)
-        self._inferred.show(result.inferred, result.layout, scale)
-        self._true.animate(result.samples if self._animation.animate else None)
+        self._inferred.show(result.inferred, result.layout, scale, all_couplings=all_couplings)
         self._matrix.show(matrix, result.samples.names, scale)
-        self._histogram.show(result.inferred, result.threshold)
+        self._histogram.show(result.inferred, result.threshold, result.candidates)
         self.score.text = score_of(result)
-        self._notes.text = notes_on(result)
+        self._notes.text = notes_on(result, self._methods.worded)
 
     def _simulation_content(self) -> list[Any]:
         false = markup.key(style.FALSE, "false")
@@ -138,8 +142,8 @@ class Reconstruct(Page):
             ),
             panes.card(
                 "Inferred against true",
-                "Before any threshold. Noise scatters points about the line, and a penalty pulls "
-                "them towards zero.",
+                "Every estimate; grey ones are not kept. Noise scatters them, and a penalty or "
+                "prior pulls them to zero.",
                 self._scatter.figure,
             ),
             panes.card(
@@ -165,7 +169,9 @@ class Reconstruct(Page):
                 self._correlated.figure,
             ),
             panes.card(
-                "Inferred couplings", f"Direct interactions. {_SIGNS}", self._inferred.figure
+                "Inferred couplings",
+                f"Direct interactions; dashed ones are doubtful. {_SIGNS}",
+                self._inferred.figure,
             ),
             panes.card(
                 "Coupling matrix",

@@ -1,7 +1,10 @@
 """What the Reconstruct page says above and below its plots."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.network import Z_95
 from isingviz.core.recovery import Recovery
@@ -16,20 +19,23 @@ def score_of(result: Reconstruction) -> str:
         items = markup.coupling_tiles(result.inferred.network)
         kind = "samples"
     else:
-        items = _recovery_tiles(result.inferred)
+        items = _recovery_tiles(result.inferred, result.candidates.gap)
         kind = "simulated samples"
     size = f"{result.samples.n_spins:,} spins, {result.samples.n_samples:,} {kind}"
     items.append(markup.quiet_remark(size))
-    if result.fit.caveats:
+    if result.is_draft:
+        items.append(markup.provisional())
+    elif result.fit.caveats:
         items.append(markup.remark("<strong>See the caveats below the plots.</strong>"))
     return markup.tiles(items)
 
 
-def notes_on(result: Reconstruction) -> str:
+def notes_on(result: Reconstruction, worded: Callable[[str], str]) -> str:
+    """`worded` calls options by their controls' labels."""
     fit = result.fit
-    notes = markup.caveat_notes(fit.caveats)
+    notes = markup.caveat_notes(map(worded, fit.caveats)) + markup.fit_notes(fit.notes)
     if fit.stderr is not None and result.model is not None:
-        notes.append(("Errors.", _coverage(fit.model, fit.stderr, result.model)))
+        notes.append(("Errors.", _coverage(fit, fit.stderr, result.model)))
     if result.inferred.kept.sum() > MAX_EDGES:
         notes.append(("Drawing.", f"The networks show only their {MAX_EDGES:,} strongest edges."))
     notes.append(markup.method_note(result.method))
@@ -37,7 +43,7 @@ def notes_on(result: Reconstruction) -> str:
     return markup.notes(notes)
 
 
-def _recovery_tiles(inferred: Recovery) -> list[str]:
+def _recovery_tiles(inferred: Recovery, gap: tuple[float, float] | None) -> list[str]:
     pairs = inferred.pairs()
     larger = inferred.larger()
     items = [
@@ -51,22 +57,27 @@ def _recovery_tiles(inferred: Recovery) -> list[str]:
         meaning = f"of {larger.is_true.sum():,} larger terms found, {larger.false.sum():,} false"
         items.append(markup.tile(f"{larger.found.sum():,}", meaning))
     else:
-        items.append(markup.remark(_verdict(pairs)))
+        items.append(markup.remark(_verdict(pairs, gap)))
     return items
 
 
-def _verdict(pairs: Recovery) -> str:
+def _verdict(pairs: Recovery, gap: tuple[float, float] | None) -> str:
     if not pairs.missed.any() and not pairs.false.any():
         return "The graph is recovered exactly."
-    if pairs.gap is None:
+    if gap is None:
         return "No threshold recovers this graph."
-    return f"A threshold of {np.mean(pairs.gap):.2g} would recover the graph."
+    return f"A threshold of {np.mean(gap):.2g} would recover the graph."
 
 
-def _coverage(estimates: Model, stderr: Model, truth: Model) -> str:
-    """By term, since the fields have intervals too."""
+def _coverage(fit: Fit, stderr: Model, truth: Model) -> str:
+    """By term, since the fields have intervals too. Weak couplings are not counted."""
+    estimates = fit.claimed_model
     n_holding = sum(
         abs(estimate - truth[term]) <= Z_95 * stderr[term]
         for term, estimate in estimates.terms.items()
     )
-    return f"Of the fit's {len(estimates.terms):,} intervals at 95%, {n_holding:,} hold the truth."
+    which = "" if fit.established is None else " for fields and edges"
+    return (
+        f"Of the fit's {len(estimates.terms):,} intervals at 95%{which}, {n_holding:,} hold the "
+        "truth."
+    )

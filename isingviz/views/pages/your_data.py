@@ -13,11 +13,17 @@ from isingviz.core.samples import Samples
 from isingviz.inference.method import DEFAULT_METHOD
 from isingviz.io.files import written
 from isingviz.io.write.formats import write_model, write_table
+from isingviz.io.write.tables import with_weak_couplings
 from isingviz.report import methods_paragraph, report_html, tables
 from isingviz.validation.analysis import Analysis
 from isingviz.views.framework import markup, panes
 from isingviz.views.framework.page import Page
-from isingviz.views.framework.sections import MethodSection, Section, methods_for_unknown_graph
+from isingviz.views.framework.sections import (
+    MethodSection,
+    Section,
+    WeakCouplingSettings,
+    methods_for_unknown_graph,
+)
 from isingviz.views.framework.uploads import Uploads
 from isingviz.views.pages.computing.your_data import (
     DataInputs,
@@ -27,6 +33,7 @@ from isingviz.views.pages.computing.your_data import (
     compute,
 )
 from isingviz.views.pages.reading_controls import ReadingControls
+from isingviz.views.pages.your_data_text import draft_text, trust_text
 
 
 class _FitFile(NamedTuple):
@@ -81,12 +88,17 @@ class YourData(Page):
         if self._given is not None:
             self._method_menu.offer_for(self._given)
 
+        self._showing = WeakCouplingSettings()
         self._plots = plots.ResultPlots()
         self._preview = panes.live_text(margin=0)
         self._findings = panes.live_text(margin=0)
         self._edges = panes.live_text(margin=0)
         self._groups = panes.live_text(margin=0)
         self._methods = panes.live_text(margin=0)
+        self._analysis_buttons = [
+            panes.download("Report", "report.html", self._report_file),
+            panes.download("Edge table", "edges.csv", self._edges_file),
+        ]
         self._fit_buttons = {
             file: panes.download(file.label, file.name, partial(self._fit_file, file))
             for file in _FIT_FILES
@@ -111,7 +123,7 @@ class YourData(Page):
         return YourData(self._given, **self.state.values())
 
     def python(self) -> str:
-        return "" if self._result is None else self._result.code
+        return "" if self._result is None else self._code_of(self._result)
 
     def explain(self, error: Exception) -> str:
         """An error takes the place of the results, and marks the control that would answer it."""
@@ -120,7 +132,7 @@ class YourData(Page):
         self._fitted.visible = False
         self._preview.text = ""
         self.score.text = ""
-        return self._reading.worded(super().explain(error))
+        return self._worded(super().explain(error))
 
     def draw(self, result: DataResult) -> None:
         self._keep(result)
@@ -132,7 +144,10 @@ class YourData(Page):
         self._fitted.visible = result.analysis is not None
         if result.analysis is not None:
             self._draw_analysis(result.analysis)
+            self._draw_trust(result.analysis, is_draft=result.is_draft)
             items.extend(markup.coupling_tiles(result.analysis.fit.network))
+        if result.is_draft:
+            items.append(markup.provisional())
         self.score.text = markup.tiles(items)
 
     def _keep(self, result: DataResult | None) -> None:
@@ -152,23 +167,37 @@ class YourData(Page):
         self._preview.text = markup.notes(notes, inline=True) + tables.preview(samples)
 
     def _draw_analysis(self, analysis: Analysis) -> None:
-        in_preview = analysis.samples.caveats
-        caveats = [caveat for caveat in analysis.fit.caveats if caveat not in in_preview]
-        notes = [("", finding) for finding in analysis.findings]
-        notes.extend(markup.caveat_notes(map(self._reading.worded, caveats)))
-
-        self._plots.show(analysis)
-        self._findings.text = markup.notes(notes)
-        self._edges.text = tables.edges(analysis)
+        all_couplings = self._showing.all_couplings
+        self._plots.show(analysis, all_couplings=all_couplings)
+        caption = markup.caption(tables.edges_caption(analysis, all_couplings=all_couplings))
+        self._edges.text = caption + tables.edges(analysis, all_couplings=all_couplings)
         self._groups.text = tables.comparison(analysis)
-        self._methods.text = markup.notes([("Methods.", methods_paragraph(analysis))])
         self._checks.visible = analysis.check is not None
         self._groups_card.visible = analysis.comparison is not None
+
+    def _draw_trust(self, analysis: Analysis, *, is_draft: bool) -> None:
+        """The verdict, and what may be taken away, which of a draft is nothing."""
+        if is_draft:
+            self._findings.text = draft_text()
+            self._methods.text = ""
+        else:
+            self._findings.text = trust_text(analysis, self._worded)
+            self._methods.text = markup.notes([("Methods.", methods_paragraph(analysis))])
+        self._plots.allow_saving(not is_draft)
+        for button in self._analysis_buttons:
+            button.disabled = is_draft
         for file, button in self._fit_buttons.items():
-            button.disabled = file.pairs_only and analysis.fit.network.order > 2
+            button.disabled = is_draft or (file.pairs_only and analysis.fit.network.order > 2)
+
+    def _worded(self, message: str) -> str:
+        return self._method_menu.worded(self._reading.worded(message))
 
     def _sections(self) -> list[Section]:
-        fitting = [self._method_menu, Section("Can I trust it?", TrustSettings())]
+        fitting = [
+            self._method_menu,
+            Section("Can I trust it?", TrustSettings()),
+            Section("Show", self._showing, display_only=True),
+        ]
         if self._given is not None:
             return fitting
         return [
@@ -188,12 +217,8 @@ class YourData(Page):
 
     def _fitted_content(self) -> pn.Column:
         """All that is hidden while there is no fit."""
-        downloads = pn.FlexBox(
-            panes.download("Report", "report.html", self._report_file),
-            panes.download("Edge table", "edges.csv", self._edges_file),
-            *self._fit_buttons.values(),
-        )
-        edges_card = panes.card("Every edge", "Strongest first.", self._edges)
+        downloads = pn.FlexBox(*self._analysis_buttons, *self._fit_buttons.values())
+        edges_card = panes.card("Every edge", "", self._edges)
         return panes.column(
             panes.grid([panes.card(*figure) for figure in self._plots.main], 2),
             panes.grid([panes.card("Can I trust it?", "", self._findings)]),
@@ -214,19 +239,35 @@ class YourData(Page):
 
     def _report_file(self) -> bytes:
         result = self._result
-        if result is None or result.analysis is None:
+        if result is None or result.analysis is None or result.is_draft:
             raise InputError(_NOTHING_TO_SAVE)
-        return report_html(result.analysis, title=result.source, code=result.code).encode()
+        html = report_html(
+            result.analysis,
+            title=result.source,
+            code=self._code_of(result),
+            all_couplings=self._showing.all_couplings,
+        )
+        return html.encode()
 
     def _edges_file(self) -> bytes:
-        return written(partial(write_table, self._analysis_to_save().edges), "edges.csv")
+        analysis = self._analysis_to_save()
+        table = analysis.edges
+        if self._showing.all_couplings:
+            table = with_weak_couplings(table, analysis.fit)
+        return written(partial(write_table, table), "edges.csv")
 
     def _fit_file(self, file: _FitFile) -> bytes:
         fit = self._analysis_to_save().fit
         return written(lambda path: write_model(fit, path, file.format), file.name)
 
     def _analysis_to_save(self) -> Analysis:
-        analysis = self.analysis
-        if analysis is None:
+        result = self._result
+        if result is None or result.analysis is None or result.is_draft:
             raise InputError(_NOTHING_TO_SAVE)
-        return analysis
+        return result.analysis
+
+    def _code_of(self, result: DataResult) -> str:
+        if not result.code:
+            return ""
+        weak = ", all_couplings=True" if self._showing.all_couplings else ""
+        return f"{result.code}\niv.report.write_report(analysis, 'report.html'{weak})"

@@ -13,13 +13,14 @@ from isingviz.core.network import Network
 from isingviz.core.recovery import Recovery, recovery
 from isingviz.core.samples import Samples
 from isingviz.exact.states import MAX_ENUMERATED_SPINS
-from isingviz.inference.method import METHODS, Method, learn
+from isingviz.inference.method import METHODS, Method
 from isingviz.models.layouts import layout_of, layout_of_strongest
 from isingviz.models.recipe import Recipe
 from isingviz.studies import correlations
 from isingviz.studies.complexity import MAX_STUDY_SAMPLES
 from isingviz.studies.trial import simulate
 from isingviz.views.framework.request import Request, Worker
+from isingviz.views.pages.computing.drafts import Attempt, attempts
 
 # A larger model's samples are drawn one by one, and held in memory for each visitor.
 _MOST_SAMPLES_OF_LARGE_MODEL = 1_000_000
@@ -54,6 +55,8 @@ class Reconstruction:
         layout: (x, y) for each spin.
         correlated: the strongest correlations, as many as there are edges, against the truth.
         inferred: the fit's couplings before the threshold, against the truth.
+        candidates: the pairs among which a threshold chooses, and whose gap therefore counts.
+        is_draft: whether a better fit is to follow.
     """
 
     model: Model | None
@@ -64,6 +67,8 @@ class Reconstruction:
     layout: np.ndarray
     correlated: Recovery
     inferred: Recovery
+    candidates: Recovery
+    is_draft: bool
 
 
 def compute(request: ReconstructRequest, worker: Worker) -> Iterator[Reconstruction]:
@@ -74,20 +79,29 @@ def compute(request: ReconstructRequest, worker: Worker) -> Iterator[Reconstruct
         samples = request.inputs
         model = None
         truth = None
-    fit = _fit(request, worker, samples, model)
     threshold = request.method_options["threshold"]
-    inferred = recovery(fit.network, truth, threshold)
-    n_edges = int(inferred.pairs().is_true.sum())
-    yield Reconstruction(
-        model=model,
-        samples=samples,
-        method=METHODS[request.settings["method"]],
-        threshold=threshold,
-        fit=fit.thresholded(threshold),
-        layout=_layout(request, worker, model, fit),
-        correlated=recovery(_correlations(worker, samples).strongest(n_edges), truth),
-        inferred=inferred,
-    )
+    for fit, is_draft in _attempts(request, worker, samples, model):
+        inferred = recovery(fit.network, truth, threshold)
+        n_edges = int(inferred.pairs().is_true.sum())
+        yield Reconstruction(
+            model=model,
+            samples=samples,
+            method=METHODS[request.settings["method"]],
+            threshold=threshold,
+            fit=fit.thresholded(threshold),
+            layout=_layout(request, worker, model, fit),
+            correlated=recovery(_correlations(worker, samples).strongest(n_edges), truth),
+            inferred=inferred,
+            candidates=_candidates(fit, truth, inferred),
+            is_draft=is_draft,
+        )
+
+
+def _candidates(fit: Fit, truth: Network | None, inferred: Recovery) -> Recovery:
+    """A threshold only drops edges: none makes an edge of a pair that is not established."""
+    if fit.established is None or truth is None:
+        return inferred.pairs()
+    return recovery(fit.network.take(fit.network.established), truth).pairs()
 
 
 def _simulate(request: ReconstructRequest, worker: Worker) -> tuple[Model, Samples]:
@@ -114,24 +128,15 @@ def _simulate(request: ReconstructRequest, worker: Worker) -> tuple[Model, Sampl
     return model, samples
 
 
-def _fit(request: ReconstructRequest, worker: Worker, samples: Samples, model: Model | None) -> Fit:
+def _attempts(
+    request: ReconstructRequest, worker: Worker, samples: Samples, model: Model | None
+) -> Iterator[Attempt]:
     """Before the threshold, so that one fit serves while that moves. Only a refit depends on it."""
-    key = request.settings["method"]
     options = dict(request.method_options)
     if not options.get("refit"):
         del options["threshold"]
-
-    def fit_samples() -> Fit:
-        return learn(
-            samples,
-            key,
-            structure=model if METHODS[key].needs_structure else None,
-            cancel=worker.cancel,
-            progress=lambda done: worker.progress(0.5 + done / 2),
-            **options,
-        )
-
-    return worker.cache.get("fit", (samples, key, options), fit_samples)
+    structure = model if METHODS[request.settings["method"]].needs_structure else None
+    return attempts(request, worker, samples, options, structure=structure, done=0.5)
 
 
 def _layout(

@@ -13,13 +13,13 @@ from isingviz.base.errors import InputError
 from isingviz.base.options import Options
 from isingviz.core.fit import Fit
 from isingviz.core.samples import Samples
-from isingviz.inference.method import learn
 from isingviz.io.files import atomic
 from isingviz.io.read.samples import read_samples
 from isingviz.models.layouts import MAX_LAID_OUT
 from isingviz.studies.examples import EXAMPLES, example_table
 from isingviz.validation.analysis import Analysis, analysis_steps
 from isingviz.views.framework.request import Request, Worker
+from isingviz.views.pages.computing.drafts import attempts
 
 _FEWEST_RESAMPLES = 2  # that have a spread
 
@@ -65,12 +65,14 @@ class DataResult:
     Attributes:
         source: what to call the samples.
         code: Python that repeats the analysis, if there is one.
+        is_draft: whether a better fit is to follow.
     """
 
     source: str
     samples: Samples
     analysis: Analysis | None = None
     code: str = ""
+    is_draft: bool = False
 
 
 def compute(request: Request[DataInputs], worker: Worker) -> Iterator[DataResult]:
@@ -83,19 +85,26 @@ def compute(request: Request[DataInputs], worker: Worker) -> Iterator[DataResult
             f"This page draws at most {MAX_LAID_OUT:,} variables; the command isingviz fit takes "
             "more."
         )
-    steps = analysis_steps(
-        _fit(request, worker, samples),
+    code = _code(request)
+    for fit, is_draft in attempts(request, worker, samples, request.method_options):
+        steps = _steps(request, worker, samples, fit)
+        yield DataResult(source, samples, next(steps), code, is_draft)
+        if not is_draft and worker.wait_until_settled(request):
+            for analysis in steps:
+                yield DataResult(source, samples, analysis, code)
+
+
+def _steps(
+    request: Request[DataInputs], worker: Worker, samples: Samples, fit: Fit
+) -> Iterator[Analysis]:
+    return analysis_steps(
+        fit,
         samples,
         repeats=_n_resamples(request),
         check=request.settings["check"],
         progress=worker.progress,
         cancel=worker.cancel,
     )
-    code = _code(request)
-    yield DataResult(source, samples, next(steps), code)
-    if worker.wait_until_settled(request):
-        for analysis in steps:
-            yield DataResult(source, samples, analysis, code)
 
 
 def _source_name(request: Request[DataInputs]) -> str:
@@ -115,16 +124,6 @@ def _samples(request: Request[DataInputs], worker: Worker) -> Samples:
     return worker.cache.get("samples", key, lambda: read_samples(path, **inputs.reading))
 
 
-def _fit(request: Request[DataInputs], worker: Worker, samples: Samples) -> Fit:
-    method = request.settings["method"]
-    options = dict(request.method_options)
-
-    def fit_samples() -> Fit:
-        return learn(samples, method, cancel=worker.cancel, progress=worker.progress, **options)
-
-    return worker.cache.get("fit", (samples, method, options), fit_samples)
-
-
 def _n_resamples(request: Request[DataInputs]) -> int:
     wanted = request.settings["resamples"]
     return wanted if wanted >= _FEWEST_RESAMPLES else 0
@@ -139,7 +138,6 @@ def _code(request: Request[DataInputs]) -> str:
         *_code_that_reads(request),
         f"fit = iv.learn(samples, {settings['method']!r}{_keywords(request.method_options)})",
         f"analysis = iv.studies.analyse(fit, samples{_keywords(trust)})",
-        "iv.report.write_report(analysis, 'report.html')",
     ]
     return "\n".join(lines)
 

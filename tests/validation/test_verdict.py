@@ -1,0 +1,133 @@
+"""The verdict is plain and true, and no flag contradicts the bootstrap."""
+
+from itertools import combinations
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+import isingviz as iv
+from isingviz.base.wording import LeadingCaveat
+from isingviz.inference.engines.dense import MAX_ALL_PAIRS_SPINS
+from isingviz.io.write.tables import with_weak_couplings
+from isingviz.studies import analyse
+from isingviz.validation.analysis import analysis_steps
+from isingviz.validation.misses import sizes_of_misses
+from isingviz.validation.verdict import MOST_SPINS_FOR_EVERY_PAIR, verdict_on
+
+CHAIN = iv.Model({(0, 1): 0.6, (1, 2): -0.5, (2, 3): 0.4}, names="abcd")
+
+
+def dense_samples():
+    pairs = list(combinations(range(16), 2))
+    values = np.random.default_rng(1).normal(0, 0.15, len(pairs))
+    return iv.sample(iv.Model(dict(zip(pairs, values, strict=True))), 600, seed=1)
+
+
+@pytest.fixture(scope="module")
+def dense():
+    samples = dense_samples()
+    return analyse(iv.learn(samples), samples, repeats=20)
+
+
+def test_a_right_model_gets_a_plain_yes():
+    samples = iv.sample(CHAIN, 2000, seed=1)
+    analysis = analyse(iv.learn(samples), samples, repeats=10)
+    assert analysis.findings[0].startswith("Yes: ")
+    assert analysis.verdict.advice == ()
+
+
+def test_an_unchecked_fit_gets_no_yes():
+    samples = iv.sample(CHAIN, 2000, seed=1)
+    analysis = analyse(iv.learn(samples), samples, repeats=10, check=False)
+    assert analysis.verdict.answer.startswith("Not known")
+
+
+def test_a_missed_pair_is_sized_as_a_correlation():
+    pair = iv.Model({(0,): 0.8, (0, 1): 0.7}, names=["a, b", "c", "d"])
+    samples = iv.sample(pair, 5000, seed=1)
+    verdict = analyse(iv.learn(samples, structure=[(1, 2)]), samples, repeats=0).verdict
+    correlation = np.corrcoef(samples.spins.T)[0, 1]
+    assert verdict.answer.startswith("No: ")
+    assert f"(a, b, c) has a correlation of {correlation:.2f} in the data" in str(verdict)
+    assert "structure" in " ".join(verdict.advice)
+
+
+def test_a_missed_mean_is_sized_as_a_share_of_rows():
+    samples = iv.sample(iv.Model({(0,): 0.6, (0, 1): 0.9}, names="ab"), 5000, seed=1)
+    verdict = analyse(iv.learn(samples, threshold=2), samples, repeats=0).verdict
+    share = (samples.spins[:, 1] == 1).mean()
+    assert f"b is +1 in {share:.1%} of the data's rows" in str(verdict)
+    assert "`threshold`" in " ".join(verdict.advice)
+
+
+def test_missing_only_triples_is_another_answer():
+    samples = iv.sample(iv.Model({(0, 1, 2): 0.5}, names="abcd"), 20_000, seed=1)
+    verdict = analyse(iv.learn(samples), samples, repeats=0).verdict
+    excess = 100 * ((samples.spins[:, :3] == 1).all(axis=1).mean() - 1 / 8)
+    stated = float(str(verdict).partition("more often than the model says, by ")[2].split()[0])
+    assert verdict.answer.startswith("Partly: the model has the data's means and pair")
+    assert stated == pytest.approx(excess, abs=0.5)
+
+
+def test_a_small_miss_gets_enough_decimals():
+    row = {"kind": "means", "label": "a", "data": -0.998, "model": -0.9986, "off": True}
+    (sentence,) = sizes_of_misses(pd.DataFrame([row]))
+    assert "0.10% of the data's rows and 0.07% of" in sentence
+
+
+def test_the_methods_own_doubt_is_never_overruled():
+    samples = iv.sample(CHAIN, 2000, seed=1)
+    fit = iv.learn(samples).with_caveat(LeadingCaveat("It misses by 3%."))
+    assert str(verdict_on(fit)).startswith("No, not as a model of the data. It misses by 3%.")
+    assert analyse(fit, samples, repeats=0).verdict.answer.startswith("Not known")
+
+
+def test_edges_that_nothing_tested_get_no_yes():
+    samples = iv.sample(CHAIN, 2000, seed=1)
+    verdict = analyse(iv.learn(samples, "rple"), samples, repeats=0).verdict
+    assert verdict.answer.endswith("Its edges are untested.")
+
+
+def test_the_advice_knows_the_limit_of_the_dense_engine():
+    assert MOST_SPINS_FOR_EVERY_PAIR == MAX_ALL_PAIRS_SPINS
+
+
+def test_an_unstable_edge_is_reliable_in_no_table_or_file(dense, tmp_path):
+    unstable = set(dense.edges.index[dense.edges.stability < 0.8])
+    before = iv.io.edge_table(iv.learn(dense.samples))
+    assert before.reliable[sorted(unstable)].any()
+
+    iv.io.write_model(dense.fit, tmp_path / "fit.json")
+    iv.io.write_model(dense.fit, tmp_path / "fit.graphml")
+    loaded = iv.io.load_fit(tmp_path / "fit.json")
+    graph = nx.read_graphml(tmp_path / "fit.graphml", node_type=int)
+    for edge in before.index:
+        expected = before.reliable[edge] and edge not in unstable
+        assert dense.edges.reliable[edge] == expected
+        assert iv.io.edge_table(loaded).reliable[edge] == expected
+        assert graph.edges[edge]["reliable"] == expected
+    assert f"{dense.edges.reliable.sum()} of its {len(before)} edges" in dense.verdict.answer
+
+
+def test_weak_couplings_join_the_table_without_trust_or_stability(dense):
+    table = with_weak_couplings(dense.edges, dense.fit)
+    weak = table[~table.established]
+    assert len(table) == 120
+    assert len(weak) == dense.n_weak > 0
+    assert not weak.reliable.any()
+    assert weak.stability.isna().all()
+    pd.testing.assert_frame_equal(table[table.established][dense.edges.columns], dense.edges)
+
+
+def test_analysing_a_fit_again_repeats_no_caveat(dense):
+    again = analyse(dense.fit, dense.samples, repeats=20, check=False)
+    assert again.fit.caveats == dense.fit.caveats
+
+
+def test_only_the_last_step_is_finished():
+    samples = iv.sample(CHAIN, 500, seed=1)
+    fit = iv.learn(samples)
+    steps = analysis_steps(fit, samples, repeats=2)
+    assert [step.is_finished for step in steps] == [False, False, True]

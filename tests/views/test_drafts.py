@@ -1,0 +1,151 @@
+"""Pages draw a quick fit first, and show the weak couplings of a dense one only on request."""
+
+import asyncio
+import io
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import panel as pn
+import panel_material_ui as pmui
+import pytest
+from bokeh.models import Button, ColumnDataSource, Div
+
+import isingviz as iv
+from isingviz.views.pages.computing import drafts, reconstruct
+
+PAIRS = list(combinations(range(16), 2))
+DENSE = iv.Model(dict(zip(PAIRS, np.random.default_rng(1).normal(0, 0.15, 120), strict=True)))
+PAGES = {
+    "explore": iv.explore,
+    "your data": lambda samples, **more: iv.views.YourData(samples, resamples=4, **more),
+}
+
+
+@pytest.fixture(scope="module")
+def samples():
+    return iv.sample(DENSE, 600, seed=1)
+
+
+@pytest.fixture
+def backgrounds(monkeypatch):
+    """The option `background` of each fit that a page makes."""
+    asked = []
+
+    def learn(*arguments, **options):
+        asked.append(options["background"])
+        return iv.learn(*arguments, **options)
+
+    monkeypatch.setattr(drafts, "learn", learn)
+    return asked
+
+
+def bokeh_models(page, kind):
+    shown = [pane.object for pane in page.main.select(pn.pane.Bokeh)]
+    return [model for root in shown for model in root.select({"type": kind})]
+
+
+def all_text(page):
+    return " ".join(div.text for div in bokeh_models(page, Div))
+
+
+def move(make_page, on_draw, **settings):
+    """As a visitor would, until the page has a fit that is not provisional."""
+
+    async def drive():
+        live = make_page()
+        finished = asyncio.Event()
+
+        def watch():
+            on_draw(live)
+            if "Provisional" not in live.score.text:
+                finished.set()
+
+        live.on_draw.append(watch)
+        assert not live.state.load(settings)
+        live.recompute()
+        await asyncio.wait_for(finished.wait(), 120)
+        live.stop()
+        return live
+
+    return asyncio.run(drive())
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_draft_is_marked_cannot_be_saved_and_gives_way(name, samples):
+    seen = []
+
+    def record(page):
+        buttons = [*page.main.select(pmui.FileDownload), *bokeh_models(page, Button)]
+        can_save = any(not button.disabled for button in buttons)
+        seen.append(("Provisional" in page.score.text, page.fit.established is None, can_save))
+
+    page = move(lambda: PAGES[name](samples, method="tap"), record, method="auto")
+    assert seen[:2] == [(True, True, False), (False, False, name == "your data")]
+    assert page.fit.model == iv.learn(samples).model
+    assert "every pair was fitted" in all_text(page)
+
+
+def test_a_final_draft_is_the_fit(backgrounds):
+    page = move(lambda: iv.explore(size=12), lambda _: None, draw=1)
+    expected = iv.learn(page.samples)
+    assert backgrounds == ["auto", "never"]  # the script's first fit, and then the draft alone
+    assert page.fit.model == expected.model
+    assert page.fit.options == expected.options
+    assert page.fit.notes == expected.notes
+
+
+def test_a_moving_threshold_brings_no_draft_back(samples, backgrounds):
+    seen = []
+    move(lambda: iv.explore(samples), lambda page: seen.append(page.score.text), threshold=0.2)
+    assert backgrounds == ["auto"]
+    assert "Provisional" not in "".join(seen)
+
+
+def lines_of(card):
+    (layout,) = card.select(pn.pane.Bokeh)
+    sources = layout.object.select({"type": ColumnDataSource})
+    return next(source.data for source in sources if "dashed" in source.data)
+
+
+@pytest.mark.parametrize(
+    ("name", "card"), [("explore", "Inferred couplings"), ("your data", "The network")]
+)
+def test_weak_couplings_are_drawn_on_request(name, card, samples):
+    page = PAGES[name](samples)
+    lines = lines_of(page.cards[card])
+    assert sorted(zip(lines["i"], lines["j"], strict=True)) == page.fit.edges
+    assert lines["dashed"].sum() == len(page.fit.unreliable)
+    page.set(all_couplings=True)
+    lines = lines_of(page.cards[card])
+    assert len(lines["i"]) == len(PAIRS)
+    assert (lines["opacity"] == 1).sum() == len(page.fit.edges)
+
+
+def test_the_matrix_follows_the_switch(samples):
+    def n_pairs(page):
+        (image,) = page.cards["Coupling matrix"].figure.renderers[0].data_source.data["image"]
+        return np.count_nonzero(np.triu(image))
+
+    page = iv.explore(samples)
+    assert n_pairs(page) == len(page.fit.edges)
+    assert n_pairs(iv.explore(samples, all_couplings=True)) == len(PAIRS)
+
+
+def test_the_tables_and_the_code_follow_the_switch(samples):
+    page = PAGES["your data"](samples)
+    assert "rows in rarest combination" in all_text(page)
+    assert "<td>not established</td>" not in all_text(page)
+    page.set(all_couplings=True)
+    assert all_text(page).count("<td>not established</td>") == len(PAIRS) - len(page.fit.edges)
+    assert len(pd.read_csv(io.BytesIO(page._edges_file()))) == len(PAIRS)
+    assert "all_couplings=True" in page.python()
+
+
+def test_no_threshold_is_offered_for_a_pair_that_is_not_established():
+    truth = iv.Model({(0, 1): 0.5, (1, 2): 0.2}).network()
+    model = iv.Model({(0, 1): 0.5, (1, 2): 0.2, (0, 2): 0.01})
+    fit = iv.Fit(model, "auto", 100, established=np.array([True, False, False]))
+    inferred = iv.studies.recovery(fit.network, truth)
+    assert inferred.gap is not None
+    assert reconstruct._candidates(fit, truth, inferred).gap is None
