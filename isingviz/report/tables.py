@@ -66,7 +66,7 @@ def edges_caption(analysis: Analysis, *, all_couplings: bool = False) -> str:
     """What the table of `edges` lists and leaves out, as plain text."""
     sentences = ["Strongest first."]
     if analysis.n_weak:
-        weak = counted(analysis.n_weak, "weaker coupling")
+        weak = counted(analysis.n_weak, "other coupling")
         where = "listed too" if all_couplings else "not listed"
         sentences.append(f"The model also has {weak} that the data do not establish, {where}.")
     if "smallest_cell" in analysis.edges:

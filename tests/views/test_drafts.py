@@ -27,6 +27,11 @@ def samples():
     return iv.sample(DENSE, 600, seed=1)
 
 
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    monkeypatch.setattr(drafts, "_DRAFT_SECONDS", np.inf)
+
+
 @pytest.fixture
 def backgrounds(monkeypatch):
     """The option `background` of each fit that a page makes."""
@@ -93,6 +98,15 @@ def test_a_final_draft_is_the_fit(backgrounds):
     assert page.fit.model == expected.model
     assert page.fit.options == expected.options
     assert page.fit.notes == expected.notes
+
+
+def test_a_slow_draft_is_given_up_and_not_tried_again(backgrounds, monkeypatch):
+    monkeypatch.setattr(drafts, "_DRAFT_SECONDS", 0)
+    page = move(lambda: iv.explore(size=12), lambda _: None, draw=1)
+    assert page.error is None
+    assert page.fit.model == iv.learn(page.samples).model
+    assert backgrounds == ["auto", "never", "auto"]
+    assert page._cache.has("slow draft", (5000, 12))
 
 
 def test_a_moving_threshold_brings_no_draft_back(samples, backgrounds):
