@@ -33,7 +33,7 @@ def ability():
 
 def senate():
     votes = r_table("senate_106/Senate.rda", "Senate").iloc[:, 5:]
-    return 2 * votes.to_numpy(float, na_value=np.nan).T - 1
+    return votes.replace(0, -1).to_numpy(float, na_value=np.nan).T
 
 
 def retina(n_cells):

@@ -30,7 +30,8 @@ NAMES = {
     "Samples": "data counts independent",
     "Variable": "name kind levels",
     "explore": "samples family glass method",
-    "learn": "structure warm_start threads progress cancel threshold order penalty refit newton",
+    "learn": "structure warm_start threads progress cancel threshold order penalty refit newton "
+    "background match_moments",
     "read_samples": "array variables counts header exclude group missing binarise bin_width blank "
     "encoding independent",
     "sample": "n_samples seed method effort progress cancel",
@@ -48,7 +49,7 @@ NAMES = {
     "annealer.spurious_terms": "",
     "annealer.virtual_chip": "topology size seed faults engine beta beta_field beta_spread "
     "field_bias coupler_bias susceptibility dead idle drift day_drift",
-    "io.edge_table": "",
+    "io.edge_table": "all_couplings",
     "io.load_fit": "",
     "io.save_fit": "",
     "io.term_table": "",
@@ -106,7 +107,7 @@ KEYS = {
 FLAGS = {
     "serve": "port no-browser host",
     "fit": "output format method structure bootstrap threshold order penalty refit tolerance "
-    "newton largest degree array variables counts header exclude group missing binarise bin-width "
+    "background newton largest degree array variables counts header exclude group missing binarise bin-width "
     "blank encoding independent",
     "sample": "output family size glass",
     "study": "output scheduler",
