@@ -107,8 +107,8 @@ KEYS = {
 FLAGS = {
     "serve": "port no-browser host",
     "fit": "output format method structure bootstrap threshold order penalty refit tolerance "
-    "background newton largest degree array variables counts header exclude group missing binarise bin-width "
-    "blank encoding independent",
+    "background newton largest degree array variables counts header exclude group missing binarise "
+    "bin-width blank encoding independent covariates weights cluster series",
     "sample": "output family size glass",
     "study": "output scheduler",
     "calibrate": "output target beta",
