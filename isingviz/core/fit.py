@@ -11,10 +11,12 @@ from isingviz.base.wording import TermCaveat, term_names
 from isingviz.core import display
 from isingviz.core.model import Model
 from isingviz.core.network import Network
+from isingviz.core.shifts import Shifts
 from isingviz.core.terms import Term
 from isingviz.core.variable import Variables
 
 if TYPE_CHECKING:
+    import pandas as pd
     from scipy import sparse
 
 
@@ -41,6 +43,8 @@ class Fit:
             too. None if every term that is not zero is claimed.
         smallest_cells: for each term that is a pair, the samples in the rarest of its four states,
             and -1 for other terms. Only fits with errors have them.
+        shifts: how groups and covariates shift the fields, if the fit allowed for any. `model` then
+            has the fields of an average row. `effects` is their table.
     """
 
     model: Model
@@ -58,6 +62,7 @@ class Fit:
     notes: list[str] = field(default_factory=list)
     established: np.ndarray | None = None
     smallest_cells: np.ndarray | None = None
+    shifts: Shifts | None = None
 
     def __post_init__(self) -> None:
         if not self.variables:
@@ -86,6 +91,15 @@ class Fit:
             reliable=reliable,
             smallest_cells=_taken(self.smallest_cells, is_coupling),
         )
+
+    @property
+    def effects(self) -> "pd.DataFrame | None":
+        """What each group and covariate adds to each field, or None if the fit has none.
+
+        The columns are `variable`, `covariate`, `level`, `effect` and `stderr`. A level's effect is
+        against the first level. A numeric covariate's is for one unit, and its level is empty.
+        """
+        return None if self.shifts is None else self.shifts.table(self.model.names)
 
     @property
     def is_claimed(self) -> np.ndarray:

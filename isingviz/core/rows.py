@@ -1,30 +1,38 @@
 """How the rows of a table relate to each other, whatever they hold."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from isingviz.base.errors import InputError
+from isingviz.base.wording import listing
 from isingviz.core.model import Model
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_TOTAL_COUNT = 2**53  # the whole numbers that float64 holds exactly
 NO_GROUP = -1
 
 
 class Dependence(NamedTuple):
-    """What it costs that rows are a time series. The defaults describe independent rows.
+    """What it costs that rows are a time series, or in clusters. The defaults cost nothing.
 
     Attributes:
         inflation: the factor by which the variance of a coupling exceeds that of independent rows.
         field_inflation: the same for a field.
         block: how many rows in a run to keep together when resampling.
+        is_uneven: whether a few pairs are far slower than the rest, whose cost `inflation` then
+            overstates.
     """
 
     inflation: float = 1.0
     field_inflation: float = 1.0
     block: int = 1
+    is_uneven: bool = False
 
     @property
     def is_series(self) -> bool:
@@ -58,17 +66,27 @@ class Rows:
         group: the group of each row, if there are groups.
         dependence: where it is handed down from other samples. With None, `Samples.dependence`
             measures it when it is first needed.
+        weights: how much each of a row's samples weighs, as in a survey. Only their ratios matter.
+        cluster: a number for each row. Rows with the same one may depend on each other in any way.
+        series: a number for each row. Rows with the same one are a time series, in their order.
+        covariates: a numeric or categorical column for each thing that shifts the fields.
     """
 
     counts: np.ndarray
     independent: bool | None = None
     group: Grouping | None = None
     dependence: Dependence | None = None
+    weights: np.ndarray | None = None
+    cluster: np.ndarray | None = None
+    series: np.ndarray | None = None
+    covariates: "pd.DataFrame | None" = None
 
     def __post_init__(self) -> None:
         if self.independent not in (None, True, False):
             raise InputError(f"independent must be True, False or None, not {self.independent!r}.")
-        self.counts.flags.writeable = False
+        for array in (self.counts, self.weights, self.cluster, self.series):
+            if array is not None:
+                array.flags.writeable = False
         if self.group is not None:
             self.group.codes.flags.writeable = False
         if self.independent or not self.is_counted:
@@ -90,6 +108,41 @@ class Rows:
         """Whether any row stands for several samples."""
         return bool(self.counts.max(initial=0) > 1)
 
+    @cached_property
+    def masses(self) -> np.ndarray:
+        """Each row's count times its weight, scaled to add up to the number of samples."""
+        if self.weights is None:
+            return self.counts
+        masses = self.counts * (self.weights / self.weights.max())
+        return masses * (self.counts.sum() / masses.sum())
+
+    @property
+    def weighting_inflation(self) -> float:
+        """The factor by which unequal weights typically raise a variance (Kish 1965)."""
+        if self.weights is None:
+            return 1.0
+        return float(self.masses**2 @ (1 / self.counts) / self.counts.sum())
+
+    @property
+    def has_predictors(self) -> bool:
+        """Whether the fields differ from row to row."""
+        return self.group is not None or self.covariates is not None
+
+    @property
+    def demanding_roles(self) -> list[str]:
+        """Those of the attributes that the rows have, and that a fit must allow for or refuse."""
+        roles = ("weights", "cluster", "covariates")
+        return [role for role in roles if getattr(self, role) is not None]
+
+    def kinds(self) -> np.ndarray | None:
+        """A number for each row, shared by those that differ in count alone; None if all do."""
+        columns = [own for own in (self.weights, self.cluster, self.series) if own is not None]
+        if self.group is not None:
+            columns.append(self.group.codes)
+        if self.covariates is not None:
+            columns += [column.factorize()[0] for _, column in self.covariates.items()]
+        return np.unique(columns, axis=1, return_inverse=True)[1].ravel() if columns else None
+
     def take(self, rows: np.ndarray) -> Self:
         """These rows, given as positions or as a mask."""
         group = self.group
@@ -97,7 +150,57 @@ class Rows:
             group = group._replace(codes=group.codes[rows])
         # A part of a time series has a memory of its own, which is measured afresh.
         dependence = self.dependence if self.independent else None
-        return replace(self, counts=self.counts[rows], group=group, dependence=dependence)
+        return replace(
+            self,
+            counts=self.counts[rows],
+            group=group,
+            dependence=dependence,
+            weights=None if self.weights is None else self.weights[rows],
+            cluster=None if self.cluster is None else self.cluster[rows],
+            series=None if self.series is None else self.series[rows],
+            covariates=None if self.covariates is None else self.covariates.iloc[rows],
+        )
+
+    def notes(self) -> list[str]:
+        """A sentence on each way in which the rows are not alike."""
+        notes = []
+        if self.group is not None:
+            sizes = (f"{label} ({size:,})" for label, size in self.group_sizes().items())
+            notes.append(f"The column {self.group.column} makes the groups {listing(sizes)}.")
+        if self.covariates is not None:
+            kinds = (
+                f"{name} (against {column.cat.categories[0]})"
+                if hasattr(column, "cat")
+                else f"{name} (numeric)"
+                for name, column in self.covariates.items()
+            )
+            notes.append(f"The covariates are {listing(kinds)}.")
+        if self.weights is not None:
+            worth = self.counts.sum() / self.weighting_inflation
+            notes.append(f"The rows are weighted, and worth about {worth:,.0f} of equal weight.")
+        if self.cluster is not None:
+            notes.append(f"The rows come in {len(np.unique(self.cluster)):,} clusters.")
+        if self.series is not None:
+            notes.append(f"The rows form {len(np.unique(self.series)):,} series.")
+        return notes
+
+    def caveats(self) -> list[str]:
+        """On the rows whose group or covariates are missing."""
+        caveats = []
+        n_ungrouped = self.counts.sum() - sum(self.group_sizes().values())
+        if self.group is not None and n_ungrouped:
+            caveats.append(
+                f"{n_ungrouped:,} rows have an empty or NA {self.group.column}: they are "
+                "fitted, but in no group."
+            )
+        if self.covariates is not None:
+            caveats += [
+                f"{self.counts @ column.isna().to_numpy():,} rows lack the covariate {name}. They "
+                "share an effect of their own, which allows for it only roughly."
+                for name, column in self.covariates.items()
+                if column.hasnans
+            ]
+        return caveats
 
     def group_sizes(self) -> dict[str, int]:
         """The number of samples in each group that has any."""

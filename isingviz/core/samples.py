@@ -1,24 +1,29 @@
 """Binary samples, from anything that looks like them."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from isingviz.base.errors import InputError
-from isingviz.base.wording import listing
 from isingviz.core import display
+from isingviz.core.clusters import cluster_dependence
 from isingviz.core.decoding.arrays import by_row
+from isingviz.core.decoding.decoded import Decoded
 from isingviz.core.decoding.sources import decode_source, has_lost_its_order
 from isingviz.core.distinct import distinct_rows, repeats_often, row_keys
 from isingviz.core.names import Names, checked_names, positions_by_name
 from isingviz.core.rows import Dependence, Rows, checked_counts
 from isingviz.core.terms import spins_named
 from isingviz.core.timeseries import is_time_series, measure_dependence
-from isingviz.core.variable import Variables, coding_notes, renamed
+from isingviz.core.unlike import Means
+from isingviz.core.variable import Level, Variables, coding_notes, renamed
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _SHORTEST_SERIES = 4  # rows
 
@@ -34,11 +39,17 @@ class Samples:
         names: one for each column.
         independent: whether the rows are independent or a time series, where you know. Otherwise
             that is measured.
+        group: a label for each row. Each group gets fields of its own.
+        covariates: a table with a row for each row. Its columns, numeric or not, shift the fields.
+        weights: a number for each row, as in a survey. Only their ratios matter.
+        cluster: a label for each row, such as the person. Only clusters are independent.
+        series: a label for each row, such as the trial. Each is a time series of its own.
 
     Attributes:
         spins: -1 or +1 for each row and variable, and 0 for a missing cell.
         variables: each column's name, and the values that became -1 and +1.
-        rows: the counts and groups of the rows, and what is known of their order.
+        rows: the counts, groups, weights, clusters and series of the rows,
+            and what is known of their order.
     """
 
     spins: np.ndarray
@@ -55,18 +66,54 @@ class Samples:
         *,
         names: Iterable[Hashable] | None = None,
         independent: bool | None = None,
+        group: ArrayLike | None = None,
+        covariates: Any = None,
+        weights: ArrayLike | None = None,
+        cluster: ArrayLike | None = None,
+        series: ArrayLike | None = None,
     ) -> None:
+        roles = {
+            "group": group,
+            "covariates": covariates,
+            "weights": weights,
+            "cluster": cluster,
+            "series": series,
+        }
         if isinstance(data, Samples):
-            self._copy(data, counts, names, independent)
+            self._copy(data, counts, names=names, independent=independent, roles=roles)
             return
         decoded = decode_source(data, counts, names)
         if independent is None and has_lost_its_order(data):
             independent = True
+        vars(self).update(vars(self.of_decoded(decoded, independent, roles)))
+
+    @classmethod
+    def of_decoded(
+        cls,
+        decoded: Decoded,
+        independent: bool | None,
+        roles: Mapping[str, Any],
+        gaps: Collection[Level | None] = (),
+    ) -> "Samples":
+        """With caveats on the columns that explain the means. See `with_roles` for the last two."""
+        spins = decoded.spins
         if decoded.counts is None:
-            rows = Rows.single(len(decoded.spins), independent)
+            rows = Rows.single(len(spins), independent)
         else:
-            rows = Rows(decoded.counts, independent)
-        self._fill(decoded.spins, decoded.variables, rows, decoded.notes, decoded.caveats)
+            rows = Rows(checked_counts(decoded.counts, len(spins)), independent)
+        rows = _with_given_roles(rows, roles, gaps)
+        samples = cls.trusted(
+            spins, decoded.variables, rows, notes=decoded.notes, caveats=decoded.caveats
+        )
+        is_coded_alike = len({variable.levels for variable in decoded.variables}) == 1
+        if decoded.left_out_cells is None and is_coded_alike:
+            return samples
+        means = samples._means()
+        caveats = means.caveats_on_labels()
+        if decoded.left_out_cells is not None:
+            caveats += means.caveats_on_left_out(decoded.left_out_cells[_is_counted_in(rows)])
+        vars(samples)["_source_caveats"] += tuple(caveats)
+        return samples
 
     @classmethod
     def of(cls, data: Any) -> "Samples":
@@ -97,8 +144,10 @@ class Samples:
         self,
         other: "Samples",
         counts: ArrayLike | None,
+        *,
         names: Iterable[Hashable] | None,
         independent: bool | None,
+        roles: Mapping[str, Any],
     ) -> None:
         """Spins are never decoded twice, since their 0 is a gap and not a value."""
         variables = other.variables
@@ -110,6 +159,7 @@ class Samples:
         if independent is not None:
             changes["independent"] = independent
         rows = replace(other.rows, dependence=None, **changes) if changes else other.rows
+        rows = _with_given_roles(rows, roles)
         self._fill(other.spins, variables, rows, other._source_notes, other._source_caveats)
 
     def _fill(
@@ -120,8 +170,8 @@ class Samples:
         notes: Iterable[str],
         caveats: Iterable[str],
     ) -> None:
-        if not rows.counts.all():
-            occurs = rows.counts > 0
+        occurs = _is_counted_in(rows)
+        if not occurs.all():
             spins = spins[occurs]
             rows = rows.take(occurs)
         if not len(rows):
@@ -143,6 +193,12 @@ class Samples:
     @property
     def counts(self) -> np.ndarray:
         return self.rows.counts
+
+    @property
+    def covariates(self) -> "pd.DataFrame | None":
+        """A numeric or categorical column for each covariate, if there are any."""
+        covariates = self.rows.covariates
+        return None if covariates is None else covariates.reset_index(drop=True).copy()
 
     @property
     def n_spins(self) -> int:
@@ -171,19 +227,30 @@ class Samples:
         """How much the rows depend on each other. Errors, thresholds and resamples allow for it."""
         if self.rows.dependence is not None:
             return self.rows.dependence
+        if self.rows.cluster is not None:
+            spins = self.filled(np.random.default_rng(0))
+            return cluster_dependence(spins, self.rows, self.rows.cluster)
         if self.rows.independent or len(self.rows) < _SHORTEST_SERIES:
             return Dependence()
         spins = self.filled(np.random.default_rng(0))
         if self.rows.independent is False or is_time_series(
             spins, is_seen=self.spins != 0 if self.n_missing else None
         ):
-            return measure_dependence(spins)
+            return measure_dependence(spins, self.rows.series)
         return Dependence()
 
     @property
     def n_effective(self) -> float:
         """The number of independent samples that would tell as much about the couplings."""
-        return self.n_samples / self.dependence.inflation
+        return self.n_samples / self.dependence.inflation / self.rows.weighting_inflation
+
+    @cached_property
+    def drift_caveats(self) -> list[str]:
+        """On means that drift along the table, unless its order is known to mean nothing."""
+        return [] if self.rows.independent else self._means().caveats_on_drift()
+
+    def _means(self) -> Means:
+        return Means(self.spins, self.variables, self.rows, lambda: self.dependence)
 
     @property
     def groups(self) -> dict[str, "Samples"]:
@@ -204,11 +271,7 @@ class Samples:
     @property
     def notes(self) -> list[str]:
         """Sentences on how the data were understood, such as the value taken as +1."""
-        notes = [*self._source_notes, *coding_notes(self.variables)]
-        if self.rows.group is not None:
-            sizes = (f"{label} ({size:,})" for label, size in self.rows.group_sizes().items())
-            notes.append(f"The column {self.rows.group.column} makes the groups {listing(sizes)}.")
-        return notes
+        return [*self._source_notes, *coding_notes(self.variables), *self.rows.notes()]
 
     @property
     def caveats(self) -> list[str]:
@@ -219,14 +282,7 @@ class Samples:
                 f"Missing cells: {self.n_missing:,}, in {self.n_samples - self.n_complete:,} of "
                 f"the {self.n_samples:,} rows."
             )
-        if self.rows.group is not None:
-            n_ungrouped = self.n_samples - sum(self.rows.group_sizes().values())
-            if n_ungrouped:
-                caveats.append(
-                    f"{n_ungrouped:,} rows have an empty or NA {self.rows.group.column}: they are "
-                    "fitted, but in no group."
-                )
-        return caveats
+        return caveats + self.rows.caveats()
 
     def take(
         self,
@@ -237,7 +293,7 @@ class Samples:
     ) -> "Samples":
         """A part of the samples, or the same rows with other counts.
 
-        The result keeps its levels, groups, gaps and notes.
+        The result keeps its levels, gaps and notes, and all that `rows` says of each row.
 
         Args:
             rows: positions, a mask or a slice. A part of a time series is measured afresh.
@@ -263,7 +319,7 @@ class Samples:
                 taken,
                 counts=checked_counts(counts, len(taken)),
                 independent=True,
-                dependence=self.dependence._replace(block=1),
+                dependence=self.dependence._replace(block=1, is_uneven=False),
             )
         return self._with(spins=spins, variables=variables, rows=taken)
 
@@ -298,19 +354,30 @@ class Samples:
         return self.take(self.spins.all(axis=1))
 
     def merged(self) -> "Samples":
-        """Each distinct row of each group once, with its count."""
+        """Each distinct row once, with its count. A group, weight and so on tell rows apart."""
         marks = [self.spins > 0]
         if self.n_missing:
             marks.append(self.spins < 0)
-        if self.rows.group is not None:
-            marks.append(self.rows.group.codes[:, None] == np.arange(len(self.rows.group.labels)))
+        kinds = self.rows.kinds()
+        if kinds is not None:
+            marks.append((kinds[:, None] >> np.arange(int(kinds.max()).bit_length())) & 1 > 0)
         keys = row_keys(np.hstack(marks) if len(marks) > 1 else marks[0])
         rows, counts = distinct_rows(keys, self.counts)
         return self.take(rows, counts=counts)
 
     def compacted(self) -> "Samples":
         """`merged`, if that would save much."""
-        return self.merged() if repeats_often(self.spins) else self
+        if not repeats_often(self.spins):
+            return self
+        if self.rows.series is None:
+            return self.merged()
+        # Merging loses the order in time, and so the use of the series.
+        rows = replace(self.rows, series=None, dependence=self.dependence)
+        return self.with_rows(rows).merged()
+
+    def with_rows(self, rows: Rows) -> "Samples":
+        """The same cells, in rows that relate to each other in another way."""
+        return self._with(rows=rows)
 
     def pooled(self) -> "Samples":
         """The same rows without their groups."""
@@ -354,3 +421,19 @@ class Samples:
     def _repr_html_(self) -> str:
         sentences = [*self.notes, *self.caveats]
         return display.summary(self.describe(), display.first_rows(self), sentences)
+
+
+def _is_counted_in(rows: Rows) -> np.ndarray:
+    """Which rows have any count and weight."""
+    return rows.counts > 0 if rows.weights is None else rows.counts * rows.weights > 0
+
+
+def _with_given_roles(
+    rows: Rows, roles: Mapping[str, Any], gaps: Collection[Level | None] = ()
+) -> Rows:
+    given = {role: value for role, value in roles.items() if value is not None}
+    if not given:
+        return rows
+    from isingviz.core.roles import with_roles  # pandas is slow to import
+
+    return with_roles(rows, given, gaps)

@@ -9,6 +9,7 @@ from isingviz.inference.engines.sparse import fit_terms
 from isingviz.inference.gap_patterns import GapPattern
 from isingviz.inference.method import Method, Task
 from isingviz.inference.reliability import with_doubts, with_misfit
+from isingviz.inference.unlike_rows import are_unlike, fit_adjusted
 from isingviz.inference.varied import fit_varied_spins
 
 
@@ -17,6 +18,11 @@ def fit_every_pair(method: Method, task: Task, *, match_moments: bool) -> Fit:
 
     def fit_varied(task: Task) -> Fit:
         samples = task.samples
+        if are_unlike(samples):
+            fit, found = fit_adjusted(
+                method, task, lambda fitter: fitter.of_all_pairs(match_moments=match_moments)
+            )
+            return with_misfit(with_doubts(fit), found.misfit)
         if samples.n_spins < 2:
             no_couplings = Model({}, n_spins=1).members
             model, stderr = fit_terms(samples.complete(), no_couplings, task.job).model_and_errors()

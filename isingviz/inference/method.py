@@ -23,6 +23,7 @@ from isingviz.inference.reliability import with_smallest_cells
 from isingviz.inference.structure import as_structure
 
 DEFAULT_METHOD = "auto"
+_FEW_CLUSTERS = 30  # the usual rule of thumb for cluster-robust errors
 METHODS: dict[str, type["Method"]] = {}
 
 
@@ -67,6 +68,8 @@ class Method(Options):
         takes_counts: `Task.samples` may be `Counts`.
         takes_gaps: it uses rows with missing cells. Otherwise it is given only the complete rows.
         max_spins: the most that it can fit.
+        max_adjusted_spins: the most for which it allows for groups, covariates, weights and
+            clusters. Beyond that it pools the groups, and refuses the rest.
     """
 
     key: ClassVar[str]
@@ -80,6 +83,7 @@ class Method(Options):
     takes_counts: ClassVar[bool] = False
     takes_gaps: ClassVar[bool] = False
     max_spins: ClassVar[int] = MAX_MODEL_SPINS
+    max_adjusted_spins: ClassVar[int] = 0
 
     threshold = param.Number(
         0.0,
@@ -122,6 +126,15 @@ class Method(Options):
                 f"Missing in every row: {listing(unseen)}. Nothing can be learned of such a "
                 "variable, so leave it out."
             )
+        roles = data.rows.demanding_roles if isinstance(data, Samples) else []
+        if roles and n_spins > cls.max_adjusted_spins:
+            options = listing(f"`{role}`" for role in roles)
+            if not cls.max_adjusted_spins:
+                return f"{cls.title} cannot allow for {options}. Use auto."
+            return (
+                f"{cls.title} allows for {options} with up to {cls.max_adjusted_spins:,} "
+                f"variables, and the samples have {n_spins:,}."
+            )
         if isinstance(data, Samples) and not cls.takes_gaps and not data.n_complete:
             return (
                 "Every row has a missing cell. Use auto, or exclude the columns with the most gaps."
@@ -130,9 +143,10 @@ class Method(Options):
 
     @classmethod
     def usable(cls, samples: Samples) -> Samples:
-        """The rows that the method fits, with their groups pooled."""
-        pooled = samples.pooled()
-        return pooled if cls.takes_gaps else pooled.complete()
+        """The rows that the method fits, with their groups pooled unless it allows for them."""
+        if samples.n_spins > cls.max_adjusted_spins:
+            samples = samples.pooled()
+        return samples if cls.takes_gaps else samples.complete()
 
     @classmethod
     def suits(cls, model: Model) -> bool:
@@ -219,6 +233,8 @@ def learn(
     job.finish()
 
     caveats = [*data.caveats, *_caveats_on_rows(chosen, data, used), *fit.caveats]
+    if isinstance(data, Samples):
+        caveats += _caveats_on_unlike_rows(data, fit)
     caveats.sort(key=lambda caveat: not isinstance(caveat, LeadingCaveat))
     fit = replace(fit, caveats=caveats, structure=structure)
     fit = _checked_against_structure(fit.of_variables(data.variables), chosen)
@@ -275,9 +291,32 @@ def _caveats_on_rows(method: Method, given: Samples | Counts, used: Samples | Co
         )
     if used.dependence.is_series:
         n_effective = used.n_samples / used.dependence.inflation
-        caveats.append(
+        slowest = " for the slowest pair" if used.dependence.is_uneven else ""
+        caveat = (
             f"The rows are taken as a time series, worth about {n_effective:,.0f} independent "
-            "samples, and thresholds and errors allow for that. If their order means nothing, set "
-            "the option `independent` when reading them."
+            f"samples{slowest}, and thresholds and errors allow for that."
+        )
+        if isinstance(used, Counts) or used.rows.series is None:
+            caveat += (
+                " If their order means nothing, set the option `independent` when reading them."
+            )
+        caveats.append(caveat)
+    return caveats
+
+
+def _caveats_on_unlike_rows(samples: Samples, fit: Fit) -> list[str]:
+    rows = samples.rows
+    caveats = list(samples.drift_caveats)
+    if rows.group is not None and fit.shifts is None and len(rows.group_sizes()) > 1:
+        caveats.append(
+            f"The groups of {rows.group.column} are pooled, so a difference in their means can "
+            "make false edges. The method auto gives each its own fields, when it fits pairs among "
+            f"up to {METHODS[DEFAULT_METHOD].max_adjusted_spins:,} variables."
+        )
+    n_clusters = np.inf if rows.cluster is None else len(np.unique(rows.cluster))
+    if n_clusters < _FEW_CLUSTERS:
+        caveats.append(
+            f"With only {n_clusters} clusters, the errors are themselves uncertain. They are "
+            "widened for that, so only strong edges can show."
         )
     return caveats

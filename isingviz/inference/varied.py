@@ -72,6 +72,7 @@ def _put_back(fit: Fit, degenerate: Degenerate) -> Fit:
         model=model,
         stderr=stderr,
         established=established,
+        shifts=None if fit.shifts is None else fit.shifts.among(varied, samples.n_spins),
         unreliable=unreliable + degenerate.copies,
         variables=samples.variables,
     )

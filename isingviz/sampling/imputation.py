@@ -5,8 +5,10 @@ import numpy as np
 from isingviz.base.errors import InputError
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
+from isingviz.core.shifts import Shifts
 from isingviz.kernels.chains.sweeps import redraw_cells
 from isingviz.sampling.markov.neighbours import neighbours_of
+from isingviz.sampling.shifted import drawn_in
 
 _MAX_EXPANDED_CELLS = 2 * 10**8  # a limit on memory, at a byte for each cell of each copy
 # A single draw has further to go than one of a series, since it starts from independent cells.
@@ -32,21 +34,38 @@ class Imputation:
         self._gap_spins = np.ascontiguousarray(gap_spins)
         self._gap_rows = np.ascontiguousarray(gap_rows)
 
-    def draw(self, model: Model | None, n_sweeps: int = _SWEEPS_BETWEEN_DRAWS) -> Samples:
+    def draw(
+        self,
+        model: Model | None,
+        n_sweeps: int = _SWEEPS_BETWEEN_DRAWS,
+        shifts: Shifts | None = None,
+    ) -> Samples:
         """The completed samples after `n_sweeps` under `model`; without a model, as they stand."""
-        if model is not None:
+        if model is not None and shifts is not None:
+            self._sweep_shifted(model, shifts, n_sweeps)
+        elif model is not None:
             neighbours = neighbours_of(model)
             for _ in range(n_sweeps):
                 uniforms = self._rng.random(len(self._gap_spins))
                 redraw_cells(neighbours, self._by_spin, self._gap_spins, self._gap_rows, uniforms)
         return self._samples.with_spins(self._by_spin.T.copy())
 
+    def _sweep_shifted(self, model: Model, shifts: Shifts, n_sweeps: int) -> None:
+        fields = model.h + shifts.of_rows(self._samples.rows)
+        gaps = {spin: self._gap_rows[self._gap_spins == spin] for spin in set(self._gap_spins)}
+        for _ in range(n_sweeps):
+            for spin, rows in sorted(gaps.items()):
+                local_fields = model.J[spin] @ self._by_spin[:, rows] + fields[rows, spin]
+                self._by_spin[spin, rows] = drawn_in(local_fields, self._rng)
 
-def completed(samples: Samples, model: Model, rng: np.random.Generator) -> Samples:
+
+def completed(
+    samples: Samples, model: Model, rng: np.random.Generator, shifts: Shifts | None = None
+) -> Samples:
     """The samples with one draw of their missing cells from `model`, if they have any."""
     if not samples.n_missing:
         return samples
-    return Imputation(samples, rng).draw(model, _SWEEPS_FOR_ONE_DRAW)
+    return Imputation(samples, rng).draw(model, _SWEEPS_FOR_ONE_DRAW, shifts)
 
 
 def _with_gappy_rows_expanded(samples: Samples) -> Samples:

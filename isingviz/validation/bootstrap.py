@@ -36,7 +36,8 @@ def bootstrap(
 ) -> pd.DataFrame:
     """Fit resamples of the rows just as `fit` was fitted, and see how its couplings vary.
 
-    A time series is resampled in blocks. Missing cells are drawn afresh from the fit each time.
+    Clusters are resampled whole, and a time series in blocks. Rows keep their weights, groups and
+    covariates. Missing cells are drawn afresh from the fit each time.
 
     Args:
         fit: what `learn` gave.
@@ -87,7 +88,7 @@ class _Resampling:
 
     def _established(self, draw: int) -> Network:
         rng = np.random.default_rng([self.seed, draw])
-        resample = resampled(completed(self.samples, self.fit.model, rng), rng)
+        resample = resampled(completed(self.samples, self.fit.model, rng, self.fit.shifts), rng)
         network = refit(self.fit, resample, self.cancel, edges_only=True).network
         return network.take(network.established)
 

@@ -15,11 +15,12 @@ from isingviz.base.seeds import generator
 from isingviz.base.wording import listing
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
-from isingviz.core.resampling import N_FOLDS, block_of_row, folds
+from isingviz.core.resampling import N_FOLDS, folds, unit_of_row
 from isingviz.core.samples import Samples
 from isingviz.inference.loss import held_out_loss
 from isingviz.sampling import sample
 from isingviz.sampling.imputation import completed
+from isingviz.sampling.shifted import ShiftedSampler
 from isingviz.validation.refitting import fitted_samples, refit, with_structure
 from isingviz.validation.statistics import (
     ACTIVE_COUNT,
@@ -87,7 +88,9 @@ def check_model(
 ) -> ModelCheck:
     """Compare the samples with simulations of the fit, and cross-validate its method.
 
-    Up to 1,000 statistics of each kind are compared. Missing cells are drawn from the fit.
+    Up to 1,000 statistics of each kind are compared. Missing cells are drawn from the fit. With
+    groups or covariates, it is simulated for rows like the samples', and predicts each row with its
+    own fields. Weights count in every mean, and clusters stay whole.
 
     Args:
         fit: what `learn` gave.
@@ -99,20 +102,20 @@ def check_model(
     """
     rng = generator(seed)
     job = Job(progress=progress, cancel=cancel)
-    samples = completed(fitted_samples(fit, samples), fit.model, rng)
+    samples = completed(fitted_samples(fit, samples), fit.model, rng, fit.shifts)
     if samples.n_samples < _FEWEST_SAMPLES:
         raise InputError(f"A model check needs at least {_FEWEST_SAMPLES} samples.")
     fit = with_structure(fit, structure)
-    table = _compared_statistics(fit.model, samples, rng, job.part(0.6))
+    table = _compared_statistics(fit, samples, rng, job.part(0.6))
     loss, independent_loss = _held_out_losses(fit, samples, job.part(0.4))
     return ModelCheck(table, loss, independent_loss)
 
 
 def _compared_statistics(
-    model: Model, samples: Samples, rng: np.random.Generator, job: Job
+    fit: Fit, samples: Samples, rng: np.random.Generator, job: Job
 ) -> pd.DataFrame:
     """The table that `ModelCheck` describes."""
-    simulated = _simulated(model, samples.n_samples, rng, job.part(1 / 3))
+    simulated = _simulated(fit, samples, rng, job.part(1 / 3))
     statistics = CheckedStatistics(samples.names, rng)
     in_data = statistics.averages(samples, job.part(1 / 3))
     in_model = statistics.averages(simulated, job.part(1 / 3))
@@ -127,9 +130,18 @@ def _compared_statistics(
     return table.assign(off=(table.data - table.model).abs() > allowed)
 
 
-def _simulated(model: Model, n_samples: int, rng: np.random.Generator, job: Job) -> Samples:
-    n_simulated = np.clip(_SIMULATED_PER_SAMPLE * n_samples, _FEWEST_SIMULATED, _MOST_SIMULATED)
-    return sample(model, int(n_simulated), seed=rng, progress=job.report, cancel=job.cancel)
+def _simulated(fit: Fit, samples: Samples, rng: np.random.Generator, job: Job) -> Samples:
+    wanted = _SIMULATED_PER_SAMPLE * samples.n_samples
+    n_simulated = int(np.clip(wanted, _FEWEST_SIMULATED, _MOST_SIMULATED))
+
+    def sampler(model: Model, n_draws: int) -> Samples:
+        part = job.part(n_draws / n_simulated)
+        return sample(model, n_draws, seed=rng, progress=part.report, cancel=job.cancel)
+
+    if fit.shifts is None:
+        return sampler(fit.model, n_simulated)
+    shifted = ShiftedSampler(fit.shifts, samples.rows)
+    return shifted.draw(fit.model, n_simulated, sampler=sampler, rng=rng, job=job)
 
 
 def _stderr_of_difference(in_data: Averages, in_model: Averages, samples: Samples) -> np.ndarray:
@@ -142,15 +154,15 @@ def _stderr_of_difference(in_data: Averages, in_model: Averages, samples: Sample
     # hardly hold the event show nothing, so the inflation of a field stands in.
     inflation = np.maximum(in_data.variance_of_mean * n_samples / (in_data.variance + 1e-12), 1)
     is_too_rare = in_data.variance < in_model.variance / 2
-    inflation[is_too_rare] = np.maximum(inflation[is_too_rare], samples.dependence.field_inflation)
+    of_a_field = samples.dependence.field_inflation * samples.rows.weighting_inflation
+    inflation[is_too_rare] = np.maximum(inflation[is_too_rare], of_a_field)
     return np.sqrt(variance * inflation / n_samples + in_model.variance_of_mean)
 
 
 def _critical_t(samples: Samples, n_tests: int) -> float:
     """Student's two-sided critical value, with a Bonferroni correction."""
-    n_independent = samples.n_samples
-    if samples.dependence.is_series:
-        n_independent = block_of_row(samples)[-1] + 1
+    units = unit_of_row(samples)
+    n_independent = samples.n_samples if units is None else units.max() + 1
     degrees_of_freedom = max(n_independent - 1, 1)
     return -special.stdtrit(degrees_of_freedom, _FALSE_ALARM_RATE / 2 / n_tests)
 
@@ -161,9 +173,11 @@ def _held_out_losses(fit: Fit, samples: Samples, job: Job) -> tuple[float, float
     independent_losses = []
     sizes = []
     for training, test in folds(samples):
-        losses.append(held_out_loss(refit(fit, training, job.cancel).model, test))
+        refitted = refit(fit, training, job.cancel)
+        losses.append(held_out_loss(refitted.model, test, refitted.shifts))
         independent_losses.append(held_out_loss(_independent_model(training), test))
-        sizes.append(test.n_samples)
+        weights = test.rows.weights
+        sizes.append(test.n_samples if weights is None else test.counts @ weights)
         job.advance(1 / N_FOLDS)
     loss = np.average(losses, weights=sizes)
     independent_loss = np.average(independent_losses, weights=sizes)
@@ -172,5 +186,5 @@ def _held_out_losses(fit: Fit, samples: Samples, job: Job) -> tuple[float, float
 
 def _independent_model(samples: Samples) -> Model:
     # Half a sample more of each value keeps the field of a constant variable finite.
-    means = samples.counts @ samples.spins / (samples.n_samples + 1)
+    means = samples.rows.masses @ samples.spins / (samples.n_samples + 1)
     return Model({(spin,): field for spin, field in enumerate(np.arctanh(means))})

@@ -74,9 +74,9 @@ def compare_groups(
 ) -> Comparison:
     """Test whether two groups have the same coupling in every pair.
 
-    Each permutation deals the samples, or a time series' blocks, into two groups, and fits both
-    afresh. Each group has fields of its own, so a difference in how common the variables are is
-    not a difference here.
+    Each permutation deals the samples, their clusters or a time series' blocks into two groups, and
+    fits both afresh. Each group has fields of its own, so a difference in how common the variables
+    are is not a difference here. Samples with weights or covariates are refused.
 
     Args:
         first, second: samples of the same variables, in any form that `learn` takes.
@@ -92,12 +92,17 @@ def compare_groups(
     job = Job(progress=progress, cancel=cancel)
 
     dependence = max(group.dependence for group in groups)
-    dealer_type = BlockDealer if dependence.is_series else SampleDealer
+    has_blocks = dependence.is_series or groups[0].rows.cluster is not None
+    dealer_type = BlockDealer if has_blocks else SampleDealer
     groups = [dealer_type.prepared(group, dependence, rng) for group in groups]
     pooled = joined(groups, dependence)
     fit = learn(pooled, background="never", cancel=cancel)
     pool = _Pool(pooled, len(groups[0].rows), fit.model, rng)
-    dealer = dealer_type(pool.samples, pool.n_first_rows)
+    dealer: BlockDealer | SampleDealer
+    if has_blocks:
+        dealer = BlockDealer(groups, dependence.block)
+    else:
+        dealer = SampleDealer(pool.samples, pool.n_first_rows)
 
     def permuted_statistics(stream: np.random.Generator) -> np.ndarray:
         job.advance(1 / permutations)
@@ -129,6 +134,13 @@ def _checked_groups(first: Any, second: Any) -> list[Samples]:
             "Both groups need the same variables in the same order, from 2 to "
             f"{MAX_COMPARED_SPINS:,} of them."
         )
+    if any(
+        rows.weights is not None or rows.covariates is not None
+        for rows in (first.rows, second.rows)
+    ):
+        raise InputError("The comparison of groups cannot allow for `weights` or `covariates`.")
+    if (first.rows.cluster is None) != (second.rows.cluster is None):
+        raise InputError("Either both groups need a `cluster`, or neither.")
     return [first.pooled(), second.pooled()]
 
 

@@ -7,7 +7,7 @@ of each row go to the first group.
 import numpy as np
 
 from isingviz.base.errors import InputError
-from isingviz.core.resampling import block_numbers
+from isingviz.core.resampling import block_numbers, blocks_within_series
 from isingviz.core.rows import Dependence
 from isingviz.core.samples import Samples
 
@@ -36,14 +36,12 @@ class SampleDealer:
 
 
 class BlockDealer:
-    """Deals a time series in blocks, none of which reaches from one group into the other."""
+    """Deals whole clusters, or a time series in blocks. None reaches into the other group."""
 
-    def __init__(self, pooled: Samples, n_first_rows: int) -> None:
-        block = pooled.dependence.block
-        first = block_numbers(n_first_rows, block)
-        second = block_numbers(len(pooled.rows) - n_first_rows, block)
-        self._n_first = int(first[-1]) + 1
-        n_second = int(second[-1]) + 1
+    def __init__(self, groups: list[Samples], block: int) -> None:
+        first, second = (_blocks_of(group, block) for group in groups)
+        self._n_first = int(first.max()) + 1
+        n_second = int(second.max()) + 1
         _require_enough(self._n_first, n_second)
         self._n_blocks = self._n_first + n_second
         self._block_of_row = np.concatenate([first, self._n_first + second])
@@ -55,6 +53,9 @@ class BlockDealer:
         Blocks can be exchanged only if they are equally noisy. So each row of a faster group, or of
         an independent one, is held for several steps, which changes none of its couplings.
         """
+        if group.rows.cluster is not None:
+            rows = np.repeat(np.arange(len(group.rows)), group.counts)
+            return group.take(rows, counts=np.ones(len(rows), np.int64))
         n_steps = max(1, int(slowest.inflation / group.dependence.inflation))
         if n_steps == 1 and not group.rows.is_counted:
             return group
@@ -75,8 +76,18 @@ class BlockDealer:
         return goes_first[self._block_of_row].astype(np.int64)
 
 
+def _blocks_of(group: Samples, block: int) -> np.ndarray:
+    rows = group.rows
+    if rows.cluster is not None:
+        return np.unique_inverse(rows.cluster).inverse_indices
+    if rows.series is not None:
+        return blocks_within_series(rows.series, block)
+    return block_numbers(len(rows), block)
+
+
 def _require_enough(n_first: int, n_second: int) -> None:
     if min(n_first, n_second) < _FEWEST_DEALT:
         raise InputError(
-            f"Each group needs at least {_FEWEST_DEALT} samples, or blocks of a time series."
+            f"Each group needs at least {_FEWEST_DEALT} samples, or blocks of a time series, or "
+            "clusters."
         )

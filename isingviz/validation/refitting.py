@@ -23,7 +23,12 @@ def matching_samples(fit: Fit, samples: Any) -> Samples:
 def fitted_samples(fit: Fit, samples: Any) -> Samples:
     """The rows that `fit` used."""
     samples = matching_samples(fit, samples)
-    return method_named(fit.method).usable(samples)
+    method = method_named(fit.method)
+    refusal = method.refusal(samples)
+    if refusal is not None:
+        raise InputError(refusal)
+    used = method.usable(samples)
+    return used.pooled() if fit.shifts is None else used
 
 
 def with_structure(fit: Fit, structure: Any) -> Fit:

@@ -10,7 +10,7 @@ import pandas as pd
 from isingviz.base.job import Job
 from isingviz.base.wording import term_label
 from isingviz.core.names import Names
-from isingviz.core.resampling import block_of_row
+from isingviz.core.resampling import in_order_of, unit_of_row
 from isingviz.core.samples import Samples
 
 ACTIVE_COUNT = "active"  # the kind of statistic: the share of rows with so many variables at +1
@@ -26,6 +26,7 @@ _ORDER_OF_KIND = {"means": 1, "pairs": 2, "triples": 3}
 _MOST_OF_A_KIND = 1000
 _CHUNK_CELLS = 2**21  # statistics times rows
 _FEWEST_CHUNK_ROWS = 64
+_MOST_BLOCKS = 1000  # beyond which clusters are added up, which leaves them independent
 
 
 class Averages(NamedTuple):
@@ -63,32 +64,37 @@ class CheckedStatistics:
         return pd.DataFrame(rows, columns=["kind", "label"])
 
     def averages(self, samples: Samples, job: Job) -> Averages:
-        """In a time series, the variance of a mean comes from the scatter of the blocks' means."""
-        if samples.dependence.is_series:
-            blocks = block_of_row(samples)
-        else:
+        """With clusters or blocks, the variance of a mean comes from the scatter of their means."""
+        units = unit_of_row(samples)
+        if units is None:
             samples = samples.compacted()
             blocks = np.zeros(len(samples.rows), np.int64)
+        elif samples.rows.cluster is None and samples.rows.series is None:
+            blocks = units
+        else:
+            samples, blocks = in_order_of(samples, units % _MOST_BLOCKS)
         block_sums, squares = self._sums(samples, blocks, job)
         mean = block_sums.sum(axis=0) / samples.n_samples
         variance = np.maximum(squares / samples.n_samples - mean**2, 0)
         n_blocks = len(block_sums)
         if n_blocks == 1:
-            return Averages(mean, variance, variance / samples.n_samples)
-        block_means = block_sums / np.bincount(blocks)[:, None]
-        return Averages(mean, variance, np.var(block_means, axis=0, ddof=1) / n_blocks)
+            inflation = samples.rows.weighting_inflation
+            return Averages(mean, variance, variance * inflation / samples.n_samples)
+        deviations = block_sums - np.outer(np.bincount(blocks, samples.rows.masses), mean)
+        of_total = np.sum(deviations**2, axis=0) * n_blocks / (n_blocks - 1)
+        return Averages(mean, variance, of_total / samples.n_samples**2)
 
     def _sums(
         self, samples: Samples, blocks: np.ndarray, job: Job
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each statistic's sum in each block, and the sum of its squares over all rows."""
-        spin_sums = np.einsum("r,ri->i", samples.counts, samples.spins)
+        spin_sums = np.einsum("r,ri->i", samples.rows.masses, samples.spins)
         spin_means = (spin_sums / samples.n_samples).astype(np.float32)
         block_sums = np.zeros((blocks[-1] + 1, len(self)))
         squares = np.zeros(len(self))
         for start, end in pairwise(_chunk_bounds(blocks, len(self))):
             values = self._values(samples.spins[start:end], spin_means)
-            counts = samples.counts[start:end].astype(np.float32)
+            counts = samples.rows.masses[start:end].astype(np.float32)
             block_sums[blocks[start]] += values @ counts
             squares += np.square(values, out=values) @ counts
             job.advance((end - start) / len(blocks))

@@ -18,7 +18,7 @@ from isingviz.core.recovery import recovery
 NAMES = ["mood", "sleep", "pain", "focus", "worry"]
 TRUTH = iv.Model({(0, 1): 0.6, (1, 2): -0.5, (1, 3): 0.5, (3, 4): 0.6, (2,): 0.2}, names=NAMES)
 N_DRAWS = 2400
-HELD = 4  # rows for which a time series holds each draw
+HELD = 4  # rows for which a time series or a cluster holds each draw
 KINDS = [
     "plain",
     "gaps",
@@ -28,7 +28,14 @@ KINDS = [
     "gaps counts",
     "counts groups",
     "gaps groups series",
+    "covariates",
+    "weights",
+    "clusters",
+    "trials series",
+    "gaps groups covariates weights clusters",
 ]
+OPTION_OF = {"covariates": "covariates", "weights": "weights", "clusters": "cluster"}
+N_TRIALS = 12
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,15 @@ class Kind:
     def complete(self):
         return self.cells.dropna()
 
+    @property
+    def demands(self):
+        """The options that a method must allow for or refuse."""
+        return [option for feature, option in OPTION_OF.items() if feature in self.features]
+
+    @property
+    def can_be_compared(self):
+        return not self.features & {"weights", "covariates"}
+
 
 @pytest.fixture(scope="module", params=KINDS)
 def kind(request, tmp_path_factory):
@@ -51,7 +67,7 @@ def kind(request, tmp_path_factory):
     spins = iv.sample(TRUTH, N_DRAWS, seed=1).spins.astype(float)
     if "gaps" in features:
         spins[rng.random(spins.shape) < 0.04] = np.nan
-    if "series" in features:
+    if features & {"series", "clusters"}:
         spins = np.repeat(spins, HELD, axis=0)
     cells = pd.DataFrame(spins, columns=NAMES)
 
@@ -60,11 +76,26 @@ def kind(request, tmp_path_factory):
     if "groups" in features:
         table["Site"] = np.where(np.arange(len(table)) < len(table) // 2, "north", "south")
         options["group"] = "Site"
+    draw_of_row = np.arange(len(table)) * N_DRAWS // len(table)
+    if "covariates" in features:
+        table["age"] = rng.integers(20, 70, N_DRAWS)[draw_of_row]
+        options["covariates"] = "age"
+    if "weights" in features:
+        table["w"] = rng.uniform(0.7, 1.3, N_DRAWS)[draw_of_row]
+        options["weights"] = "w"
+    if "clusters" in features:
+        table["person"] = draw_of_row
+        options["cluster"] = "person"
+    if "trials" in features:
+        table["trial"] = draw_of_row * N_TRIALS // N_DRAWS
+        options["series"] = "trial"
     if "counts" in features:
         table = table.value_counts().reset_index()
     path = tmp_path_factory.mktemp("kind") / "samples.csv"
     table.to_csv(path, index=False)
     flags = [f"--{name}={value}" for name, value in options.items()]
+    if "covariates" in features:
+        options["covariates"] = ["age"]
     return Kind(features, cells, path, flags, iv.read_samples(path, **options))
 
 
@@ -84,6 +115,10 @@ def assert_keeps_its_meaning(samples, kind):
     assert samples.rows.is_counted == ("counts" in kind.features)
     assert samples.dependence.is_series == ("series" in kind.features)
     assert samples.n_effective == pytest.approx(N_DRAWS, rel=0.25)
+    rows = samples.rows
+    roles = [samples.covariates, rows.weights, rows.cluster, rows.series]
+    for feature, role in zip(["covariates", "weights", "clusters", "trials"], roles, strict=True):
+        assert (role is not None) == (feature in kind.features)
     sizes = {label: part.n_samples for label, part in samples.groups.items()}
     halves = dict.fromkeys(["north", "south"], len(kind.cells) // 2)
     assert sizes == (halves if "groups" in kind.features else {})
@@ -114,15 +149,23 @@ def test_the_default_fit_has_the_errors_of_the_draws_behind_it(kind, fit):
         assert 0.7 * least < fit.stderr[edge] < 1.5 * least
         assert abs(fit.model[edge] - TRUTH[edge]) < 3.5 * fit.stderr[edge]
     assert any("time series" in caveat for caveat in fit.caveats) == ("series" in kind.features)
+    assert (fit.effects is not None) == bool(kind.features & {"groups", "covariates"})
     assert any("Missing cells" in caveat for caveat in fit.caveats) == ("gaps" in kind.features)
 
 
 @pytest.mark.parametrize("key", iv.METHODS)
 def test_every_method(kind, key):
     method = iv.METHODS[key]
+    if kind.demands and not method.max_adjusted_spins:
+        assert all(f"`{option}`" in method.refusal(kind.samples) for option in kind.demands)
+        with pytest.raises(iv.InputError, match="cannot allow for"):
+            iv.learn(kind.samples, key, structure=TRUTH)
+        return
     assert method.accepts(kind.samples)
     fit = iv.learn(kind.samples, key, structure=TRUTH if method.needs_structure else None)
     assert fit.n_samples == len(kind.cells if method.takes_gaps else kind.complete)
+    is_pooled = "groups" in kind.features and fit.effects is None
+    assert any("are pooled" in caveat for caveat in fit.caveats) == is_pooled
     assert recovery(fit.network, TRUTH.network()).gap is not None
 
 
@@ -143,9 +186,13 @@ def test_the_model_check(kind, fit):
 
 
 def test_comparing_groups(kind):
+    if not kind.can_be_compared:
+        with pytest.raises(iv.InputError, match="cannot allow for"):
+            iv.studies.compare_groups(kind.samples, kind.samples)
+        return
     same = iv.studies.compare_groups(kind.samples, kind.samples, permutations=39)
     assert same.p_value > 0.5
-    flipped = iv.Samples(kind.cells * [-1, 1, 1, 1, 1])
+    flipped = iv.Samples(kind.cells * [-1, 1, 1, 1, 1], cluster=kind.samples.rows.cluster)
     different = iv.studies.compare_groups(kind.samples, flipped, permutations=39)
     first = different.table.iloc[0]
     assert different.p_value <= 0.05
@@ -154,8 +201,9 @@ def test_comparing_groups(kind):
 
 def test_the_analysis_and_its_report(kind, fit):
     analysis = iv.studies.analyse(fit, kind.samples, repeats=4)
-    assert analysis.problems == ()
-    assert (analysis.comparison is not None) == ("groups" in kind.features)
+    has_groups = "groups" in kind.features
+    assert len(analysis.problems) == (has_groups and not kind.can_be_compared)
+    assert (analysis.comparison is not None) == (has_groups and kind.can_be_compared)
     paragraph = iv.report.methods_paragraph(analysis)
     assert ("missing" in paragraph) == ("gaps" in kind.features)
     assert ("time series" in paragraph) == ("series" in kind.features)
@@ -163,6 +211,10 @@ def test_the_analysis_and_its_report(kind, fit):
 
 
 def test_the_penalty_path(kind):
+    if kind.demands:
+        with pytest.raises(iv.InputError, match="cannot allow for"):
+            iv.studies.penalty_path(kind.samples, "rple", [0.1, 100])
+        return
     path = iv.studies.penalty_path(kind.samples, "rple", [0.1, 100])
     assert np.allclose(path.loc[0.1], TRUTH.J[np.triu_indices(5, 1)], atol=0.1)
     assert not path.loc[100].any()
@@ -184,7 +236,9 @@ def test_writing_and_reading_back(kind, tmp_path):
 
 def test_the_command(kind, fit, tmp_path):
     assert main(["fit", str(kind.path), *kind.flags, "-o", str(tmp_path / "fit.json")]) == 0
-    assert iv.io.load_fit(tmp_path / "fit.json").model == fit.model
+    loaded = iv.io.load_fit(tmp_path / "fit.json")
+    assert loaded.model == fit.model
+    assert loaded.effects is None if fit.effects is None else loaded.effects.equals(fit.effects)
 
 
 @pytest.mark.parametrize("page", ["explore", "YourData"])

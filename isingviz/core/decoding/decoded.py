@@ -1,12 +1,15 @@
 """What decoding a table gives."""
 
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from isingviz.base.wording import listing
 from isingviz.core.variable import Variables
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Decoded(NamedTuple):
@@ -16,6 +19,7 @@ class Decoded(NamedTuple):
         counts: of each row, if the table or the caller gave any.
         notes: sentences on how the table was understood.
         left_out: the names of the columns that are no variables.
+        left_out_cells: those columns, if there are any.
     """
 
     spins: np.ndarray
@@ -23,6 +27,7 @@ class Decoded(NamedTuple):
     counts: np.ndarray | None = None
     notes: tuple[str, ...] = ()
     left_out: tuple[Hashable, ...] = ()
+    left_out_cells: "pd.DataFrame | None" = None
 
     @property
     def names(self) -> list[Hashable]:

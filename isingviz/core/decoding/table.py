@@ -92,7 +92,8 @@ def _decode_by_column(frame: pd.DataFrame, gaps: set[Level | None]) -> Decoded:
         by_column[position] = column.spins(coding)
     variables = tuple(Variable(column.name, "binary", coding) for column, coding in kept.items())
     left_out = tuple(column.name for column in columns if column not in kept)
-    return Decoded(by_column.T, variables, left_out=left_out)
+    cells = frame.loc[:, [column not in kept for column in columns]] if left_out else None
+    return Decoded(by_column.T, variables, left_out=left_out, left_out_cells=cells)
 
 
 def _known_codings(columns: list[Column]) -> list[Coding]:

@@ -18,22 +18,33 @@ _STRETCH_STEP = 64  # rows between changes, for each further _STRETCH_ROWS of a 
 _MOST_SHORTFALL = 0.75  # of a time that is measured on a short series; tuned
 _FEWEST_BLOCKS = 8
 _LEAST_RIDGE = 0.02  # relative to a variable's variance; tuned
+_UNEVEN = 4  # times the typical pair's time: the slowest pair would double every error
+_LONGEST_LAG = 4  # times the mean length of the series; a limit on the work
 _RIDGE_PILOTS = 4  # the slowest variables, whose time sets the ridge
 
 
-def measure_dependence(spins: np.ndarray) -> Dependence:
-    """Take the rows as a time series. The slowest variables set the answer for all."""
+def measure_dependence(spins: np.ndarray, series: np.ndarray | None = None) -> Dependence:
+    """Take the rows as a time series, or as one for each number in `series`.
+
+    The slowest variables set the answer for all.
+    """
+    if series is not None:
+        order = np.argsort(series, kind="stable")
+        spins = spins[order]
+        series = series[order]
     n_rows = len(spins)
     changes = n_changes(spins)
     if not changes.any():
         return Dependence()
     stretch = _slowest_stretch(spins, changes)
     residuals = _with_most_memory(_residuals(stretch))
+    if series is not None:
+        series = series[: len(stretch)]
     # A coupling is learned from a product of two residuals, and a field from one.
-    inflation = 1.0
-    if len(residuals) > 1:
-        inflation = _longest_time(residuals[1:] * residuals[:-1])
-    field_inflation = max(inflation, _longest_time(residuals))
+    pair_times = _times(residuals[1:] * residuals[:-1], series) or [1.0]
+    inflation = max(pair_times)
+    is_uneven = bool(inflation > _UNEVEN * np.median(pair_times))
+    field_inflation = max(inflation, *_times(residuals, series))
 
     # A short series is measured about its own mean, and so looks faster than it is.
     shortfall = min(_MOST_SHORTFALL, 4 * field_inflation / len(stretch))
@@ -43,7 +54,7 @@ def measure_dependence(spins: np.ndarray) -> Dependence:
 
     # The best block for a bootstrap grows as the cube root of rows * time^2 (Carlstein 1986).
     block = min(2 * (n_rows * field_inflation**2) ** (1 / 3), n_rows / _FEWEST_BLOCKS)
-    return Dependence(inflation, field_inflation, max(2, int(block)))
+    return Dependence(inflation, field_inflation, max(2, int(block)), is_uneven)
 
 
 def _slowest_stretch(spins: np.ndarray, changes: np.ndarray) -> np.ndarray:
@@ -68,7 +79,7 @@ def _residuals(spins: np.ndarray) -> np.ndarray:
     series -= series.mean(axis=1, keepdims=True)
     products = (series @ series.T).astype(float)
     # Slow variables explain each other by chance, which would make the residuals look fast.
-    chance_share = 2 * n_spins * _longest_time(series[:_RIDGE_PILOTS]) / n_rows
+    chance_share = 2 * n_spins * max(_times(series[:_RIDGE_PILOTS])) / n_rows
     products[np.diag_indices(n_spins)] *= 1 + _LEAST_RIDGE + chance_share
     precision = np.linalg.pinv(products / n_rows, hermitian=True)
     return precision.astype(np.float32) @ series
@@ -82,17 +93,25 @@ def _with_most_memory(series: np.ndarray) -> np.ndarray:
     return series[np.argsort(-np.abs(autocorrelation))[:_MOST_TIMED]]
 
 
-def _longest_time(series: np.ndarray) -> float:
-    return max(1.0, *map(_autocorrelation_time, series))
+def _times(lines: np.ndarray, series: np.ndarray | None = None) -> list[float]:
+    """The autocorrelation time of each line, which is at least 1."""
+    if series is None:
+        return [max(1.0, _autocorrelation_time(line - line.mean(), len(line))) for line in lines]
+    # The series are laid so far apart, with zeros between them, that no lag reaches across.
+    _, numbers, lengths = np.unique(series, return_inverse=True, return_counts=True)
+    n_lags = int(min(lengths.max() + 1, _LONGEST_LAG * lengths.mean()))
+    places = np.arange(len(series)) + n_lags * numbers
+    spaced = (np.bincount(places, line - line.mean()) for line in lines)
+    return [max(1.0, _autocorrelation_time(line, n_lags)) for line in spaced]
 
 
-def _autocorrelation_time(values: np.ndarray) -> float:
+def _autocorrelation_time(centred: np.ndarray, n_lags: int) -> float:
     """By Geyer's initial positive sequence: sum pairs of autocovariances until one is negative."""
     from scipy import fft  # slow to import, and most tables are no time series
 
-    size = fft.next_fast_len(2 * len(values), real=True)
-    spectrum = np.abs(fft.rfft(values - values.mean(), size)) ** 2
-    n_pairs = len(values) // 2
+    size = fft.next_fast_len(len(centred) + n_lags, real=True)
+    spectrum = np.abs(fft.rfft(centred, size)) ** 2
+    n_pairs = n_lags // 2
     autocovariance = fft.irfft(spectrum, size)[: 2 * n_pairs]
     if not n_pairs or autocovariance[0] <= 1e-12:
         return 1.0

@@ -3,6 +3,8 @@
 It searches for a sparse graph first; `engines/sparse/search.py` tells how that adds and drops an
 edge. If the pairs left out still hold signal, the edges found have absorbed it and are too large.
 Then it fits every pair instead; see `engines/dense/all_pairs.py`.
+
+Rows that are not alike get the same two stages from `engines/adjusted`.
 """
 
 from dataclasses import replace
@@ -24,7 +26,8 @@ from isingviz.inference.gaps import StochasticEM
 from isingviz.inference.method import Method, Task, order_option
 from isingviz.inference.reliability import with_doubts
 from isingviz.inference.selection import ebic_penalty
-from isingviz.inference.varied import VariedMethod
+from isingviz.inference.unlike_rows import are_unlike, fit_adjusted
+from isingviz.inference.varied import VariedMethod, fit_varied_spins
 
 _SPARSE_NOTE = "A sparse graph suffices: the pairs without an edge show no more signal than chance."
 _DENSE_NOTE = (
@@ -65,6 +68,7 @@ class Auto(VariedMethod):
     needs_threshold = False
     takes_gaps = True
     max_spins = 10_000
+    max_adjusted_spins = MAX_ALL_PAIRS_SPINS
 
     order = order_option()
     background = param.Selector(
@@ -98,6 +102,8 @@ class Auto(VariedMethod):
         return _LEFTOVER_SIGNAL in draft.caveats and self._can_fit_all_pairs(draft.model.n_spins)
 
     def fit(self, task: Task) -> Fit:
+        if not self._fits_pairs_alone(task):
+            task = replace(task, samples=_pooled_for_larger_terms(task.samples))
         gaps = GapPattern.of(task.samples) if task.samples.n_missing else None
         fit = self._fit(task, gaps)
         return fit if gaps is None else gaps.explained(fit)
@@ -115,6 +121,9 @@ class Auto(VariedMethod):
         return fit
 
     def _fit_sparse(self, task: Task, gaps: GapPattern | None) -> Fit:
+        can_adjust = self._fits_pairs_alone(task) and task.samples.n_spins <= MAX_ALL_PAIRS_SPINS
+        if can_adjust and are_unlike(task.samples):
+            return fit_varied_spins(self, task, self._fit_unlike_rows)
         if gaps is None:
             return super().fit(task)
         penalty = self._penalty(task.samples)
@@ -128,6 +137,26 @@ class Auto(VariedMethod):
             return found
         fit = with_doubts(em.fit(found.model, penalty), penalty)
         return fit.with_caveat(_LEFTOVER_SIGNAL) if has_leftover else fit
+
+    def _fit_unlike_rows(self, task: Task) -> Fit:
+        samples = task.samples
+        if task.structure is not None:
+            is_present = task.structure.adjacency()[np.triu_indices(samples.n_spins, 1)]
+            fit, _ = fit_adjusted(self, task, lambda fitter: fitter.of_given_pairs(is_present))
+            return with_doubts(fit)
+        if self._would_fit_all_pairs(samples):
+            task = replace(task, job=task.job.part(_SEARCH_SHARE))
+        penalty = self._penalty(samples)
+        fit, found = fit_adjusted(self, task, lambda fitter: fitter.search(penalty))
+        fit = with_doubts(fit, penalty)
+        is_crowded = 2 * len(fit.edges) > _CROWDED_DEGREE * samples.n_spins
+        has_leftover = found.leftover.exceeds_chance or (
+            is_crowded and self._would_fit_all_pairs(samples)
+        )
+        return fit.with_caveat(_LEFTOVER_SIGNAL) if has_leftover else fit
+
+    def _fits_pairs_alone(self, task: Task) -> bool:
+        return (self.order if task.structure is None else task.structure.order) <= 2
 
     def fit_varied(self, task: Task) -> Fit:
         """The sparse fit of samples without gaps."""
@@ -167,6 +196,15 @@ class Auto(VariedMethod):
     def _penalty(self, samples: Samples) -> float:
         n_candidates = sum(comb(samples.n_spins, size) for size in range(2, self.order + 1))
         return ebic_penalty(n_candidates, samples.n_effective)
+
+
+def _pooled_for_larger_terms(samples: Samples) -> Samples:
+    if samples.rows.demanding_roles:
+        raise InputError(
+            f"With `{samples.rows.demanding_roles[0]}`, only pairs can be fitted, and no terms of "
+            "three spins or more."
+        )
+    return samples.pooled()
 
 
 def fit_couplings(method: Method, task: Task, couplings: np.ndarray) -> Fit:

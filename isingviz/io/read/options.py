@@ -1,5 +1,7 @@
 """The options of reading a file. The command's flags and the page's controls derive from them."""
 
+from typing import Any
+
 import param
 
 from isingviz.base.options import Options, Repeated, Verbatim
@@ -29,9 +31,27 @@ class ReadOptions(Options):
     )
     group = Verbatim(
         label="Compare groups of",
-        doc="A column whose values split the rows into groups. Two groups are compared.",
+        doc="A column that splits the rows into groups with their own fields. Two are compared.",
         metavar="COLUMN",
         suggestions={"No column": None},
+    )
+    covariates = Repeated(
+        label="Adjust for",
+        doc="Columns, such as age, that shift how common each variable is.",
+        metavar="COLUMN",
+    )
+    weights = Verbatim(
+        label="Weights", doc="A column of weights for the rows, as in a survey.", metavar="COLUMN"
+    )
+    cluster = Verbatim(
+        label="Clusters",
+        doc="A column, such as the person, whose rows may depend on each other.",
+        metavar="COLUMN",
+    )
+    series = Verbatim(
+        label="Separate series",
+        doc="A column, such as the trial, whose rows each form a time series.",
+        metavar="COLUMN",
     )
     counts = Verbatim(
         label="Counts",
@@ -82,6 +102,16 @@ class ReadOptions(Options):
     def expects_numbers(self) -> bool:
         """Whether the cells are measurements or times, and not yet binary."""
         return self.binarise is not None or self.bin_width is not None
+
+    @property
+    def role_columns(self) -> dict[str, Any]:
+        """The single columns that describe the rows, by their role."""
+        roles = ("group", "weights", "cluster", "series")
+        return {role: getattr(self, role) for role in roles if getattr(self, role) is not None}
+
+    @property
+    def describes_rows(self) -> bool:
+        return bool(self.role_columns or self.covariates)
 
     @property
     def names_count_column(self) -> bool:

@@ -4,11 +4,9 @@ from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
-
+from isingviz.core.decoding.cells import meanings
 from isingviz.core.decoding.decoded import Decoded
 from isingviz.core.decoding.table import decode_table
-from isingviz.core.rows import Grouping, Rows, checked_counts
 from isingviz.core.samples import Samples
 from isingviz.core.variable import renamed
 from isingviz.io.files import FilePath
@@ -21,8 +19,8 @@ from isingviz.io.read.stages.counts import (
     given_counts,
     set_counts_aside,
 )
-from isingviz.io.read.stages.groups import grouping_of, set_group_aside
 from isingviz.io.read.stages.measurements import cut_measurements
+from isingviz.io.read.stages.roles import roles_of, set_roles_aside
 from isingviz.io.read.stages.shape import (
     ask_about_numeric_header,
     check_columns,
@@ -41,6 +39,10 @@ def read_samples(
     array: str | None = None,
     variables: Literal["columns", "rows"] | None = None,
     group: Hashable | None = None,
+    covariates: Iterable[Hashable] = (),
+    weights: Hashable | None = None,
+    cluster: Hashable | None = None,
+    series: Hashable | None = None,
     counts: Hashable | Literal[False] | None = None,
     header: bool | None = None,
     independent: bool | None = None,
@@ -62,7 +64,11 @@ def read_samples(
         array: which array or sheet, where the file has several.
         variables: whether the variables are the columns or the rows; asked for if the table is
             wider than long.
-        group: a column that splits the rows into `samples.groups`, and is no variable.
+        group: a column that splits the rows into `samples.groups`, each with its own fields.
+        covariates: columns, numeric or not, that shift the fields.
+        weights: a column of weights, as in a survey. Only their ratios matter.
+        cluster: a column, such as the person, whose rows may depend on each other in any way.
+        series: a column, such as the trial, whose rows each form a time series.
         counts: the column that counts each row, or False or "none" if none does.
         header: whether the table has one, where that cannot be told, as with columns named 0 and 1.
         independent: whether the rows are independent or a time series; measured by default.
@@ -88,18 +94,19 @@ def read_samples(
         return bin_spikes(table, options)
     histogram = decode_histogram(table, options)
     if histogram is not None:
-        return _as_samples(_renumbered(histogram), independent=True)
+        return Samples.of_decoded(_renumbered(histogram), independent=True, roles={})
 
-    table = set_group_aside(table, options)
+    table = set_roles_aside(table, options)
     table = set_counts_aside(table, options)
     check_columns(table, options)
     table = fill_tick_boxes(table, options)
     table = cut_measurements(table, options)
     decoded = _decode(table, options)
-    return _as_samples(
+    return Samples.of_decoded(
         decoded,
         independent=table.independent if options.independent is None else options.independent,
-        group=grouping_of(table, options),
+        roles=roles_of(table, options),
+        gaps=meanings(options.missing),
     )
 
 
@@ -118,7 +125,7 @@ def _decode(table: RawTable, options: ReadOptions) -> Decoded:
         if options.counts is None:
             ask_about_counts(table, decoded)
     # A user who has picked columns by number knows the others by their numbers too.
-    keeps_names = table.has_header or options.exclude or options.group is not None
+    keeps_names = table.has_header or options.exclude or options.describes_rows
     if not keeps_names:
         decoded = _renumbered(decoded)
     return decoded._replace(notes=(*table.notes, *decoded.notes))
@@ -126,20 +133,3 @@ def _decode(table: RawTable, options: ReadOptions) -> Decoded:
 
 def _renumbered(decoded: Decoded) -> Decoded:
     return decoded._replace(variables=renamed(decoded.variables, range(len(decoded.variables))))
-
-
-def _as_samples(
-    decoded: Decoded, *, independent: bool | None, group: Grouping | None = None
-) -> Samples:
-    n_rows = len(decoded.spins)
-    if decoded.counts is None:
-        counts = np.ones(n_rows, np.int64)
-    else:
-        counts = checked_counts(decoded.counts, n_rows)
-    return Samples.trusted(
-        decoded.spins,
-        decoded.variables,
-        Rows(counts, independent, group),
-        notes=decoded.notes,
-        caveats=decoded.caveats,
-    )

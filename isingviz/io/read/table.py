@@ -60,9 +60,13 @@ class RawTable:
 
     def set_aside(self, role: str, name: Hashable) -> Self:
         """The table with this column kept out of the variables, for `column_for`."""
+        return self.set_all_aside({role: name})
+
+    def set_all_aside(self, names: Mapping[str, Hashable]) -> Self:
+        """The same for a column for each role. One column may have several."""
         self.check_names()
-        aside = {**self.aside, role: self.cells[name]}
-        return replace(self, cells=self.cells.drop(columns=[name]), aside=aside)
+        aside = {**self.aside, **{role: self.cells[name] for role, name in names.items()}}
+        return replace(self, cells=self.cells.drop(columns=list(names.values())), aside=aside)
 
     def column_for(self, role: str) -> pd.Series | None:
         """The column set aside for a role, row for row with `cells`, whatever became of those."""

@@ -8,7 +8,7 @@ from isingviz.io.saved.documents import JsonObject
 
 
 def fit_1_to_2(old: JsonObject) -> JsonObject:
-    """Version 2 adds the variables, the structure, notes, and more about each term and caveat."""
+    """Version 2 adds the variables, the structure, notes, shifts, and more on terms and caveats."""
     if old["options"].get("threshold"):
         old = _finish_threshold(old)
     model = {key: old[key] for key in ("names", "terms", "values", "ties", "layout")}
@@ -23,6 +23,7 @@ def fit_1_to_2(old: JsonObject) -> JsonObject:
         "notes": [],
         "established": None,
         "smallest_cells": None,
+        "shifts": None,
     }
 
 

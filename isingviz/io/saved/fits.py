@@ -8,6 +8,7 @@ from scipy import sparse
 from isingviz.base.wording import TermCaveat
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
+from isingviz.core.shifts import Predictor, Shifts
 from isingviz.core.variable import Variable
 from isingviz.io.files import FilePath
 from isingviz.io.saved.documents import JsonObject, SavedFormat, as_label
@@ -35,6 +36,7 @@ def save_fit(fit: Fit, path: FilePath) -> None:
         "notes": fit.notes,
         "established": fit.established,
         "smallest_cells": fit.smallest_cells,
+        "shifts": None if fit.shifts is None else fit.shifts._asdict(),
         "entropy": fit.entropy,
         "unreliable": fit.unreliable,
         "variables": [variable._asdict() for variable in fit.variables],
@@ -72,6 +74,7 @@ def load_fit(path: FilePath) -> Fit:
             notes=list(map(str, saved["notes"])),
             established=_unpack_by_term(saved["established"], bool, model),
             smallest_cells=_unpack_by_term(saved["smallest_cells"], np.int64, model),
+            shifts=_unpack_shifts(saved["shifts"], model.n_spins),
         )
 
 
@@ -100,6 +103,18 @@ def _unpack_model(packed: JsonObject) -> Model:
 
 def _unpack_by_term(packed: list | None, dtype: type, model: Model) -> np.ndarray | None:
     return None if packed is None else np.array(packed, dtype).reshape(len(model.values))
+
+
+def _unpack_shifts(packed: JsonObject | None, n_spins: int) -> Shifts | None:
+    if packed is None:
+        return None
+    predictors = tuple(Predictor(str(name), str(level)) for name, level in packed["predictors"])
+    return Shifts(
+        predictors,
+        centres=np.array(packed["centres"], float).reshape(len(predictors)),
+        values=np.array(packed["values"], float).reshape(len(predictors), n_spins),
+        stderr=np.array(packed["stderr"], float).reshape(len(predictors), n_spins),
+    )
 
 
 def _unpack_variable(packed: JsonObject) -> Variable:

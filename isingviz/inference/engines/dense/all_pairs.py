@@ -26,7 +26,7 @@ ESTABLISHED_CHANCE = 0.95  # that a coupling is not zero, and has the sign that 
 # factor, up to the variance that the data alone give. Tuned for coverage on small, dense data.
 _SELECTION_WIDENING = 2.0
 
-_N_STACKED = 4  # completions of the gaps in each round of EM
+N_STACKED = 4  # completions of the gaps in each round of EM
 _EM_ROUNDS = 4
 _LEAST_SEEN = 1e-3  # the share of rows that stands in for none
 _PROPAGATION_SHARE = 0.5  # of the progress bar
@@ -64,7 +64,7 @@ def fit_all_pairs(
     """
     # Half a sample more of each value keeps the means inside -1 and 1.
     centres = samples.counts @ samples.spins / (n_seen.diagonal() + 1)
-    seen = np.maximum(n_seen / samples.n_samples, _LEAST_SEEN)
+    seen = shares_seen(n_seen, samples)
     propagation = Propagation(centres)
     stage = job.part(_PROPAGATION_SHARE)
     if samples.n_missing:
@@ -79,20 +79,24 @@ def fit_all_pairs(
         theta, misfit = Matching(propagation, completed, job.part(1 - _PROPAGATION_SHARE)).run()
     model = as_model(theta, centres, samples.names)
 
-    is_established, variances = _judged(prior, propagation.cavity, of_pairs(theta))
+    is_established, variances = judged(prior, propagation.cavity, of_pairs(theta))
     dependence = samples.dependence
-    field_variances = _field_variances(propagation) / seen.diagonal()
-    field_variances *= dependence.field_inflation / dependence.inflation
+    of_fields = field_variances(propagation) / seen.diagonal()
+    of_fields *= dependence.field_inflation / dependence.inflation
     return AllPairs(
         model=model,
-        stderr=model.with_values(np.sqrt(np.append(field_variances, variances))),
+        stderr=model.with_values(np.sqrt(np.append(of_fields, variances))),
         established=np.append(np.ones(samples.n_spins, bool), is_established),
         misfit=misfit,
     )
 
 
+def shares_seen(n_seen: np.ndarray, samples: Samples) -> np.ndarray:
+    return np.maximum(n_seen / samples.n_samples, _LEAST_SEEN)
+
+
 @dataclass(frozen=True)
-class _Filling:
+class Filling:
     """The `couplings` that the gaps were drawn from, and the share of rows that had each pair."""
 
     couplings: np.ndarray
@@ -102,7 +106,7 @@ class _Filling:
         """Filled cells only repeat their model, with some noise. This is what the others say."""
         seen = self.seen
         means = self.couplings + (completed.means - self.couplings) / seen
-        filling_noise = (1 - seen) / (_N_STACKED * seen**2)
+        filling_noise = (1 - seen) / (N_STACKED * seen**2)
         return Cavity(means, completed.variances * (1 / seen + filling_noise))
 
 
@@ -112,19 +116,19 @@ def _run_em(
     """Draw the gaps from the model and refit, a few times. Returns the last completions."""
     imputation = Imputation(samples, np.random.default_rng(0))
     dependence = samples.dependence
-    worth_one = dependence._replace(inflation=_N_STACKED * dependence.inflation, block=1)
+    worth_one = dependence._replace(inflation=N_STACKED * dependence.inflation, block=1)
     for _ in range(_EM_ROUNDS):
-        completions = [imputation.draw(model) for _ in range(_N_STACKED)]
+        completions = [imputation.draw(model) for _ in range(N_STACKED)]
         completed = joined(completions, worth_one).merged()
         couplings = np.zeros(seen.shape) if model is None else model.J
-        filling = _Filling(of_pairs(couplings), of_pairs(seen))
+        filling = Filling(of_pairs(couplings), of_pairs(seen))
         conditionals = Conditionals(completed, propagation.centres, job)
         prior = propagation.run(conditionals, job.part(1 / _EM_ROUNDS), filling.of_observed)
         model = as_model(propagation.theta, propagation.centres, samples.names)
     return completed, prior
 
 
-def _judged(prior: Prior, cavity: Cavity, couplings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def judged(prior: Prior, cavity: Cavity, couplings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Whether each pair is established, and its variance."""
     posterior = prior.posterior(cavity)
     signs = np.sign(couplings)
@@ -136,7 +140,7 @@ def _judged(prior: Prior, cavity: Cavity, couplings: np.ndarray) -> tuple[np.nda
     return is_established, variances
 
 
-def _field_variances(propagation: Propagation) -> np.ndarray:
+def field_variances(propagation: Propagation) -> np.ndarray:
     """Of h_i, which is the centred field less sum_j J_ij m_j."""
     covariances = propagation.curvature.inverse_blocks
     weights = np.tile(-propagation.centres, (len(covariances), 1))

@@ -17,7 +17,9 @@ import numpy as np
 
 from isingviz.base.errors import MixingError
 from isingviz.base.job import Job
+from isingviz.core.model import Model
 from isingviz.core.samples import Samples
+from isingviz.core.shifts import Shifts
 from isingviz.exact.states import MAX_ENUMERATED_SPINS
 from isingviz.inference.engines.dense.conditionals import as_model
 from isingviz.inference.engines.dense.misfit import Misfit, critical_z
@@ -31,6 +33,7 @@ from isingviz.inference.engines.dense.propagation import Propagation
 from isingviz.inference.engines.dense.quadratic import inner, solve, times_blocks
 from isingviz.sampling import sample
 from isingviz.sampling.markov.chains import sweep_chains
+from isingviz.sampling.shifted import ShiftedSampler
 
 _MAX_STEPS = 50
 _MOST_SETBACKS = 3  # steps that end where the chains do not mix, or much further off
@@ -91,9 +94,15 @@ class _Point:
 
 
 class Matching:
-    """Moves the `propagation`'s model to the moments of `samples`, which have no gaps."""
+    """Moves the `propagation`'s model to the moments of `samples`, which have no gaps.
 
-    def __init__(self, propagation: Propagation, samples: Samples, job: Job) -> None:
+    With `shifts`, the model's moments are those over rows like the samples'. The shifts stay fixed.
+    """
+
+    def __init__(
+        self, propagation: Propagation, samples: Samples, job: Job, shifts: Shifts | None = None
+    ) -> None:
+        self._shifted = None if shifts is None else ShiftedSampler(shifts, samples.rows)
         self._start = propagation.theta
         self._centres = propagation.centres
         self._sites = propagation.sites
@@ -195,18 +204,26 @@ class Matching:
 
     def _moments(self, theta: np.ndarray, n_draws: int) -> Moments:
         model = as_model(theta, self._centres, self._names)
-        if model.n_spins <= MAX_ENUMERATED_SPINS:
+        if self._shifted is not None:
+            drawn = self._shifted.draw(
+                model, n_draws, sampler=self._sample, rng=self._rng, job=self._job
+            )
+        elif model.n_spins <= MAX_ENUMERATED_SPINS:
             return ExactMoments(model, self._centres)
-        drawn = sample(
+        else:
+            drawn = self._sample(model, n_draws)
+        return RowMoments(drawn, self._centres, self._rng)
+
+    def _sample(self, model: Model, n_draws: int) -> Samples:
+        return sample(
             model,
             n_draws,
             seed=self._rng,
-            method="markov",
+            method="auto" if model.n_spins <= MAX_ENUMERATED_SPINS else "markov",
             effort=_MIXING_EFFORT,
             threads=self._job.threads,
             cancel=self._job.cancel,
         )
-        return RowMoments(drawn, self._centres, self._rng)
 
     def _step(self, point: _Point, radius: float) -> tuple[np.ndarray, float]:
         """A Newton step, shortened to change the energy by at most `radius`, and that change."""

@@ -87,7 +87,7 @@ class RowMoments(Moments):
     def __init__(self, samples: Samples, centres: np.ndarray, rng: np.random.Generator) -> None:
         super().__init__(_raw_moments(samples), centres, samples.n_samples)
         rows = np.arange(len(samples.rows))
-        weights = samples.counts / samples.n_samples
+        weights = samples.rows.masses / samples.n_samples
         if len(rows) > _FISHER_ROWS:
             # Rare rows far from the centre, such as bursts, make up most of the Fisher matrix along
             # a collective direction. So they are chosen more often, and then weigh less.
@@ -134,12 +134,13 @@ def squared_distances(spins: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def _raw_moments(samples: Samples) -> np.ndarray:
-    dtype = np.float64 if samples.rows.is_counted else np.float32
+    is_weighted = samples.rows.is_counted or samples.rows.weights is not None
+    dtype = np.float64 if is_weighted else np.float32
     sums = np.zeros((samples.n_spins, samples.n_spins))
     for start in range(0, len(samples.rows), _BLOCK_ROWS):
         spins = samples.spins[start : start + _BLOCK_ROWS].astype(dtype)
-        counts = samples.counts[start : start + _BLOCK_ROWS].astype(dtype)
-        weighted = spins * counts[:, None] if samples.rows.is_counted else spins
+        counts = samples.rows.masses[start : start + _BLOCK_ROWS].astype(dtype)
+        weighted = spins * counts[:, None] if is_weighted else spins
         products = weighted.T @ spins
         np.fill_diagonal(products, counts @ spins)
         sums += products

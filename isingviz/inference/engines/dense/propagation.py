@@ -11,12 +11,13 @@ The prior is no normal law, so each coupling gets a normal *site* that stands in
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import comb
+from typing import Protocol
 
 import numpy as np
 
 from isingviz.base.errors import ConvergenceError
 from isingviz.base.job import Job
-from isingviz.inference.engines.dense.conditionals import Conditionals, Evaluation
+from isingviz.inference.engines.dense.conditionals import Evaluation
 from isingviz.inference.engines.dense.prior import Cavity, Prior
 from isingviz.inference.engines.dense.quadratic import (
     Sites,
@@ -31,6 +32,7 @@ from isingviz.inference.engines.sparse import PRIOR_PRECISION
 
 _FIELD_PRECISION = 0.05  # weak enough to move a spin's count of +1 by a fraction of one row
 _FIRST_PRECISION = 10.0  # of each coupling, until the prior is learned: a size of about 0.3
+_ABSENT_PRECISION = 1e6  # for each sample, which holds a coupling at zero
 _LEAST_DATA_PRECISION = 1e-6
 _DAMPING = 0.5  # the share of the way that a site moves in one round
 
@@ -41,8 +43,17 @@ _LOSS_ROUNDING = 1e-7  # relative, for sums in float32
 # Root mean square steps of the couplings, in standard errors.
 _NEAR = 0.5  # from which on the cavities mean something
 _SETTLED = 0.02
+_CONVERGED = 0.01  # the largest step of any parameter, under sites that stay
 _STALE = 0.5  # in all, after which the Hessian is computed again
 _SHARE_PER_ROUND = 0.15  # of the progress that is left
+
+
+class Objective(Protocol):
+    """Q, as `Conditionals` gives it."""
+
+    def evaluate(self, theta: np.ndarray) -> Evaluation: ...
+
+    def hessian_blocks(self, curvatures: np.ndarray) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -58,6 +69,9 @@ class Propagation:
 
     Args:
         centres: the means of the spins, about which `theta` is centred.
+
+    Attributes:
+        inflations: by how much each pair's variance exceeds what Q implies.
     """
 
     def __init__(self, centres: np.ndarray) -> None:
@@ -67,12 +81,13 @@ class Propagation:
         self.theta = np.diag(np.arctanh(centres))
         self.sites = _sites(n_spins, np.full(n_pairs, _FIRST_PRECISION), np.zeros(n_pairs))
         self._star_precisions = np.zeros((n_spins, n_spins))
+        self.inflations = np.ones(n_pairs)
         self.prior: Prior | None = None
         self.cavity: Cavity
         self.curvature: Curvature
 
     def run(
-        self, conditionals: Conditionals, job: Job, of_observed: Callable[[Cavity], Cavity]
+        self, conditionals: Objective, job: Job, of_observed: Callable[[Cavity], Cavity]
     ) -> Prior:
         """Until the couplings settle. `of_observed` takes the filled cells out of a cavity."""
         evaluation = conditionals.evaluate(self.theta)
@@ -84,7 +99,8 @@ class Propagation:
             self._invert(blocks)
             step = self._newton_step(evaluation)
             evaluation = self._descend(step, evaluation, conditionals)
-            self.cavity = of_observed(self._cavity())
+            means, variances = of_observed(self._cavity())
+            self.cavity = Cavity(means, variances * self.inflations)
             job.advance(_SHARE_PER_ROUND * (1 - _SHARE_PER_ROUND) ** n_done)
 
             size = np.sqrt(np.mean(of_pairs(step) ** 2 / self.cavity.variances))
@@ -99,6 +115,33 @@ class Propagation:
                 continue
             self._update_sites(self.prior)
         raise ConvergenceError("The fit of every pair did not settle.")
+
+    def keep_only(self, is_present: np.ndarray, n_samples: int) -> None:
+        """Give these pairs the weak prior, and hold the others at zero."""
+        n_spins = len(self.theta)
+        precisions = np.where(is_present, PRIOR_PRECISION, _ABSENT_PRECISION * n_samples)
+        self.sites = _sites(n_spins, precisions, np.zeros(len(precisions)))
+        self.theta = self.theta * symmetric(np.ones(n_spins), is_present)
+
+    def settle(self, conditionals: Objective) -> Cavity:
+        """Minimise under the present sites. Returns the cavities, without their inflations."""
+        evaluation = conditionals.evaluate(self.theta)
+        moved = np.inf
+        for _ in range(_MAX_ROUNDS):
+            if moved > _STALE:
+                blocks = conditionals.hessian_blocks(evaluation.curvatures)
+                moved = 0.0
+            self._invert(blocks)
+            step = self._newton_step(evaluation)
+            evaluation = self._descend(step, evaluation, conditionals)
+            size = np.abs(step * np.sqrt(self._star_precisions)).max()
+            moved += size
+            if size < _CONVERGED:
+                # A stiff site's gradient is too sensitive to stand in for Q's.
+                variances = self._cavity().variances
+                means = of_pairs(self.theta) - variances * of_pairs(evaluation.gradient)
+                return Cavity(means, variances)
+        raise ConvergenceError("The fit of the pairs did not settle.")
 
     def _invert(self, blocks: np.ndarray) -> None:
         """One round of Gaussian belief propagation, as in the sparse engine."""
@@ -121,7 +164,7 @@ class Propagation:
         return solve(times_hessian, self.curvature.inverse_blocks, -gradient)
 
     def _descend(
-        self, step: np.ndarray, evaluation: Evaluation, conditionals: Conditionals
+        self, step: np.ndarray, evaluation: Evaluation, conditionals: Objective
     ) -> Evaluation:
         """Move along the step, halving it until the objective falls."""
         before = evaluation.loss * (1 + _LOSS_ROUNDING) + self.sites.loss(self.theta)
@@ -146,6 +189,7 @@ class Propagation:
         # normal site can give. It then gets the weak prior's precision, and still the right mean.
         precisions = np.maximum(1 / posterior.variance - 1 / cavity.variances, PRIOR_PRECISION)
         means = posterior.mean + (posterior.mean - cavity.means) / (precisions * cavity.variances)
+        precisions *= self.inflations  # so that a site has the same say beside Q
 
         old_variances = 1 / of_pairs(self.sites.precisions)
         old_means = of_pairs(self.sites.means)

@@ -43,6 +43,13 @@ class Leftover(NamedTuple):
     mean_score: float = _NULL_SCORE
     n_absent: int = 0
 
+    @classmethod
+    def of(cls, scores: np.ndarray) -> "Leftover":
+        """From one score for each absent coupling."""
+        if not len(scores):
+            return cls()
+        return cls(float(np.minimum(scores, _LARGEST_COUNTED_SCORE).mean()), len(scores))
+
     @property
     def exceeds_chance(self) -> bool:
         noise = np.sqrt(2 / max(self.n_absent, 1))  # a chi-square has the variance 2

@@ -14,6 +14,7 @@ from scipy import linalg, special
 from isingviz.base.job import Job
 from isingviz.core.model import Model
 from isingviz.core.network import Z_95
+from isingviz.core.resampling import block_of_row, in_order_of
 from isingviz.core.samples import Samples
 from isingviz.inference.engines.design import Design, Loss, whole_lanes
 from isingviz.inference.engines.features import Features
@@ -90,9 +91,9 @@ class _StarFits:
             return
 
         # The fit may have merged equal rows, which a time series needs in their order.
+        samples, ends = _in_blocks(samples)
         design = joint.features.design_of(samples, joint.job)
-        n_blocks = max(2, design.n_rows // samples.dependence.block)
-        ends = np.linspace(0, design.n_rows, n_blocks + 1).astype(int)
+        n_blocks = len(ends) - 1
         sums = [
             sum(part.sum(axis=1) for part in self._of_rows(design, range(start, end), matrices))
             for start, end in pairwise(ends)
@@ -118,6 +119,17 @@ class _StarFits:
             if counts.max() > 1:
                 influences *= np.sqrt(counts, dtype=np.float32)
             yield influences
+
+
+def _in_blocks(samples: Samples) -> tuple[Samples, np.ndarray]:
+    """The rows block by block, and where each of two or more blocks starts and the last ends."""
+    n_rows = len(samples.rows)
+    if samples.rows.series is not None:
+        samples, blocks = in_order_of(samples, block_of_row(samples))
+        if blocks[-1]:
+            return samples, np.searchsorted(blocks, np.arange(blocks[-1] + 2))
+    n_blocks = max(2, n_rows // samples.dependence.block)
+    return samples, np.linspace(0, n_rows, n_blocks + 1).astype(int)
 
 
 def _whole_sandwich(

@@ -53,7 +53,7 @@ def given_counts(table: RawTable) -> np.ndarray | None:
 def decode_histogram(table: RawTable, options: ReadOptions) -> Decoded | None:
     """A LANL histogram has no header, a column of counts, and then distinct rows of +-1."""
     is_told_otherwise = (
-        options.counts is not None or options.group is not None or options.expects_numbers
+        options.counts is not None or options.describes_rows or options.expects_numbers
     )
     if is_told_otherwise or table.has_header or table.cells.shape[1] < 2:
         return None
@@ -83,7 +83,8 @@ def ask_about_counts(table: RawTable, decoded: Decoded) -> None:
         if (numbers > 1).any() and _may_be_counts(numbers):
             raise Question(
                 f"Column {name} may count the rows, or may be an id or a measurement. Set the "
-                f"option `counts` to {name} or to {NO_COUNTS}, or `exclude` it.",
+                f"option `counts` to {name} or to {NO_COUNTS}, or `exclude` it, or name it as "
+                "the `weights`.",
                 "counts",
                 [name, NO_COUNTS],
             )

@@ -34,9 +34,10 @@ class _Spikes(NamedTuple):
 
 def bin_spikes(table: RawTable, options: ReadOptions) -> Samples:
     """A unit is +1 in each bin in which it fires. Bins lie on multiples of their width."""
-    if any(option is not None for option in (options.group, options.counts, options.binarise)):
+    if options.describes_rows or options.counts is not None or options.binarise is not None:
         raise InputError(
-            "Spike times, read with `bin_width`, take no `group`, `counts` or `binarise`."
+            "Spike times, read with `bin_width`, take no `group`, `counts` or `binarise`, and no "
+            "`covariates`, `weights`, `cluster` or `series`."
         )
     table.check_names()
     spikes = _find_spikes(_without_gaps(table.cells, options.missing))
