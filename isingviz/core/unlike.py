@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _FALSE_ALARM_RATE = 1e-3  # for one column, over all variables
 # Limits on the work.
 _MOST_ROWS = 20_000
-_MOST_CELLS = 2**21
+_MOST_CELLS = 2**20
 _MOST_COLUMNS = 20
 _FEWEST_RARE = 10  # rows with a variable's rarer value, below which an F test is not to be trusted
 _STRETCHES = 32  # of the table, whose means are regressed on their place

@@ -1,4 +1,4 @@
-"""`auto`'s fits of rows that are not alike, by the engine in `engines/adjusted`."""
+"""`auto`'s fits of rows that are not alike, by the engine in `engines/dense/adjusted`."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 from isingviz.core.fit import Fit
 from isingviz.core.resampling import has_own_inflations
 from isingviz.core.samples import Samples
-from isingviz.inference.engines.adjusted import Adjusted, AdjustedFitter
+from isingviz.inference.engines.dense import Adjusted, AdjustedFitter
 from isingviz.inference.gap_patterns import GapPattern
 from isingviz.inference.method import Method, Task
 

@@ -16,8 +16,9 @@ def correlations(samples: Any) -> np.ndarray:
     """Pearson's correlation of every pair of spins, with 0 on the diagonal and for constant spins.
 
     Args:
-        samples: `Samples`, or anything else that `learn` takes as samples. Groups are pooled, and
-            each pair is measured on the rows in which neither of its spins is missing.
+        samples: `Samples`, or anything else that `learn` takes as samples. Groups are pooled,
+            weights count, and each pair is measured on the rows in which neither of its spins is
+            missing.
     """
     samples = Samples.of(samples)
     if samples.n_missing:
@@ -33,7 +34,7 @@ def correlations(samples: Any) -> np.ndarray:
 
 def _covariance(samples: Samples) -> np.ndarray:
     job = Job()
-    design = Design.of(samples.spins, samples.counts.astype(np.float32), job)
+    design = Design.of(samples.spins, samples.rows.masses.astype(np.float32), job)
     moments = design.own_moments(job)
     means = moments[:, 0]
     return moments[:, 1:] - np.outer(means, means)
@@ -51,7 +52,7 @@ def _pairwise_complete_moments(samples: Samples) -> tuple[np.ndarray, np.ndarray
         block = slice(start, start + block_rows)
         spins = samples.spins[block].astype(dtype)  # a gap is 0, and so drops out of every sum
         is_seen = np.abs(spins)
-        counts = samples.counts[block].astype(dtype)
+        counts = samples.rows.masses[block].astype(dtype)
         counted_spins = spins.T * counts
         n_shared += (is_seen.T * counts) @ is_seen
         sums += counted_spins @ is_seen

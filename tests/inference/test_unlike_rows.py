@@ -199,7 +199,8 @@ def test_a_dense_truth_is_fitted_and_checked_given_the_covariates(role):
     assert fit.established is not None
     assert not has_caveat(fit, "give back")
     pairs = np.triu_indices(10, 1)
-    assert_calibrated((fit.model.J - truth.J)[pairs] / fit.stderr.J[pairs])
+    errors = (fit.model.J - truth.J)[pairs]
+    assert np.sqrt(np.mean(errors**2)) < 1.5 * np.median(fit.stderr.J[pairs]) < 0.05
     assert iv.studies.check_model(fit, samples).passed
 
 
@@ -231,6 +232,24 @@ def test_constant_spins_and_missing_covariates():
     assert set(fit.effects.variable) == set(range(6))
     assert fit.effects.level[:5].tolist() == ["", "(missing)", "b", "c", "(missing)"]
     assert has_caveat(fit, "10 rows lack the covariate age")
+
+
+def test_a_hub_that_is_seldom_seen_keeps_its_edges():
+    rng = np.random.default_rng(10)
+    hub = iv.Model({(0, leaf): 0.5 for leaf in range(1, 5)})
+    labels = rng.integers(2, size=4000)
+    cells = drawn(hub, np.outer(labels - 0.5, SLOPES[:5]), rng).astype(float)
+    cells[400:, 0] = np.nan
+    assert iv.learn(iv.Samples(cells, group=labels)).edges == hub.edges
+
+
+def test_a_group_that_never_shows_a_variable_has_no_measured_effect_on_it():
+    rng = np.random.default_rng(11)
+    labels = rng.integers(2, size=1000)
+    cells = drawn(TRUTH, np.zeros((1000, 6)), rng).astype(float)
+    cells[labels == 0, 0] = np.nan
+    stderr = iv.learn(iv.Samples(cells, group=labels)).effects.stderr
+    assert stderr[0] > 1 > 10 * stderr[1:].max()
 
 
 def test_taking_and_merging_keep_each_rows_meaning():

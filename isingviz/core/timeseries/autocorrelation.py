@@ -19,6 +19,7 @@ _MOST_SHORTFALL = 0.75  # of a time that is measured on a short series; tuned
 _FEWEST_BLOCKS = 8
 _LEAST_RIDGE = 0.02  # relative to a variable's variance; tuned
 _UNEVEN = 4  # times the typical pair's time: the slowest pair would double every error
+_ENOUGH_TIMES = 200  # typical times in a series, for each term's own to be measured; tuned
 _LONGEST_LAG = 4  # times the mean length of the series; a limit on the work
 _RIDGE_PILOTS = 4  # the slowest variables, whose time sets the ridge
 
@@ -43,7 +44,8 @@ def measure_dependence(spins: np.ndarray, series: np.ndarray | None = None) -> D
     # A coupling is learned from a product of two residuals, and a field from one.
     pair_times = _times(residuals[1:] * residuals[:-1], series) or [1.0]
     inflation = max(pair_times)
-    is_uneven = bool(inflation > _UNEVEN * np.median(pair_times))
+    typical_time = np.median(pair_times)
+    is_uneven = bool(inflation > _UNEVEN * typical_time and n_rows > _ENOUGH_TIMES * typical_time)
     field_inflation = max(inflation, *_times(residuals, series))
 
     # A short series is measured about its own mean, and so looks faster than it is.

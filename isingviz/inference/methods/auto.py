@@ -4,7 +4,7 @@ It searches for a sparse graph first; `engines/sparse/search.py` tells how that 
 edge. If the pairs left out still hold signal, the edges found have absorbed it and are too large.
 Then it fits every pair instead; see `engines/dense/all_pairs.py`.
 
-Rows that are not alike get the same two stages from `engines/adjusted`.
+Rows that are not alike get the same two stages from `engines/dense/adjusted`.
 """
 
 from dataclasses import replace

@@ -7,12 +7,15 @@
     propagation.py    the couplings under a prior that is learned from them (with prior.py)
     matching.py       the finish by likelihood (with moments.py and misfit.py)
 
+`AdjustedFitter`, in adjusted/, fits rows that are not alike.
+
 Two other methods have a file each:
 
     pseudo_likelihood.py   every pair under a smooth penalty, for `predictive`
     likelihood.py          the full likelihood of given terms, for `max-likelihood`
 """
 
+from isingviz.inference.engines.dense.adjusted.fitting import Adjusted, AdjustedFitter
 from isingviz.inference.engines.dense.all_pairs import MAX_ALL_PAIRS_SPINS, fit_all_pairs
 from isingviz.inference.engines.dense.likelihood import maximise_likelihood
 from isingviz.inference.engines.dense.misfit import Misfit
@@ -24,6 +27,8 @@ from isingviz.inference.engines.dense.pseudo_likelihood import (
 
 __all__ = [
     "MAX_ALL_PAIRS_SPINS",
+    "Adjusted",
+    "AdjustedFitter",
     "DenseFitter",
     "Misfit",
     "Shrinkage",

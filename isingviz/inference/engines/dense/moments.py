@@ -5,6 +5,7 @@ of each product of two off it.
 """
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -135,7 +136,7 @@ def squared_distances(spins: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 def _raw_moments(samples: Samples) -> np.ndarray:
     is_weighted = samples.rows.is_counted or samples.rows.weights is not None
-    dtype = np.float64 if is_weighted else np.float32
+    dtype: Any = np.float64 if is_weighted else np.float32
     sums = np.zeros((samples.n_spins, samples.n_spins))
     for start in range(0, len(samples.rows), _BLOCK_ROWS):
         spins = samples.spins[start : start + _BLOCK_ROWS].astype(dtype)

@@ -138,7 +138,7 @@ class Propagation:
             moved += size
             if size < _CONVERGED:
                 # A stiff site's gradient is too sensitive to stand in for Q's.
-                variances = self._cavity().variances
+                variances = 1 / self.data_precisions
                 means = of_pairs(self.theta) - variances * of_pairs(evaluation.gradient)
                 return Cavity(means, variances)
         raise ConvergenceError("The fit of the pairs did not settle.")
@@ -177,8 +177,13 @@ class Propagation:
                 return evaluation
             share /= 2
 
+    @property
+    def data_precisions(self) -> np.ndarray:
+        """Q's curvature in each pair, once the other parameters have adjusted."""
+        return of_pairs(summed_ends(self._star_precisions))
+
     def _cavity(self) -> Cavity:
-        variances = 1 / of_pairs(summed_ends(self._star_precisions))
+        variances = 1 / self.data_precisions
         means = of_pairs(self.theta) + variances * of_pairs(self.sites.gradient(self.theta))
         return Cavity(means, variances)
 

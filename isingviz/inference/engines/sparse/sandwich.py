@@ -25,7 +25,7 @@ from isingviz.kernels.stars import row_influences
 
 MAX_INVERTED_TERMS = 600  # beyond which inverting the whole Hessian would take longer than the fit
 FLAT_PRIOR = 1e-6  # a precision that only keeps a block invertible
-_FEW_ROWS_STDERR = 0.1  # an error this large rests on a hundred rows or fewer
+FEW_ROWS_STDERR = 0.1  # an error this large rests on a hundred rows or fewer
 _INFLUENCES_HELD = 2**18  # terms times rows, so that they stay in the cache
 _FEWEST_ROWS_HELD = 256
 
@@ -48,7 +48,7 @@ def joint_errors(
     # A state that never occurs adds nothing to a sandwich. So where few rows tell, the error is at
     # least what the model itself expects.
     expected = np.sqrt(inverse_hessian * joint.orders / 2)
-    return np.where(expected > _FEW_ROWS_STDERR, np.maximum(sandwich, expected), sandwich)
+    return np.where(expected > FEW_ROWS_STDERR, np.maximum(sandwich, expected), sandwich)
 
 
 def nodewise_errors(

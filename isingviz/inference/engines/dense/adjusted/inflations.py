@@ -13,7 +13,7 @@ from isingviz.base.job import Job
 from isingviz.core.network import Z_95
 from isingviz.core.resampling import blocks_within_series
 from isingviz.core.samples import Samples
-from isingviz.inference.engines.adjusted.conditionals import ShiftedConditionals
+from isingviz.inference.engines.dense.adjusted.conditionals import ShiftedConditionals
 
 _MOST_UNITS = 1024  # a limit on memory. More clusters are added up, which leaves them independent
 _MANY_SERIES = 100  # from which each serves as a cluster
@@ -27,10 +27,12 @@ class Inflations(NamedTuple):
     Attributes:
         measured: the factors, which are at least 1.
         freedom: the degrees of freedom that each was measured with.
+        if_alike: the variance of the sum for independent rows. For a pair, that is of Q's gradient.
     """
 
     measured: np.ndarray
     freedom: np.ndarray
+    if_alike: np.ndarray
 
     @classmethod
     def of(
@@ -46,9 +48,6 @@ class Inflations(NamedTuple):
         rows = samples.rows
         units = _Units.of(samples)
         freedom = np.full(n_terms, _UNLIMITED_FREEDOM)
-        if units is None and rows.weights is None:
-            return cls(np.ones(n_terms), freedom)
-
         masses = rows.masses / rows.weighting_inflation
         if_alike = np.zeros(n_terms)
         variances = np.zeros(n_terms)
@@ -68,7 +67,7 @@ class Inflations(NamedTuple):
             shares = np.bincount(units.of_row, masses) / masses.sum()
             sums -= np.outer(shares, sums.sum(axis=0))
             variances, freedom = units.variance_of_total(sums, shares)
-        return cls(np.maximum(variances / (if_alike + 1e-300), 1), freedom)
+        return cls(np.maximum(variances / (if_alike + 1e-300), 1), freedom, if_alike)
 
     def widened(self, z: float = Z_95) -> np.ndarray:
         """The factors under which `z` standard errors are as rare as Student's t makes them."""

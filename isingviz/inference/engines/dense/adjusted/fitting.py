@@ -12,10 +12,13 @@ from isingviz.core.model import Model
 from isingviz.core.resampling import unit_of_row
 from isingviz.core.rows import Dependence
 from isingviz.core.samples import Samples
-from isingviz.core.shifts import Shifts
-from isingviz.inference.engines.adjusted.conditionals import ShiftedConditionals
-from isingviz.inference.engines.adjusted.inflations import Inflations
-from isingviz.inference.engines.adjusted.stepwise import search_pairs, without_the_clearly_absent
+from isingviz.core.shifts import Predictors, Shifts
+from isingviz.inference.engines.dense.adjusted.conditionals import ShiftedConditionals
+from isingviz.inference.engines.dense.adjusted.inflations import Inflations
+from isingviz.inference.engines.dense.adjusted.stepwise import (
+    search_pairs,
+    without_the_clearly_absent,
+)
 from isingviz.inference.engines.dense.all_pairs import (
     N_STACKED,
     Filling,
@@ -26,9 +29,10 @@ from isingviz.inference.engines.dense.all_pairs import (
 from isingviz.inference.engines.dense.conditionals import as_model
 from isingviz.inference.engines.dense.matching import Matching
 from isingviz.inference.engines.dense.misfit import Misfit
+from isingviz.inference.engines.dense.prior import Cavity
 from isingviz.inference.engines.dense.propagation import Propagation
 from isingviz.inference.engines.dense.quadratic import of_pairs
-from isingviz.inference.engines.sparse.proposals import Leftover
+from isingviz.inference.engines.sparse import FEW_ROWS_STDERR, PRIOR_PRECISION, Leftover
 from isingviz.sampling.imputation import Imputation
 
 # EM closes about the share `seen` of its way in each round, so this many over that leave 2%.
@@ -113,9 +117,8 @@ class AdjustedFitter:
             return self.of_given_pairs(self._is_measured)
         propagation = self._propagation
         stage = self._job.part(_FITTING_SHARE)
-        for n_done, job in enumerate(self._completions(stage)):
-            if not n_done:
-                propagation.settle(self._conditionals)
+        for job in self._completions(stage):
+            propagation.settle(self._conditionals)
             factors = self._inflations().widened()
             propagation.inflations = factors[: self._n_pairs]
             prior = propagation.run(self._conditionals, job, self._filling.of_observed)
@@ -167,8 +170,15 @@ class AdjustedFitter:
         """Fit these pairs. Returns every pair's chi-square, before its inflation."""
         propagation = self._propagation
         propagation.keep_only(is_present, self._samples.n_samples)
-        propagation.cavity = self._filling.of_observed(propagation.settle(self._conditionals))
-        return propagation.cavity.means**2 / propagation.cavity.variances
+        means, variances = propagation.settle(self._conditionals)
+        seen = of_pairs(self._seen)
+        filled = (1 - seen) / N_STACKED
+        # Filled cells repeat their model. So they tell nothing of a present pair, and their noise
+        # builds up from round to round. Of an absent pair, they hide the signal and noise alike.
+        if_present = (1 + filled / (2 - seen)) / seen
+        variances = variances * np.where(is_present, if_present, seen + filled)
+        propagation.cavity = Cavity(means, variances)
+        return means**2 / variances
 
     def _covariances(self) -> np.ndarray:
         return self._conditionals.star_covariances(self._propagation.curvature.inverse_blocks)
@@ -179,9 +189,13 @@ class AdjustedFitter:
     def _sparse_result(self, is_present: np.ndarray, inflations: Inflations) -> Adjusted:
         propagation = self._propagation
         factors = inflations.widened()
+        expected = propagation.cavity.variances * factors[: self._n_pairs]
+        sandwich = expected * inflations.if_alike[: self._n_pairs] / propagation.data_precisions
+        # A state that never occurs adds nothing to a sandwich, as in the sparse engine.
+        has_few_rows = expected > FEW_ROWS_STDERR**2
+        variances = np.where(has_few_rows, np.maximum(sandwich, expected), sandwich)
         # The weak prior bounds the error of a coupling that the data do not.
-        precisions = 1 / (propagation.cavity.variances * factors[: self._n_pairs])
-        variances = 1 / (precisions + of_pairs(propagation.sites.precisions))
+        variances /= 1 + variances * of_pairs(propagation.sites.precisions)
         model = as_model(propagation.theta, propagation.centres, self._samples.names)
         stderr = self._stderr(model, variances, factors)
         kept = np.append(np.ones(model.n_spins, bool), is_present)
@@ -197,4 +211,24 @@ class AdjustedFitter:
         n_spins = self._samples.n_spins
         variances = self._conditionals.effect_variances(self._covariances())
         variances *= factors[self._n_pairs + n_spins :].reshape(variances.shape)
-        return self._conditionals.shifts(variances / self._seen.diagonal()[:, None])
+        if self._samples.n_missing and variances.size:
+            variances *= _cost_of_gaps_to_effects(self._samples)
+        return self._conditionals.shifts(variances)
+
+
+def _cost_of_gaps_to_effects(samples: Samples) -> np.ndarray:
+    """`[spin, predictor]`: the variance of a regression on the rows that have the spin, over all's.
+
+    It is large where a spin is never seen in a group.
+    """
+    predictors = Predictors.of(samples.rows).centred
+    design = np.column_stack([np.ones(len(predictors)), predictors / predictors.std(axis=0)])
+    ridge = PRIOR_PRECISION * np.eye(design.shape[1])
+
+    def variances(masses: np.ndarray) -> np.ndarray:
+        return np.linalg.inv((design.T * masses) @ design + ridge).diagonal()[1:]
+
+    masses = samples.rows.masses
+    return np.array([variances(masses * is_seen) for is_seen in samples.spins.T != 0]) / variances(
+        masses
+    )
