@@ -222,6 +222,10 @@ def test_the_penalty_path(kind):
 
 def test_correlations(kind):
     expected = kind.cells.corr().to_numpy() - np.eye(5)
+    if kind.features == {"weights"}:
+        covariance = np.cov(kind.cells.T, aweights=pd.read_csv(kind.path).w)
+        spreads = np.sqrt(covariance.diagonal())
+        expected = covariance / np.outer(spreads, spreads) - np.eye(5)
     tolerance = 0.07 if "gaps" in kind.features else 1e-5
     assert np.allclose(iv.studies.correlations(kind.samples), expected, atol=tolerance)
 
