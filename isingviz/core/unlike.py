@@ -100,7 +100,11 @@ class Means:
         noise = ((sums**2).sum(axis=0) - explained) / (_STRETCHES - 2)
         noise = np.maximum(noise, self._squares / _STRETCHES)
         drifts = self._is_significant(explained / (noise + 1e-12), 1, _STRETCHES - 2)
-        if not drifts.any() or self._is_sorted():
+        if (
+            not drifts.any()
+            or _is_one_step(sums[:, drifts], explained[drifts])
+            or self._is_sorted()
+        ):
             return []
         return [
             f"The means of {self._named(drifts)} drift along the table, which can make false "
@@ -116,7 +120,7 @@ class Means:
             return False
         return (
             bool(sorting.sort_keys(spins)[0].any())
-            or sorting.is_sorted_by_total(spins)
+            or sorting.is_sorted_by_total_within_groups(spins)
             or sorting.is_sorted_by_score(spins)
         )
 
@@ -181,3 +185,14 @@ class Means:
 
     def _named(self, is_marked: np.ndarray) -> str:
         return listing(self._variables[spin].name for spin in np.flatnonzero(is_marked))
+
+
+def _is_one_step(sums: np.ndarray, by_line: np.ndarray) -> bool:
+    """Whether a step explains the stretches' centred `sums` better than a line.
+
+    That is a table sorted by a column that it lacks, and sorting must not change a fit.
+    """
+    n_before = np.arange(1, len(sums))
+    squares = np.sum(sums.cumsum(axis=0)[:-1] ** 2, axis=1)
+    by_step = squares * (1 / n_before + 1 / n_before[::-1])
+    return bool(by_step.max() > by_line.sum())

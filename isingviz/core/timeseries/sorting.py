@@ -29,6 +29,12 @@ def is_sorted_by_total(spins: np.ndarray) -> bool:
     return bool(steps.any() and (steps.min() >= 0 or steps.max() <= 0))
 
 
+def is_sorted_by_total_within_groups(spins: np.ndarray) -> bool:
+    """Whether the number of variables at +1 moves one way, but for a few restarts."""
+    steps = np.diff(spins.sum(axis=1, dtype=np.int32))
+    return min(np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)) <= _MOST_RESTARTS
+
+
 def is_sorted_by_score(spins: np.ndarray) -> bool:
     """Whether a weighted sum of the variables gives the order of the rows, as chance would not."""
     n_rows, n_spins = spins.shape
