@@ -145,7 +145,7 @@ def _first_values(samples: Samples) -> np.ndarray:
 
 def _alike(relative: np.ndarray, suspects: list[int]) -> tuple[list[int], list[list[int]]]:
     """The constant suspects and the groups of twins, from each one's cells over its first value."""
-    varies = (relative < 0).any(axis=0).tolist()
+    varies = np.any(relative < 0, axis=0).tolist()
     constant = []
     by_cells = defaultdict(list)
     for spin, cells, does_vary in zip(suspects, relative.T, varies, strict=True):

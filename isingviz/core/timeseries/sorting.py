@@ -15,12 +15,12 @@ _UNEXPLAINED_ORDER = 0.15  # of the variance of the row number, if a score sorte
 
 def rows_that_show_sorting(spins: np.ndarray, is_seen: np.ndarray) -> np.ndarray:
     """The complete rows if most are, and otherwise those that have every possible sort key."""
-    is_complete = is_seen.all(axis=1)
+    is_complete = np.all(is_seen, axis=1)
     if is_complete.mean() > 0.5:
         return is_complete
     seen_changes = (spins[1:] != spins[:-1]) & is_seen[1:] & is_seen[:-1]
     may_be_key = np.count_nonzero(seen_changes, axis=0) <= _MOST_KEY_CHANGES
-    return is_seen[:, may_be_key].all(axis=1)
+    return np.all(is_seen[:, may_be_key], axis=1)
 
 
 def is_sorted_by_total(spins: np.ndarray) -> bool:
@@ -32,7 +32,7 @@ def is_sorted_by_total(spins: np.ndarray) -> bool:
 def is_sorted_by_total_within_groups(spins: np.ndarray) -> bool:
     """Whether the number of variables at +1 moves one way, but for a few restarts."""
     steps = np.diff(spins.sum(axis=1, dtype=np.int32))
-    return min(np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)) <= _MOST_RESTARTS
+    return bool(min(np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)) <= _MOST_RESTARTS)
 
 
 def is_sorted_by_score(spins: np.ndarray) -> bool:

@@ -13,7 +13,7 @@ _FALSE_ALARM_RATE = 0.05  # over all means and pairs together
 class Miss(NamedTuple):
     """The statistics of one kind that are off by more than chance, and the one furthest off."""
 
-    count: int
+    n_off: int
     spins: tuple[int, ...]
     in_data: float
     in_model: float
