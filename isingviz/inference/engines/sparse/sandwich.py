@@ -14,6 +14,7 @@ from scipy import linalg, special
 from isingviz.base.job import Job
 from isingviz.core.model import Model
 from isingviz.core.network import Z_95
+from isingviz.core.resampling import block_of_row, in_order_of
 from isingviz.core.samples import Samples
 from isingviz.inference.engines.design import Design, Loss, whole_lanes
 from isingviz.inference.engines.features import Features
@@ -24,7 +25,7 @@ from isingviz.kernels.stars import row_influences
 
 MAX_INVERTED_TERMS = 600  # beyond which inverting the whole Hessian would take longer than the fit
 FLAT_PRIOR = 1e-6  # a precision that only keeps a block invertible
-_FEW_ROWS_STDERR = 0.1  # an error this large rests on a hundred rows or fewer
+FEW_ROWS_STDERR = 0.1  # an error this large rests on a hundred rows or fewer
 _INFLUENCES_HELD = 2**18  # terms times rows, so that they stay in the cache
 _FEWEST_ROWS_HELD = 256
 
@@ -47,7 +48,7 @@ def joint_errors(
     # A state that never occurs adds nothing to a sandwich. So where few rows tell, the error is at
     # least what the model itself expects.
     expected = np.sqrt(inverse_hessian * joint.orders / 2)
-    return np.where(expected > _FEW_ROWS_STDERR, np.maximum(sandwich, expected), sandwich)
+    return np.where(expected > FEW_ROWS_STDERR, np.maximum(sandwich, expected), sandwich)
 
 
 def nodewise_errors(
@@ -90,9 +91,9 @@ class _StarFits:
             return
 
         # The fit may have merged equal rows, which a time series needs in their order.
+        samples, ends = _in_blocks(samples)
         design = joint.features.design_of(samples, joint.job)
-        n_blocks = max(2, design.n_rows // samples.dependence.block)
-        ends = np.linspace(0, design.n_rows, n_blocks + 1).astype(int)
+        n_blocks = len(ends) - 1
         sums = [
             sum(part.sum(axis=1) for part in self._of_rows(design, range(start, end), matrices))
             for start, end in pairwise(ends)
@@ -118,6 +119,17 @@ class _StarFits:
             if counts.max() > 1:
                 influences *= np.sqrt(counts, dtype=np.float32)
             yield influences
+
+
+def _in_blocks(samples: Samples) -> tuple[Samples, np.ndarray]:
+    """The rows block by block, and where each of two or more blocks starts and the last ends."""
+    n_rows = len(samples.rows)
+    if samples.rows.series is not None:
+        samples, blocks = in_order_of(samples, block_of_row(samples))
+        if blocks[-1]:
+            return samples, np.searchsorted(blocks, np.arange(blocks[-1] + 2))
+    n_blocks = max(2, n_rows // samples.dependence.block)
+    return samples, np.linspace(0, n_rows, n_blocks + 1).astype(int)
 
 
 def _whole_sandwich(
