@@ -79,8 +79,8 @@ def with_misfit(fit: Fit, misfit: Misfit | None) -> Fit:
         return fit.with_caveat(
             LeadingCaveat(
                 "Whether the model gives back the data's means and correlations could not be "
-                "checked, since it was not sampled or its chains did not mix. The edges do not "
-                "rest on that, but do not simulate from the model."
+                "checked, since its chains did not mix. The edges do not rest on that, but do not "
+                "simulate from the model."
             )
         )
     names = fit.model.names

@@ -231,6 +231,10 @@ def test_correlations(kind):
 
 
 def test_writing_and_reading_back(kind, tmp_path):
+    if kind.demands or "trials" in kind.features:
+        with pytest.raises(iv.InputError, match="has no place for their"):
+            iv.io.write_samples(kind.samples, tmp_path / "again.csv")
+        return
     iv.io.write_samples(kind.samples, tmp_path / "again.csv")
     again = iv.read_samples(tmp_path / "again.csv")
     assert again.names == kind.samples.names

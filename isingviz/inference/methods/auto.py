@@ -93,7 +93,8 @@ class Auto(VariedMethod):
     def options_to_repeat(cls, fit: Fit, *, edges_only: bool) -> dict[str, Any]:
         """A resample has twice the noise, which must not pass for a background."""
         background = "never" if fit.established is None else "always"
-        return fit.options | {"background": background, "match_moments": not edges_only}
+        options = fit.options | {"background": background}
+        return options | ({"match_moments": False} if edges_only else {})
 
     def draft_options(self) -> dict[str, Any] | None:
         return self.values() | {"background": "never"} if self.background == "auto" else None

@@ -49,11 +49,12 @@ class Predictive(VariedMethod):
     takes_gaps = True
     max_spins = 2_000
 
-    match_moments = param.Boolean(True, precedence=-1, doc=Auto.param["match_moments"].doc)
+    # Where pairs do not explain all, matching the moments costs some accuracy in prediction.
+    match_moments = param.Boolean(False, precedence=-1, doc=Auto.param["match_moments"].doc)
 
     @classmethod
     def options_to_repeat(cls, fit: Fit, *, edges_only: bool) -> dict[str, Any]:
-        return fit.options | {"match_moments": not edges_only}
+        return fit.options | ({"match_moments": False} if edges_only else {})
 
     def fit(self, task: Task) -> Fit:
         samples = task.samples

@@ -114,6 +114,12 @@ def write_samples(samples: Any, path: FilePath, format: str = DEFAULT_FORMAT) ->
     samples = Samples.of(samples)
     if format not in SAMPLE_FORMATS:
         raise InputError(f"The formats of samples are {listing(SAMPLE_FORMATS)}, not {format!r}.")
+    roles = samples.rows.demanding_roles + ([] if samples.rows.series is None else ["series"])
+    if roles:
+        raise InputError(
+            f"A file of samples has no place for their {listing(roles)}, and would be fitted "
+            "differently without. Keep the table that they came from."
+        )
     is_histogram = format == "lanl"
     if is_histogram:
         samples = _histogram(samples)
