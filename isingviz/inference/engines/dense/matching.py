@@ -54,7 +54,7 @@ _MORE_DRAWS = 4  # times as many at each stage
 _IMPATIENT_STEPS = (6, 12)  # at which a stage ends even if it has not settled
 _DRAWS_PER_SAMPLE = 4  # in the end, so that their noise is half the data's
 _FEWEST_LAST_DRAWS = 16384
-_MOST_DRAWN_CELLS = 2**25  # bounds the time that a step takes
+_MOST_DRAWING_WORK = 1.5e9  # draws times N^2, the cost of a sweep; bounds the time of a step
 _MIXING_EFFORT = 0.03  # about a second
 
 # Short, unchecked chains look for a phase that the data lack, such as all cells firing.
@@ -114,7 +114,7 @@ class Matching:
         self._n_effective = samples.n_effective
         self._data = RowMoments(samples, self._centres, self._rng)
         wanted = max(_DRAWS_PER_SAMPLE * samples.n_effective, _FEWEST_LAST_DRAWS)
-        self._last_draws = int(min(wanted, _MOST_DRAWN_CELLS / samples.n_spins))
+        self._last_draws = int(min(wanted, _MOST_DRAWING_WORK / samples.n_spins**2))
         self._n_evaluations = 0
         self._most_strays = _SCOUTS * (_MOST_STRAYS + _CHANCE_STRAYS / samples.n_effective)
         self._furthest = squared_distances(samples.spins, self._centres).max()
