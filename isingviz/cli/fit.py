@@ -20,7 +20,7 @@ from isingviz.inference.method import DEFAULT_METHOD, Method, method_named
 from isingviz.io.read.formats import READERS
 from isingviz.io.read.options import ReadOptions
 from isingviz.io.write.formats import MODEL_FORMATS, format_of_suffix, write_model, write_table
-from isingviz.io.write.tables import edge_table, with_weak_couplings
+from isingviz.io.write.tables import edge_table, effect_table, with_weak_couplings
 from isingviz.validation.analysis import Analysis, analyse
 from isingviz.validation.verdict import counted, verdict_on
 
@@ -94,7 +94,7 @@ def run(args: argparse.Namespace) -> None:
     analysis = _analysis(args, fit, samples)
     if analysis is not None:
         fit = analysis.fit  # with the flags of the bootstrap
-    say(*_strongest_lines(fit.network))
+    say(*_strongest_lines(fit.network), *_effect_lines(fit))
     say(*(f"Caveat: {with_flags(caveat)}" for caveat in fit.caveats))
     _say_verdict(fit, analysis)
     if args.output:
@@ -191,4 +191,15 @@ def _strongest_lines(network: Network) -> list[str]:
             estimate += f" +- {strongest.stderr[position]:.3f}"
         remark = "" if strongest.reliable[position] else "  (doubtful)"
         lines.append(f"  {estimate}  {term_label(term, network.names, _SEPARATOR)}{remark}")
+    return lines
+
+
+def _effect_lines(fit: Fit) -> list[str]:
+    if fit.effects is None:
+        return []
+    table = effect_table(fit)
+    lines = [f"Effects on the fields, the clearest first (a report lists all {len(table):,}):"]
+    for row in table[:_STRONGEST_SHOWN].itertuples():
+        cause = f"{row.covariate} = {row.level}" if row.level else f"each unit of {row.covariate}"
+        lines.append(f"  {row.effect:+.3g} +- {row.stderr:.2g}  on {row.variable}, of {cause}")
     return lines

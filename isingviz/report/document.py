@@ -51,6 +51,7 @@ def report_html(
         "Caveats": _paragraphs(analysis.fit.caveats),
         "Result": _paragraphs(analysis.fit.notes) + figure_grid(main_figures),
         f"{analysis.noun.capitalize()}s": _edges(analysis, all_couplings),
+        "Effects of groups and covariates": _effects(analysis),
         "Model check": figure_grid(check_figures),
         "The groups compared": tables.comparison(analysis),
         "The data, as understood": _paragraphs(samples.notes) + tables.preview(samples),
@@ -73,6 +74,11 @@ def _edges(analysis: Analysis, all_couplings: bool) -> str:
     caption = tables.edges_caption(analysis, all_couplings=all_couplings)
     table = tables.edges(analysis, all_couplings=all_couplings)
     return f'<p class="quiet">{escape(caption)}</p>{table}'
+
+
+def _effects(analysis: Analysis) -> str:
+    table = tables.effects(analysis)
+    return f'<p class="quiet">{tables.EFFECTS_CAPTION}</p>{table}' if table else ""
 
 
 def _figures(analysis: Analysis, all_couplings: bool) -> tuple[str, list[str], list[str]]:

@@ -5,9 +5,9 @@ from importlib.metadata import version
 
 from isingviz.core.resampling import N_FOLDS
 from isingviz.report.estimator import on_the_estimator
+from isingviz.report.rows import on_the_rows
 from isingviz.validation.analysis import Analysis
 from isingviz.validation.misses import sizes_of_misses
-from isingviz.validation.refitting import fitted_samples
 from isingviz.validation.stability import STABLE_SHARE, is_stable
 from isingviz.validation.verdict import counted, leading_caveats
 
@@ -18,7 +18,7 @@ def methods_paragraph(analysis: Analysis) -> str:
         f"An Ising model, with variables coded as -1 and +1, was fitted to "
         f"{analysis.fit.n_samples:,} samples of {analysis.samples.n_spins:,} variables with "
         f"isingviz {version('isingviz')}.",
-        *_on_the_rows(analysis),
+        *on_the_rows(analysis),
         *on_the_estimator(analysis),
         *_on_the_edges(analysis),
         *_on_the_model_check(analysis),
@@ -26,27 +26,6 @@ def methods_paragraph(analysis: Analysis) -> str:
         *analysis.problems,
     ]
     return " ".join(sentences)
-
-
-def _on_the_rows(analysis: Analysis) -> Iterator[str]:
-    samples = analysis.samples
-    used = fitted_samples(analysis.fit, samples)
-    yield from (note for note in (*samples.notes, *samples.caveats) if "left out" in note.lower())
-    if used.n_missing:
-        yield (
-            f"The {used.n_missing:,} missing cells were taken as missing at random and imputed "
-            "under the model by stochastic EM (Nielsen, Bernoulli 6, 457 (2000)), and standard "
-            "errors include that uncertainty."
-        )
-    elif samples.n_missing:
-        n_left_out = samples.n_samples - used.n_samples
-        yield f"The {n_left_out:,} samples with a missing cell were left out."
-    if used.dependence.is_series:
-        yield (
-            f"The rows were treated as a time series worth {used.n_effective:,.0f} independent "
-            f"samples, and resampled in blocks of {used.dependence.block:,} (Carlstein, Annals of "
-            "Statistics 14, 1171 (1986))."
-        )
 
 
 def _on_the_edges(analysis: Analysis) -> Iterator[str]:

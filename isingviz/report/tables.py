@@ -5,7 +5,7 @@ import pandas as pd
 
 from isingviz.core import display
 from isingviz.core.samples import Samples
-from isingviz.io.write.tables import with_weak_couplings
+from isingviz.io.write.tables import effect_table, with_weak_couplings
 from isingviz.validation.analysis import Analysis
 from isingviz.validation.verdict import counted
 
@@ -21,6 +21,10 @@ th, td {
 }
 th { font-weight: 600; }
 """
+EFFECTS_CAPTION = (
+    "What a level, against the first, or one unit of a number adds to a variable's field, given "
+    "the other variables. Twice that is the change in log odds. The clearest come first."
+)
 _MOST_SHOWN_ROWS = 500  # a limit on the size of a page
 _HEADINGS = {
     "spin_1": "one",
@@ -72,6 +76,17 @@ def edges_caption(analysis: Analysis, *, all_couplings: bool = False) -> str:
     if "smallest_cell" in analysis.edges:
         sentences.append(_SMALLEST_CELL)
     return " ".join(sentences)
+
+
+def effects(analysis: Analysis) -> str:
+    """What groups and covariates add to the fields, or nothing if the fit allowed for none."""
+    if analysis.fit.effects is None:
+        return ""
+    table = effect_table(analysis.fit).drop(columns="stderr")
+    # The effect of one unit may be tiny, as that of a second or a dollar.
+    for column in ("effect", "low", "high"):
+        table[column] = table[column].map("{:.3g}".format)
+    return html_table(table.rename(columns=_HEADINGS))
 
 
 def comparison(analysis: Analysis) -> str:

@@ -197,8 +197,8 @@ def _cure(fit: Fit) -> str:
         return "Set `match_moments` to true, to finish the fit."
     if fit.established is not None:
         return (
-            "Look for groups of rows, or variables that nearly copy each other, and fit the groups "
-            "apart or leave the copies out."
+            "Look for rows that are not alike, and name their `group` or `covariates`. Leave out "
+            "variables that nearly copy others."
         )
     overstated = "The edges may be too large, as they stand in for weaker pairs."
     if fit.model.n_spins > MOST_SPINS_FOR_EVERY_PAIR:

@@ -16,7 +16,7 @@ from isingviz.cli import main
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, inputs, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("clean.csv", "one-typo.csv", "odd-names.csv"):
+    for name in ("clean.csv", "one-typo.csv", "odd-names.csv", "two-sites.csv"):
         shutil.copy(inputs / name, name)
 
 
@@ -180,3 +180,8 @@ def test_all_couplings_are_written_on_request(more):
     assert len(table) == np.count_nonzero(fit.model.orders == 2)
     assert table.established.sum() == len(fit.edges)
     assert main(["fit", "clean.csv", "--all-couplings", "-o", "fit.json"]) == 1
+
+
+def test_the_command_shows_the_effects_of_groups(capsys):
+    run("fit two-sites.csv --group site")
+    assert "Effects on the fields" in capsys.readouterr().out

@@ -1,5 +1,6 @@
 """The report says what was found and done, and works as a file."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -149,3 +150,35 @@ def test_weak_couplings_are_reported_and_drawn_on_request():
         figure = iv.plots.network(analysis.fit, all_couplings=all_couplings)
         sources = [renderer.data_source.data for renderer in figure.renderers]
         assert [len(data["i"]) for data in sources if "dashed" in data] == [n_lines]
+
+
+def test_the_report_tells_each_way_in_which_rows_are_not_alike():
+    rng = np.random.default_rng(1)
+    age = rng.uniform(20, 80, 1200)
+    spins = np.where(rng.random((1200, 3)) < 0.5, 1, -1)
+    spins[:, 2] = np.where(rng.random(1200) < (1 + np.tanh(0.03 * (age - 50))) / 2, 1, -1)
+    weights = rng.uniform(1, 3, 1200)
+    samples = iv.Samples(
+        spins,
+        covariates={"<i>age": age},
+        group=np.resize(["north", "south"], 1200),
+        weights=weights,
+        cluster=np.arange(1200) // 4,
+    )
+    analysis = analysed(samples)
+    paragraph = methods_paragraph(analysis)
+    assert "had its own fields" in paragraph
+    assert "adjusted for <i>age (linearly)" in paragraph
+    assert f"worth {weights.sum() ** 2 / (weights**2).sum():,.0f} of equal weight" in paragraph
+    assert "the 300 clusters" in paragraph
+    effects = text_of(analysis).partition("<h2>Effects of groups and covariates</h2>")[2]
+    variable, covariate, _, effect, *_ = re.findall("<td>(.*?)</td>", effects)
+    assert (variable, covariate) == ("2", "&lt;i&gt;age")
+    assert float(effect) == pytest.approx(0.03, abs=0.006)
+
+
+def test_the_methods_say_that_groups_were_pooled():
+    spins = iv.sample(CHAIN, 400, seed=1).spins
+    analysis = analysed(iv.Samples(spins, group=np.resize(list("abc"), 400)), "rple")
+    assert "were pooled" in methods_paragraph(analysis)
+    assert "Effects of" not in text_of(analysis)

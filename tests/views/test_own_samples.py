@@ -99,3 +99,10 @@ def test_a_simulation_counts_its_larger_terms_apart():
     assert f"{n_larger} of {n_larger} larger terms found, 0 false" in words(page.score.text)
     page.set(order=2)
     assert f"0 of {n_larger} larger terms found, 0 false" in words(page.score.text)
+
+
+def test_your_data_lists_effects_only_where_there_are_some(tmp_path):
+    for kind in ("groups", "plain"):
+        page = PAGES["your data"](samples_of_kind(kind, tmp_path))
+        assert page.cards["Effects of groups and covariates"].visible == (kind == "groups")
+        assert ("covariate level effect" in all_words(page)) == (kind == "groups")

@@ -70,6 +70,17 @@ def _by_size(network: Network) -> Network:
     return network.take(np.argsort(-np.abs(network.strength), kind="stable"))
 
 
+def effect_table(fit: Fit) -> pd.DataFrame:
+    """`fit.effects` with each 95% interval from `low` to `high`, the clearest effect first."""
+    table = fit.effects
+    if table is None:
+        raise InputError("This fit has no effects, since it allowed for no group or covariate.")
+    half_widths = Z_95 * table.stderr
+    table = table.assign(low=table.effect - half_widths, high=table.effect + half_widths)
+    clearness = (table.effect / table.stderr).abs().to_numpy()
+    return table.iloc[np.argsort(-clearness, kind="stable")].reset_index(drop=True)
+
+
 def to_networkx(result: Fit | Model) -> nx.Graph:
     """The graph of a Fit or a Model of pairs, as `iv.models.from_graph` takes it.
 

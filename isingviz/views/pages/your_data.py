@@ -93,6 +93,7 @@ class YourData(Page):
         self._preview = panes.live_text(margin=0)
         self._findings = panes.live_text(margin=0)
         self._edges = panes.live_text(margin=0)
+        self._effects = panes.live_text(margin=0)
         self._groups = panes.live_text(margin=0)
         self._methods = panes.live_text(margin=0)
         self._analysis_buttons = [
@@ -107,6 +108,9 @@ class YourData(Page):
         self._checks = panes.grid(check_cards, 4, narrowest=200, hideable=True)
         self._groups_card = panes.card(
             "The groups compared", "Each pair's coupling in each group.", self._groups
+        )
+        self._effects_card = panes.card(
+            "Effects of groups and covariates", tables.EFFECTS_CAPTION, self._effects
         )
         self._fitted = self._fitted_content()
         self.start(self._sections(), self._content(), settings)
@@ -171,6 +175,8 @@ class YourData(Page):
         self._plots.show(analysis, all_couplings=all_couplings)
         caption = markup.caption(tables.edges_caption(analysis, all_couplings=all_couplings))
         self._edges.text = caption + tables.edges(analysis, all_couplings=all_couplings)
+        self._effects.text = tables.effects(analysis)
+        self._effects_card.visible = bool(self._effects.text)
         self._groups.text = tables.comparison(analysis)
         self._checks.visible = analysis.check is not None
         self._groups_card.visible = analysis.comparison is not None
@@ -223,7 +229,7 @@ class YourData(Page):
             panes.grid([panes.card(*figure) for figure in self._plots.main], 2),
             panes.grid([panes.card("Can I trust it?", "", self._findings)]),
             self._checks,
-            panes.grid([edges_card, self._groups_card]),
+            panes.grid([edges_card, self._effects_card, self._groups_card]),
             panes.grid([panes.card("Take it away", "", downloads, self._methods)]),
         )
 

@@ -1,0 +1,71 @@
+"""How the rows were treated, in words for a paper."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from isingviz.base.wording import listing
+from isingviz.core.samples import Samples
+from isingviz.validation.analysis import Analysis
+from isingviz.validation.refitting import fitted_samples
+
+
+def on_the_rows(analysis: Analysis) -> Iterator[str]:
+    """What was left out or filled in, and each way in which the rows are not alike."""
+    samples = analysis.samples
+    used = fitted_samples(analysis.fit, samples)
+    yield from (note for note in (*samples.notes, *samples.caveats) if "left out" in note.lower())
+    yield from _on_gaps(samples, used)
+    yield from _on_fields(samples, used)
+    yield from _on_dependence(used)
+
+
+def _on_gaps(given: Samples, used: Samples) -> Iterator[str]:
+    if used.n_missing:
+        yield (
+            f"The {used.n_missing:,} missing cells were taken as missing at random and imputed "
+            "under the model by stochastic EM (Nielsen, Bernoulli 6, 457 (2000)), and standard "
+            "errors include that uncertainty."
+        )
+    elif given.n_missing:
+        n_left_out = given.n_samples - used.n_samples
+        yield f"The {n_left_out:,} samples with a missing cell were left out."
+
+
+def _on_fields(given: Samples, used: Samples) -> Iterator[str]:
+    group = given.rows.group
+    if group is not None and used.rows.group is None:
+        yield f"The groups of {group.column} were pooled for the fit."
+    elif group is not None:
+        yield f"Each group of {group.column} had its own fields, and all shared the couplings."
+    if used.covariates is not None:
+        kinds = [
+            f"{name} ({'by category' if hasattr(column, 'cat') else 'linearly'})"
+            for name, column in used.covariates.items()
+        ]
+        yield f"The fields were adjusted for {listing(kinds, most=len(kinds))}."
+    yield from used.rows.caveats()
+
+
+def _on_dependence(used: Samples) -> Iterator[str]:
+    rows = used.rows
+    if rows.weights is not None:
+        worth = used.n_samples / rows.weighting_inflation
+        yield (
+            f"The rows were weighted, which made them worth {worth:,.0f} of equal weight (Kish "
+            "1965), and standard errors allow for the weights."
+        )
+    if rows.cluster is not None:
+        yield (
+            f"Only the {len(np.unique(rows.cluster)):,} clusters were taken as independent: "
+            "standard errors allow for them, and folds and resamples kept each whole."
+        )
+    if rows.series is not None:
+        yield f"The rows formed {len(np.unique(rows.series)):,} separate series."
+    if used.dependence.is_series:
+        slowest = " for the slowest pair" if used.dependence.is_uneven else ""
+        yield (
+            f"The rows were treated as a time series worth {used.n_effective:,.0f} independent "
+            f"samples{slowest}, and resampled in blocks of {used.dependence.block:,} (Carlstein, "
+            "Annals of Statistics 14, 1171 (1986))."
+        )
