@@ -14,7 +14,7 @@ def on_the_rows(analysis: Analysis) -> Iterator[str]:
     """What was left out or filled in, and each way in which the rows are not alike."""
     samples = analysis.samples
     used = fitted_samples(analysis.fit, samples)
-    yield from (note for note in (*samples.notes, *samples.caveats) if "left out" in note.lower())
+    yield from (note for note in (*samples.notes, *samples.caveats) if note.startswith("Left out"))
     yield from _on_gaps(samples, used)
     yield from _on_fields(samples, used)
     yield from _on_dependence(used)

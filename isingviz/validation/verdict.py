@@ -161,7 +161,9 @@ def _answer(standing: _Standing, edges: _Edges) -> str:
     if edges.n_reliable < edges.n_claimed:
         share = f"{edges.n_reliable:,} of its {counted(edges.n_claimed, edges.noun)}"
         return f"Partly: {model}, and {share} can be relied on."
-    return f"Yes: {model}." if standing is _Standing.WHOLLY else f"Partly: {model}."
+    if standing is _Standing.UP_TO_PAIRS:
+        return f"Partly: {model}."
+    return f"Yes, with caveats: {model}." if edges.fit.caveats else f"Yes: {model}."
 
 
 def _on_the_model(standing: _Standing, fit: Fit, check: ModelCheck | None) -> Iterator[str]:

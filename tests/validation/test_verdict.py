@@ -36,6 +36,8 @@ def test_a_right_model_gets_a_plain_yes():
     analysis = analyse(iv.learn(samples), samples, repeats=10)
     assert analysis.findings[0].startswith("Yes: ")
     assert analysis.verdict.advice == ()
+    cautious = verdict_on(analysis.fit.with_caveat("The means drift."), analysis.check)
+    assert cautious.answer.startswith("Yes, with caveats: ")
 
 
 def test_an_unchecked_fit_gets_no_yes():
