@@ -161,7 +161,9 @@ def _answer(standing: _Standing, edges: _Edges) -> str:
     if edges.n_reliable < edges.n_claimed:
         share = f"{edges.n_reliable:,} of its {counted(edges.n_claimed, edges.noun)}"
         return f"Partly: {model}, and {share} can be relied on."
-    return f"Yes: {model}." if standing is _Standing.WHOLLY else f"Partly: {model}."
+    if standing is _Standing.UP_TO_PAIRS:
+        return f"Partly: {model}."
+    return f"Yes, with caveats: {model}." if edges.fit.caveats else f"Yes: {model}."
 
 
 def _on_the_model(standing: _Standing, fit: Fit, check: ModelCheck | None) -> Iterator[str]:
@@ -197,8 +199,8 @@ def _cure(fit: Fit) -> str:
         return "Set `match_moments` to true, to finish the fit."
     if fit.established is not None:
         return (
-            "Look for groups of rows, or variables that nearly copy each other, and fit the groups "
-            "apart or leave the copies out."
+            "Look for rows that are not alike, and name their `group` or `covariates`. Leave out "
+            "variables that nearly copy others."
         )
     overstated = "The edges may be too large, as they stand in for weaker pairs."
     if fit.model.n_spins > MOST_SPINS_FOR_EVERY_PAIR:
