@@ -24,7 +24,6 @@ from isingviz.validation.stability import (
     STABLE_SHARE,
     is_stable,
     with_unstable_flagged,
-    without_unstable_trust,
 )
 from isingviz.validation.verdict import Verdict, n_weak_couplings, noun_for, verdict_on
 
@@ -193,7 +192,7 @@ def _with_bootstrap(analysis: Analysis, job: Job, repeats: int) -> Analysis:
         analysis.fit, analysis.samples, repeats, progress=job.report, cancel=job.cancel
     )
     fit = with_unstable_flagged(analysis.fit, edges)
-    return replace(analysis, fit=fit, edges=without_unstable_trust(edges), repeats=repeats)
+    return replace(analysis, fit=fit, edges=edges, repeats=repeats)
 
 
 def _with_problem(analysis: Analysis, problem: str) -> Analysis:

@@ -17,6 +17,7 @@ from isingviz.core.samples import Samples
 from isingviz.io.write.tables import edge_table
 from isingviz.sampling.imputation import completed
 from isingviz.validation.refitting import fitted_samples, refit, with_structure
+from isingviz.validation.stability import without_unstable_trust
 
 MAX_RESAMPLES = 100_000  # a limit on the work, and on the table of resampled strengths
 _RESAMPLES_PER_TASK = 10  # the samples travel to a worker, and progress moves, once for each task
@@ -52,7 +53,7 @@ def bootstrap(
     Returns:
         The fit's `edge_table`, with further columns. `stability` is the share of resamples that
         give the coupling, with its sign if it has one. From `boot_low` to `boot_high` lie 95% of
-        its resampled values.
+        its resampled values. A coupling of low stability is not `reliable`.
     """
     samples = fitted_samples(fit, samples)
     repeats = require_count("repeats", repeats, least=2, most=MAX_RESAMPLES)
@@ -69,7 +70,8 @@ def bootstrap(
     strengths = np.where(couplings.signed, strengths, np.abs(strengths))
     low, high = np.quantile(strengths, _INTERVAL_ENDS, axis=0)
     stability = _stability(couplings, strengths)
-    return edge_table(fit).assign(stability=stability, boot_low=low, boot_high=high)
+    table = edge_table(fit).assign(stability=stability, boot_low=low, boot_high=high)
+    return without_unstable_trust(table)
 
 
 @dataclass(frozen=True)

@@ -176,3 +176,11 @@ def test_the_default_gives_back_real_data(data, name, options):
     samples = iv.read_samples(data / name, **options)
     table = iv.studies.check_model(iv.learn(samples), samples).table
     assert not table[table.kind.isin(["means", "pairs"])].off.any()
+
+
+@pytest.mark.parametrize("n_samples", [20, 100, 500])
+def test_errors_are_finite_where_the_spins_move_as_one(n_samples):
+    for seed in range(10):
+        model = iv.models.lattice(4, 5, coupling=0.9, fields=(0, 0.1), seed=seed)
+        fit = iv.learn(iv.sample(model, n_samples, seed=seed), "predictive")
+        assert np.isfinite(fit.stderr.values).all()

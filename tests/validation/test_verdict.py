@@ -86,6 +86,18 @@ def test_the_methods_own_doubt_is_never_overruled():
     assert analyse(fit, samples, repeats=0).verdict.answer.startswith("Not known")
 
 
+def test_the_methods_own_doubt_survives_saving(tmp_path):
+    fit = iv.learn(iv.sample(CHAIN, 2000, seed=1)).with_caveat(LeadingCaveat("It misses by 3%."))
+    iv.io.save_fit(fit, tmp_path / "fit.json")
+    assert verdict_on(iv.io.load_fit(tmp_path / "fit.json")) == verdict_on(fit)
+
+
+def test_the_bootstrap_alone_trusts_no_unstable_edge(dense):
+    table = iv.studies.bootstrap(iv.learn(dense.samples), dense.samples, 20)
+    assert (table.stability < 0.8).any()
+    assert not table.reliable[table.stability < 0.8].any()
+
+
 def test_edges_that_nothing_tested_get_no_yes():
     samples = iv.sample(CHAIN, 2000, seed=1)
     verdict = analyse(iv.learn(samples, "rple"), samples, repeats=0).verdict

@@ -20,6 +20,7 @@ def fit_1_to_2(old: JsonObject) -> JsonObject:
         "variables": variables,
         "structure": structure,
         "term_caveats": [],
+        "leading_caveats": [],
         "notes": [],
         "established": None,
         "smallest_cells": None,

@@ -5,7 +5,7 @@ from string import Formatter
 import numpy as np
 from scipy import sparse
 
-from isingviz.base.wording import TermCaveat
+from isingviz.base.wording import LeadingCaveat, TermCaveat
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.shifts import Predictor, Shifts
@@ -33,6 +33,7 @@ def save_fit(fit: Fit, path: FilePath) -> None:
         "options": fit.options,
         "caveats": fit.caveats,
         "term_caveats": _pack_term_caveats(fit.caveats),
+        "leading_caveats": [text for text in fit.caveats if isinstance(text, LeadingCaveat)],
         "notes": fit.notes,
         "established": fit.established,
         "smallest_cells": fit.smallest_cells,
@@ -64,7 +65,7 @@ def load_fit(path: FilePath) -> Fit:
             n_samples=int(saved["n_samples"]),
             options=dict(saved["options"]),
             stderr=None if saved["stderr"] is None else model.with_values(saved["stderr"]),
-            caveats=_unpack_caveats(saved["caveats"], saved["term_caveats"]),
+            caveats=_unpack_caveats(saved),
             nodewise=None if nodewise is None else nodewise.toarray(),
             entropy=None if saved["entropy"] is None else float(saved["entropy"]),
             inverse_fisher=_unpack_matrix(saved["inverse_fisher"], n_parameters),
@@ -130,8 +131,13 @@ def _pack_term_caveats(caveats: list[str]) -> list[JsonObject]:
     ]
 
 
-def _unpack_caveats(sentences: list[str], term_caveats: list[JsonObject]) -> list[str]:
-    by_text = {str(caveat): caveat for caveat in map(_unpack_term_caveat, term_caveats)}
+def _unpack_caveats(saved: JsonObject) -> list[str]:
+    sentences = saved["caveats"]
+    special = [
+        *map(_unpack_term_caveat, saved["term_caveats"]),
+        *map(LeadingCaveat, saved["leading_caveats"]),
+    ]
+    by_text = {str(caveat): caveat for caveat in special}
     return [by_text.get(sentence, sentence) for sentence in map(str, sentences)]
 
 

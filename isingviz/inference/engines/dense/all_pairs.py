@@ -27,7 +27,9 @@ ESTABLISHED_CHANCE = 0.95  # that a coupling is not zero, and has the sign that 
 _SELECTION_WIDENING = 2.0
 
 N_STACKED = 4  # completions of the gaps in each round of EM
-_EM_ROUNDS = 4
+# EM closes about the share `seen` of its way in each round, so this many over that leave 2%.
+_ROUNDS_IF_ALL_SEEN = 4
+_MOST_EM_ROUNDS = 40
 _LEAST_SEEN = 1e-3  # the share of rows that stands in for none
 _PROPAGATION_SHARE = 0.5  # of the progress bar
 
@@ -95,6 +97,12 @@ def shares_seen(n_seen: np.ndarray, samples: Samples) -> np.ndarray:
     return np.maximum(n_seen / samples.n_samples, _LEAST_SEEN)
 
 
+def n_em_rounds(seen: np.ndarray) -> int:
+    """For pairs that these shares of the rows measure. Too few rounds leave couplings too small."""
+    least_seen = seen[seen > _LEAST_SEEN].min(initial=1)
+    return min(int(_ROUNDS_IF_ALL_SEEN / least_seen), _MOST_EM_ROUNDS)
+
+
 @dataclass(frozen=True)
 class Filling:
     """The `couplings` that the gaps were drawn from, and the share of rows that had each pair."""
@@ -117,13 +125,14 @@ def _run_em(
     imputation = Imputation(samples, np.random.default_rng(0))
     dependence = samples.dependence
     worth_one = dependence._replace(inflation=N_STACKED * dependence.inflation, block=1)
-    for _ in range(_EM_ROUNDS):
+    n_rounds = n_em_rounds(of_pairs(seen))
+    for _ in range(n_rounds):
         completions = [imputation.draw(model) for _ in range(N_STACKED)]
         completed = joined(completions, worth_one).merged()
         couplings = np.zeros(seen.shape) if model is None else model.J
         filling = Filling(of_pairs(couplings), of_pairs(seen))
         conditionals = Conditionals(completed, propagation.centres, job)
-        prior = propagation.run(conditionals, job.part(1 / _EM_ROUNDS), filling.of_observed)
+        prior = propagation.run(conditionals, job.part(1 / n_rounds), filling.of_observed)
         model = as_model(propagation.theta, propagation.centres, samples.names)
     return completed, prior
 
@@ -146,5 +155,7 @@ def field_variances(propagation: Propagation) -> np.ndarray:
     weights = np.tile(-propagation.centres, (len(covariances), 1))
     np.fill_diagonal(weights, 1)
     # Q has half of each conditional. A coupling is in two of them, but a field only in one.
-    counted_twice = np.einsum("iii->i", covariances) / 2
+    # So the variance that the field has given its couplings is counted twice.
+    own_precisions = np.einsum("iii->i", propagation.curvature.blocks)
+    counted_twice = 1 / (own_precisions + propagation.sites.precisions.diagonal()) / 2
     return np.einsum("ia,iab,ib->i", weights, covariances, weights) - counted_twice

@@ -24,6 +24,7 @@ from isingviz.inference.engines.dense.all_pairs import (
     Filling,
     field_variances,
     judged,
+    n_em_rounds,
     shares_seen,
 )
 from isingviz.inference.engines.dense.conditionals import as_model
@@ -35,9 +36,6 @@ from isingviz.inference.engines.dense.quadratic import of_pairs
 from isingviz.inference.engines.sparse import FEW_ROWS_STDERR, PRIOR_PRECISION, Leftover
 from isingviz.sampling.imputation import Imputation
 
-# EM closes about the share `seen` of its way in each round, so this many over that leave 2%.
-_ROUNDS_IF_ALL_SEEN = 4
-_MOST_EM_ROUNDS = 40
 _FITTING_SHARE = 0.5  # of the progress bar, if the moments are then matched
 
 
@@ -149,8 +147,7 @@ class AdjustedFitter:
             job.finish()
             return
 
-        least_seen = seen[self._is_measured].min(initial=1)
-        n_rounds = min(int(_ROUNDS_IF_ALL_SEEN / least_seen), _MOST_EM_ROUNDS)
+        n_rounds = n_em_rounds(seen)
         imputation = Imputation(samples, np.random.default_rng(0))
         model = self._first_filling
         shifts = None
