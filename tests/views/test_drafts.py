@@ -163,3 +163,13 @@ def test_no_threshold_is_offered_for_a_pair_that_is_not_established():
     inferred = iv.studies.recovery(fit.network, truth)
     assert inferred.gap is not None
     assert reconstruct._candidates(fit, truth, inferred).gap is None
+
+
+def test_a_crowded_draft_is_never_taken_for_the_answer():
+    signs = np.random.default_rng(1).choice([-0.15, 0.15], len(PAIRS))
+    crowded = iv.sample(iv.Model(dict(zip(PAIRS, signs, strict=True))), 20_000, seed=1)
+    method = iv.METHODS["auto"]()
+    draft = iv.learn(crowded, **method.draft_options())
+    assert not draft.caveats
+    assert iv.learn(crowded).established is not None
+    assert method.improves_on(draft)

@@ -100,7 +100,10 @@ class Auto(VariedMethod):
         return self.values() | {"background": "never"} if self.background == "auto" else None
 
     def improves_on(self, draft: Fit) -> bool:
-        return _LEFTOVER_SIGNAL in draft.caveats and self._can_fit_all_pairs(draft.model.n_spins)
+        n_spins = draft.model.n_spins
+        is_crowded = 2 * len(draft.edges) > _CROWDED_DEGREE * n_spins
+        is_dense = is_crowded or _LEFTOVER_SIGNAL in draft.caveats
+        return is_dense and self._can_fit_all_pairs(n_spins)
 
     def fit(self, task: Task) -> Fit:
         if not self._fits_pairs_alone(task):
