@@ -16,6 +16,8 @@ from isingviz.core.variable import Level, shown_level
 
 MOST_GROUPS = 20  # a limit, which also catches a column of ids chosen by mistake
 _FEWEST_CLUSTERS = 5  # one for each fold
+_LEAST_WORTH = 10  # rows of equal weight, below which no interval means anything
+_GAP_CODES = (-9999, -999, -99, -9, 99, 999, 9999)  # as surveys write them
 
 Gaps = Collection[Level | None]
 
@@ -76,6 +78,11 @@ def with_roles(rows: Rows, roles: Mapping[str, Any], gaps: Gaps = ()) -> Rows:
             raise InputError("Rows that are independent or counted cannot be in a `series`.")
         changes["independent"] = False
     rows = replace(rows, dependence=None, **changes)
+    if rows.weighting_inflation > max(rows.counts.sum() / _LEAST_WORTH, _LEAST_WORTH):
+        raise InputError(
+            f"A few `weights` are so large that all the rows are worth under {_LEAST_WORTH} of "
+            "equal weight. Check the largest, or trim them."
+        )
     if rows.series is not None and rows.cluster is not None:
         n_parts = np.unique([rows.series, rows.cluster], axis=1).shape[1]
         if n_parts > len(np.unique(rows.series)):
@@ -154,8 +161,14 @@ def _covariate(column: pd.Series, gaps: Gaps) -> np.ndarray | pd.Categorical:
     if n_levels < 2:
         raise InputError(f"The covariate {column.name} never varies, so it can have no effect.")
     if n_levels > 2 and levels.is_numeric and not isinstance(column.dtype, pd.CategoricalDtype):
-        return levels.numbers()
+        numbers = levels.numbers()
+        _refuse_gap_codes(numbers, column)
+        return numbers
     if n_levels > MOST_GROUPS:
+        is_word = np.isnan(levels.numbers()) & (levels.codes != NO_GROUP)
+        if is_word.mean() < 1 / 2:
+            rule = "this covariate holds numbers. If the cell marks a gap, name it in `missing`"
+            _require_all(~is_word, column, rule)
         raise InputError(
             f"The covariate {column.name} has {n_levels:,} values, and is not numeric. Categories "
             f"are limited to {MOST_GROUPS}: use `cluster` for more, or `missing` if a word marks a "
@@ -165,3 +178,15 @@ def _covariate(column: pd.Series, gaps: Gaps) -> np.ndarray | pd.Categorical:
     if n_levels == 2 and as_coding(*levels.values)[0] != levels.values[0]:
         return categories.reorder_categories(list(levels.labels[::-1]))
     return categories
+
+
+def _refuse_gap_codes(numbers: np.ndarray, column: pd.Series) -> None:
+    """A code such as -99, far from all other values, would flatten the covariate's effect."""
+    for code in np.intersect1d(numbers, _GAP_CODES):
+        others = numbers[~np.isnan(numbers) & ~np.isin(numbers, _GAP_CODES)]
+        if len(others) and np.abs(others - code).min() > np.ptp(others):
+            rule = (
+                f"{code:g} lies far from the other values. If it marks a gap, name it in `missing` "
+                "or make it NaN. If it is real, rescale the covariate"
+            )
+            _require_all(numbers != code, column, rule)

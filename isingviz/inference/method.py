@@ -130,7 +130,7 @@ class Method(Options):
         if roles and n_spins > cls.max_adjusted_spins:
             options = listing(f"`{role}`" for role in roles)
             if not cls.max_adjusted_spins:
-                return f"{cls.title} cannot allow for {options}. Use auto."
+                return f"The method cannot allow for {options}. Use auto."
             return (
                 f"{cls.title} allows for {options} with up to {cls.max_adjusted_spins:,} "
                 f"variables, and the samples have {n_spins:,}."

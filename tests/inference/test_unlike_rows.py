@@ -285,3 +285,27 @@ def test_larger_terms_pool_groups_and_refuse_the_rest():
     assert has_caveat(iv.learn(grouped, order=3), "groups of site are pooled")
     with pytest.raises(iv.InputError, match="With `weights`, only pairs"):
         iv.learn(iv.read_samples(INPUTS / "survey-weights.csv", weights="weight"), order=3)
+
+
+@pytest.mark.parametrize("stray", [-99, 999, "unknown"])
+def test_a_gap_code_in_a_numeric_covariate_is_refused_until_it_is_named(stray, tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(0, 2, (300, 3)), columns=list("abc"))
+    table["age"] = rng.integers(20, 80, 300).astype(object)
+    table.loc[10:30, "age"] = stray
+    table.to_csv(tmp_path / "ages.csv", index=False)
+    with pytest.raises(iv.InputError, match="name it in `missing`"):
+        iv.read_samples(tmp_path / "ages.csv", covariates=["age"])
+    samples = iv.read_samples(tmp_path / "ages.csv", covariates=["age"], missing=[str(stray)])
+    assert samples.covariates.age.isna().sum() == 21
+
+
+def test_an_age_of_99_is_no_gap_code():
+    spins = np.random.default_rng(0).integers(0, 2, (40, 3))
+    assert iv.Samples(spins, covariates={"age": np.arange(60, 100)}).covariates.age.max() == 99
+
+
+def test_weights_that_leave_one_row_are_refused():
+    spins = np.random.default_rng(0).integers(0, 2, (500, 3))
+    with pytest.raises(iv.InputError, match="worth under 10"):
+        iv.Samples(spins, weights=[1e5] + [1] * 499)
