@@ -9,7 +9,7 @@ import pandas as pd
 import panel as pn
 import panel_material_ui as pmui
 import pytest
-from bokeh.models import Button, ColumnDataSource, Div
+from bokeh.models import Button, Div, Plot
 
 import isingviz as iv
 from isingviz.views.pages.computing import drafts, reconstruct
@@ -116,10 +116,19 @@ def test_a_moving_threshold_brings_no_draft_back(samples, backgrounds):
     assert "Provisional" not in "".join(seen)
 
 
+def figure_in(layout):
+    """A layout's own figure, if it has one."""
+    if isinstance(layout, Plot):
+        return layout
+    return next(filter(None, map(figure_in, getattr(layout, "children", []))), None)
+
+
 def lines_of(card):
     (layout,) = card.select(pn.pane.Bokeh)
-    sources = layout.object.select({"type": ColumnDataSource})
-    return next(source.data for source in sources if "dashed" in source.data)
+    # Not by `select`, which follows the hover links into the other plots.
+    sources = {renderer.data_source for renderer in figure_in(layout.object).renderers}
+    (lines,) = (source.data for source in sources if "dashed" in source.data)
+    return lines
 
 
 @pytest.mark.parametrize(
