@@ -81,6 +81,7 @@ class Propagation:
         self.theta = np.diag(np.arctanh(centres))
         self.sites = _sites(n_spins, np.full(n_pairs, _FIRST_PRECISION), np.zeros(n_pairs))
         self._star_precisions = np.zeros((n_spins, n_spins))
+        self._moved = np.inf  # in standard errors, since the Hessian was computed
         self.inflations = np.ones(n_pairs)
         self.prior: Prior | None = None
         self.cavity: Cavity
@@ -91,20 +92,15 @@ class Propagation:
     ) -> Prior:
         """Until the couplings settle. `of_observed` takes the filled cells out of a cavity."""
         evaluation = conditionals.evaluate(self.theta)
-        moved = np.inf
+        self._moved = np.inf
         for n_done in range(_MAX_ROUNDS):
-            if moved > _STALE:
-                blocks = conditionals.hessian_blocks(evaluation.curvatures)
-                moved = 0.0
-            self._invert(blocks)
-            step = self._newton_step(evaluation)
-            evaluation = self._descend(step, evaluation, conditionals)
+            step, evaluation = self._newton_round(evaluation, conditionals)
             means, variances = of_observed(self._cavity())
             self.cavity = Cavity(means, variances * self.inflations)
             job.advance(_SHARE_PER_ROUND * (1 - _SHARE_PER_ROUND) ** n_done)
 
             size = np.sqrt(np.mean(of_pairs(step) ** 2 / self.cavity.variances))
-            moved += size
+            self._moved += size
             if self.prior is not None and size < _SETTLED:
                 return self.prior
             if self.prior is not None:
@@ -126,22 +122,30 @@ class Propagation:
     def settle(self, conditionals: Objective) -> Cavity:
         """Minimise under the present sites. Returns the cavities, without their inflations."""
         evaluation = conditionals.evaluate(self.theta)
-        moved = np.inf
+        self._moved = np.inf
         for _ in range(_MAX_ROUNDS):
-            if moved > _STALE:
-                blocks = conditionals.hessian_blocks(evaluation.curvatures)
-                moved = 0.0
-            self._invert(blocks)
-            step = self._newton_step(evaluation)
-            evaluation = self._descend(step, evaluation, conditionals)
+            step, evaluation = self._newton_round(evaluation, conditionals)
             size = np.abs(step * np.sqrt(self._star_precisions)).max()
-            moved += size
+            self._moved += size
             if size < _CONVERGED:
                 # A stiff site's gradient is too sensitive to stand in for Q's.
                 variances = 1 / self.data_precisions
                 means = of_pairs(self.theta) - variances * of_pairs(evaluation.gradient)
                 return Cavity(means, variances)
         raise ConvergenceError("The fit of the pairs did not settle.")
+
+    def _newton_round(
+        self, evaluation: Evaluation, conditionals: Objective
+    ) -> tuple[np.ndarray, Evaluation]:
+        """Take one step, with a new Hessian if the last is stale. Returns the step, and Q there."""
+        if self._moved > _STALE:
+            blocks = conditionals.hessian_blocks(evaluation.curvatures)
+            self._moved = 0.0
+        else:
+            blocks = self.curvature.blocks
+        self._invert(blocks)
+        step = self._newton_step(evaluation)
+        return step, self._descend(step, evaluation, conditionals)
 
     def _invert(self, blocks: np.ndarray) -> None:
         """One round of Gaussian belief propagation, as in the sparse engine."""
