@@ -72,6 +72,10 @@ class Job:
         before = self._done
         return Job(self.threads, lambda done: self.report(before + share * done), self.cancel)
 
+    def rest(self) -> "Job":
+        """A job for the last stage, which makes up all that is left of this one."""
+        return self.part(1 - self._done)
+
     def finish(self) -> None:
         self.advance(1.0)
 

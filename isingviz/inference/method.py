@@ -1,9 +1,9 @@
 """What every inverse method is, and the one verb that runs them."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import param
@@ -41,6 +41,13 @@ class Task:
         if self.structure is not None:
             return self.structure.adjacency()
         return ~np.eye(self.samples.n_spins, dtype=bool)
+
+
+class Stage(NamedTuple):
+    """A fit, and whether a better one is to follow."""
+
+    fit: Fit
+    is_draft: bool
 
 
 def order_option() -> param.Integer:
@@ -158,17 +165,13 @@ class Method(Options):
         """The options that fit a resample as `fit` was fitted. A bootstrap reads `edges_only`."""
         return fit.options
 
-    def draft_options(self) -> dict[str, Any] | None:
-        """Options that give a quicker answer for a page to draw first, if the method has any."""
-        return None
-
-    def improves_on(self, draft: Fit) -> bool:
-        """Whether the method's own options would give another answer than that draft."""
-        return True
-
     def fit(self, task: Task) -> Fit:
         """The fit before any threshold, with no pair that `task.allowed_pairs()` rules out."""
         raise NotImplementedError
+
+    def stages(self, task: Task) -> Iterator[Stage]:
+        """For a page: any quick drafts, and then what `fit` gives."""
+        yield Stage(self.fit(task), is_draft=False)
 
     def fit_of(
         self, model: Model, task: Task, *, stderr: Model | None = None, caveats: Iterable[str] = ()
@@ -219,26 +222,49 @@ def learn(
     """
     chosen = method_named(method)(**options)
     data = _as_data(samples)
+    task = _posed(chosen, data, structure, warm_start, job=Job(threads, progress, cancel))
+    fit = _finished(chosen.fit(task), chosen, data, task)
+    task.job.finish()
+    return fit
+
+
+def learn_in_stages(
+    samples: Samples, method: Method, *, structure: Any, job: Job
+) -> Iterator[Stage]:
+    """The method's drafts, and then what `learn` gives. No work is done until it is asked for."""
+    task = _posed(method, samples, structure, None, job=job)
+    stages = method.stages(task)
+    is_draft = True
+    while is_draft:
+        with serial_blas():
+            fit, is_draft = next(stages)
+            fit = _finished(fit, method, samples, task)
+        yield Stage(fit, is_draft)
+
+
+def _posed(
+    method: Method, data: Samples | Counts, structure: Any, warm_start: Any, *, job: Job
+) -> Task:
     if structure is None and isinstance(data, Counts):
         structure = data.structure
-    _check_arguments(chosen, data, structure, warm_start)
+    _check_arguments(method, data, structure, warm_start)
     structure = as_structure(structure, data.names)
-    _check_order(chosen, structure)
+    _check_order(method, structure)
+    used: Any = data if isinstance(data, Counts) else method.usable(data)
+    return Task(used, structure, warm_start, job)
 
-    job = Job(threads, progress, cancel)
-    used: Any = data if isinstance(data, Counts) else chosen.usable(data)
-    fit = chosen.fit(Task(used, structure, warm_start, job))
-    if isinstance(used, Samples):
-        fit = with_smallest_cells(fit, used)
-    job.finish()
 
-    caveats = [*data.caveats, *_caveats_on_rows(chosen, data, used), *fit.caveats]
+def _finished(fit: Fit, method: Method, data: Samples | Counts, task: Task) -> Fit:
+    """The method's fit of the task, with the data's caveats and the threshold."""
+    if isinstance(task.samples, Samples):
+        fit = with_smallest_cells(fit, task.samples)
+    caveats = [*data.caveats, *_caveats_on_rows(method, data, task.samples), *fit.caveats]
     if isinstance(data, Samples):
         caveats += _caveats_on_unlike_rows(data, fit)
     caveats.sort(key=lambda caveat: not isinstance(caveat, LeadingCaveat))
-    fit = replace(fit, caveats=caveats, structure=structure)
-    fit = _checked_against_structure(fit.of_variables(data.variables), chosen)
-    return fit.thresholded(chosen.threshold)
+    fit = replace(fit, caveats=caveats, structure=task.structure)
+    fit = _checked_against_structure(fit.of_variables(data.variables), method)
+    return fit.thresholded(method.threshold)
 
 
 def _as_data(data: Any) -> Samples | Counts:

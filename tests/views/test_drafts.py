@@ -12,7 +12,10 @@ import pytest
 from bokeh.models import Button, Div, Plot
 
 import isingviz as iv
-from isingviz.views.pages.computing import drafts, reconstruct
+from isingviz.base.job import Job
+from isingviz.inference.method import learn_in_stages
+from isingviz.inference.methods import auto
+from isingviz.views.pages.computing import reconstruct
 
 PAIRS = list(combinations(range(16), 2))
 DENSE = iv.Model(dict(zip(PAIRS, np.random.default_rng(1).normal(0, 0.15, 120), strict=True)))
@@ -27,22 +30,18 @@ def samples():
     return iv.sample(DENSE, 600, seed=1)
 
 
-@pytest.fixture(autouse=True)
-def patience(monkeypatch):
-    monkeypatch.setattr(drafts, "_DRAFT_SECONDS", np.inf)
-
-
 @pytest.fixture
-def backgrounds(monkeypatch):
-    """The option `background` of each fit that a page makes."""
-    asked = []
+def searches(monkeypatch):
+    """The samples of each search for a sparse graph."""
+    searched = []
+    search = auto.search_terms
 
-    def learn(*arguments, **options):
-        asked.append(options["background"])
-        return iv.learn(*arguments, **options)
+    def recorded(samples, *arguments, **options):
+        searched.append(samples)
+        return search(samples, *arguments, **options)
 
-    monkeypatch.setattr(drafts, "learn", learn)
-    return asked
+    monkeypatch.setattr(auto, "search_terms", recorded)
+    return searched
 
 
 def bokeh_models(page, kind):
@@ -91,28 +90,26 @@ def test_a_draft_is_marked_cannot_be_saved_and_gives_way(name, samples):
     assert "every pair was fitted" in all_text(page)
 
 
-def test_a_final_draft_is_the_fit(backgrounds):
-    page = move(lambda: iv.explore(size=12), lambda _: None, draw=1)
+def test_a_sparse_answer_has_no_draft(searches):
+    seen = []
+    page = move(lambda: iv.explore(size=12), lambda page: seen.append(page.score.text), draw=1)
+    assert len(searches) == 2  # the script's first fit, and then the visitor's
+    assert "Provisional" not in "".join(seen)
     expected = iv.learn(page.samples)
-    assert backgrounds == ["auto", "never"]  # the script's first fit, and then the draft alone
     assert page.fit.model == expected.model
     assert page.fit.options == expected.options
     assert page.fit.notes == expected.notes
 
 
-def test_a_slow_draft_is_given_up_and_not_tried_again(backgrounds, monkeypatch):
-    monkeypatch.setattr(drafts, "_DRAFT_SECONDS", 0)
-    page = move(lambda: iv.explore(size=12), lambda _: None, draw=1)
-    assert page.error is None
-    assert page.fit.model == iv.learn(page.samples).model
-    assert backgrounds == ["auto", "never", "auto"]
-    assert page._cache.has("slow draft", (5000, 12))
+def test_a_draft_is_not_searched_for_twice(samples, searches):
+    move(lambda: iv.explore(samples, method="tap"), lambda _: None, method="auto")
+    assert len(searches) == 1
 
 
-def test_a_moving_threshold_brings_no_draft_back(samples, backgrounds):
+def test_a_moving_threshold_brings_no_draft_back(samples, searches):
     seen = []
     move(lambda: iv.explore(samples), lambda page: seen.append(page.score.text), threshold=0.2)
-    assert backgrounds == ["auto"]
+    assert len(searches) == 1
     assert "Provisional" not in "".join(seen)
 
 
@@ -174,11 +171,16 @@ def test_no_threshold_is_offered_for_a_pair_that_is_not_established():
     assert reconstruct._candidates(fit, truth, inferred).gap is None
 
 
-def test_a_crowded_draft_is_never_taken_for_the_answer():
+def test_the_draft_of_a_crowded_graph_has_the_edges_of_the_answer():
     signs = np.random.default_rng(1).choice([-0.15, 0.15], len(PAIRS))
     crowded = iv.sample(iv.Model(dict(zip(PAIRS, signs, strict=True))), 20_000, seed=1)
-    method = iv.METHODS["auto"]()
-    draft = iv.learn(crowded, **method.draft_options())
-    assert not draft.caveats
-    assert iv.learn(crowded).established is not None
-    assert method.improves_on(draft)
+    progress = []
+    job = Job(progress=progress.append)
+    draft, answer = learn_in_stages(crowded, auto.Auto(), structure=None, job=job)
+    assert (draft.is_draft, answer.is_draft) == (True, False)
+    assert draft.fit.edges == answer.fit.edges == PAIRS
+    assert answer.fit.model == iv.learn(crowded).model
+    assert "not matched" in draft.fit.caveats[0]
+    assert not answer.fit.caveats
+    assert progress == sorted(progress)
+    assert np.diff([0, *progress]).max() < 0.2

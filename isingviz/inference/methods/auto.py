@@ -7,6 +7,7 @@ Then it fits every pair instead; see `engines/dense/all_pairs.py`.
 Rows that are not alike get the same two stages from `engines/dense/adjusted`.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from math import comb
 from typing import Any
@@ -23,7 +24,7 @@ from isingviz.inference.engines.sparse import fit_terms, search_terms
 from isingviz.inference.every_pair import fit_every_pair
 from isingviz.inference.gap_patterns import GapPattern
 from isingviz.inference.gaps import StochasticEM
-from isingviz.inference.method import Method, Task, order_option
+from isingviz.inference.method import Method, Stage, Task, order_option
 from isingviz.inference.reliability import with_doubts
 from isingviz.inference.selection import ebic_penalty
 from isingviz.inference.unlike_rows import are_unlike, fit_adjusted
@@ -46,6 +47,7 @@ _LEFTOVER_SIGNAL = (
 )
 _CROWDED_DEGREE = 12  # the mean degree from which a graph is not called sparse, and a search slow
 _SEARCH_SHARE = 0.3  # of the progress bar, if a fit of every pair may follow
+_DRAFT_SHARE = 0.2
 
 
 class Auto(VariedMethod):
@@ -96,33 +98,43 @@ class Auto(VariedMethod):
         options = fit.options | {"background": background}
         return options | ({"match_moments": False} if edges_only else {})
 
-    def draft_options(self) -> dict[str, Any] | None:
-        return self.values() | {"background": "never"} if self.background == "auto" else None
-
-    def improves_on(self, draft: Fit) -> bool:
-        n_spins = draft.model.n_spins
-        is_crowded = 2 * len(draft.edges) > _CROWDED_DEGREE * n_spins
-        is_dense = is_crowded or _LEFTOVER_SIGNAL in draft.caveats
-        return is_dense and self._can_fit_all_pairs(n_spins)
-
     def fit(self, task: Task) -> Fit:
+        return next(self._stages(task, with_drafts=False)).fit
+
+    def stages(self, task: Task) -> Iterator[Stage]:
+        return self._stages(task, with_drafts=True)
+
+    def _stages(self, task: Task, *, with_drafts: bool) -> Iterator[Stage]:
         if not self._fits_pairs_alone(task):
             task = replace(task, samples=_pooled_for_larger_terms(task.samples))
         gaps = GapPattern.of(task.samples) if task.samples.n_missing else None
-        fit = self._fit(task, gaps)
-        return fit if gaps is None else gaps.explained(fit)
 
-    def _fit(self, task: Task, gaps: GapPattern | None) -> Fit:
+        def stage(fit: Fit, *notes: str, is_draft: bool = False) -> Stage:
+            fit = replace(fit, notes=list(notes))
+            return Stage(fit if gaps is None else gaps.explained(fit), is_draft)
+
         if task.structure is not None:
-            return self._fit_sparse(task, gaps)
+            yield stage(self._fit_sparse(task, gaps))
+            return
         if self.background == "always":
-            return replace(self._fit_all_pairs(task), notes=[_FORCED_NOTE])
-        fit = self._fit_sparse(task, gaps)
-        if _LEFTOVER_SIGNAL not in fit.caveats:
-            return replace(fit, notes=[_SPARSE_NOTE])
-        if self._would_fit_all_pairs(task.samples):
-            return replace(self._fit_all_pairs(task), notes=[_DENSE_NOTE])
-        return fit
+            yield stage(self._fit_all_pairs(task, match_moments=self.match_moments), _FORCED_NOTE)
+            return
+
+        sparse = self._fit_sparse(task, gaps)
+        if _LEFTOVER_SIGNAL not in sparse.caveats:
+            yield stage(sparse, _SPARSE_NOTE)
+            return
+        if not self._would_fit_all_pairs(task.samples):
+            yield stage(sparse)
+            return
+
+        if with_drafts and sparse.edges:
+            yield stage(sparse, is_draft=True)
+        elif with_drafts and self.match_moments:
+            # The search gave up on a crowded graph. Matching the moments takes most of the time.
+            draft = replace(task, job=task.job.part(_DRAFT_SHARE))
+            yield stage(self._fit_all_pairs(draft, match_moments=False), _DENSE_NOTE, is_draft=True)
+        yield stage(self._fit_all_pairs(task, match_moments=self.match_moments), _DENSE_NOTE)
 
     def _fit_sparse(self, task: Task, gaps: GapPattern | None) -> Fit:
         can_adjust = self._fits_pairs_alone(task) and task.samples.n_spins <= MAX_ALL_PAIRS_SPINS
@@ -182,14 +194,14 @@ class Auto(VariedMethod):
         fit = with_doubts(self.fit_of(model, task, stderr=stderr), penalty)
         return fit.with_caveat(_LEFTOVER_SIGNAL) if found.leftover.exceeds_chance else fit
 
-    def _fit_all_pairs(self, task: Task) -> Fit:
+    def _fit_all_pairs(self, task: Task, *, match_moments: bool) -> Fit:
         if not self._can_fit_all_pairs(task.samples.n_spins):
             raise InputError(
                 f"Every pair can be fitted for up to {MAX_ALL_PAIRS_SPINS} variables, at order 2. "
                 "Set `background` to auto or never."
             )
-        rest = replace(task, job=task.job.part(1 - _SEARCH_SHARE))
-        return fit_every_pair(self, rest, match_moments=self.match_moments)
+        rest = replace(task, job=task.job.rest())
+        return fit_every_pair(self, rest, match_moments=match_moments)
 
     def _would_fit_all_pairs(self, samples: Samples) -> bool:
         return self.background == "auto" and self._can_fit_all_pairs(samples.n_spins)

@@ -6,7 +6,7 @@ from html import escape
 from isingviz.validation.analysis import Analysis
 from isingviz.views.framework import markup
 
-_DRAFT_REASON = "This is a quick sparse fit. The data hold more, so a fuller one is on its way."
+_DRAFT_REASON = "This is a quick fit. A fuller one is on its way."
 
 
 def draft_text() -> str:

@@ -55,7 +55,7 @@ _IMPATIENT_STEPS = (6, 12)  # at which a stage ends even if it has not settled
 _DRAWS_PER_SAMPLE = 4  # in the end, so that their noise is half the data's
 _FEWEST_LAST_DRAWS = 16384
 _MOST_DRAWING_WORK = 1.5e9  # draws times N^2, the cost of a sweep; bounds the time of a step
-_MIXING_EFFORT = 0.03  # about a second
+_MIXING_EFFORT = 0.5  # about ten seconds; enough for the voting blocs of the Senate
 
 # Short, unchecked chains look for a phase that the data lack, such as all cells firing.
 _SCOUTS = 1024

@@ -11,8 +11,8 @@
 """
 
 from isingviz.inference.engines.sparse.joint import PRIOR_PRECISION
+from isingviz.inference.engines.sparse.leftover import Leftover
 from isingviz.inference.engines.sparse.optimum import Optimum, fit_terms, summed_sparse_loss
-from isingviz.inference.engines.sparse.proposals import Leftover
 from isingviz.inference.engines.sparse.sandwich import FEW_ROWS_STDERR, nodewise_errors
 from isingviz.inference.engines.sparse.search import search_terms
 

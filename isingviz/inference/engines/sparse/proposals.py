@@ -19,6 +19,7 @@ import numpy as np
 from isingviz.core.subsets import term_keys
 from isingviz.inference.engines.features import Features
 from isingviz.inference.engines.sparse.joint import PRIOR_PRECISION, Joint
+from isingviz.inference.engines.sparse.leftover import Leftover
 from isingviz.inference.engines.sparse.pruning import Pruned
 from isingviz.kernels.stars import scan
 
@@ -27,33 +28,9 @@ _NULL_SCORE = 1  # the mean score of a coupling that is truly absent
 _SWAP_MARGIN = 1.5  # a Wald statistic this many times the newcomer's score may still lose; tuned
 _BEYOND_DOUBT = 4  # penalties; tuned
 _TRIALS_PER_STAR = 2  # while its terms stay the same. This is what ends the search
-_LARGEST_COUNTED_SCORE = 9  # three standard deviations, since one rare row can make a score huge
-# Chance explains a mean score up to this, plus so many of its standard deviations; tuned, so that
-# a sparse model stays under it.
-_LEFTOVER_MEAN = 1.1
-_LEFTOVER_Z = 5
 
 _EXACT_IN_FLOAT32 = 2**24
 _SCAN_OVERHEAD = 1000  # the fixed work of scanning a column, in rows
-
-
-class Leftover(NamedTuple):
-    """The mean score statistic of the absent couplings, which is 1 if all are truly zero."""
-
-    mean_score: float = _NULL_SCORE
-    n_absent: int = 0
-
-    @classmethod
-    def of(cls, scores: np.ndarray) -> "Leftover":
-        """From one score for each absent coupling."""
-        if not len(scores):
-            return cls()
-        return cls(float(np.minimum(scores, _LARGEST_COUNTED_SCORE).mean()), len(scores))
-
-    @property
-    def exceeds_chance(self) -> bool:
-        noise = np.sqrt(2 / max(self.n_absent, 1))  # a chi-square has the variance 2
-        return bool(self.mean_score > _LEFTOVER_MEAN + _LEFTOVER_Z * noise)
 
 
 class _Evidence(NamedTuple):
@@ -120,8 +97,8 @@ class Proposals:
         members = self._features.terms(spins, columns)
         self._remember_trials(joint, spins, columns, members)
         if not len(members) and is_absent.any():
-            scores = np.minimum(evidence.own_score[is_absent], _LARGEST_COUNTED_SCORE)
-            self.leftover = Leftover(float(scores.mean()), len(scores) // members.shape[1])
+            z = np.copysign(np.sqrt(evidence.own_score[is_absent]), evidence.gradient[is_absent])
+            self.leftover = Leftover.of(z, n_ends=members.shape[1])
         _, first_of_each = np.unique(term_keys(members), return_index=True)
         return members[first_of_each]
 

@@ -24,8 +24,9 @@ from isingviz.base.job import Job
 from isingviz.core.samples import Samples
 from isingviz.inference.engines.features import Features
 from isingviz.inference.engines.sparse.joint import PRIOR_PRECISION, Joint
+from isingviz.inference.engines.sparse.leftover import Leftover
 from isingviz.inference.engines.sparse.optimum import Optimum
-from isingviz.inference.engines.sparse.proposals import Leftover, Proposals
+from isingviz.inference.engines.sparse.proposals import Proposals
 from isingviz.inference.engines.sparse.pruning import MARGINAL, Estimate, Pruned, prune
 from isingviz.inference.engines.sparse.start import starting_terms
 

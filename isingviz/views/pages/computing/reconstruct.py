@@ -13,14 +13,14 @@ from isingviz.core.network import Network
 from isingviz.core.recovery import Recovery, recovery
 from isingviz.core.samples import Samples
 from isingviz.exact.states import MAX_ENUMERATED_SPINS
-from isingviz.inference.method import METHODS, Method
+from isingviz.inference.method import METHODS, Method, Stage
 from isingviz.models.layouts import layout_of, layout_of_strongest
 from isingviz.models.recipe import Recipe
 from isingviz.studies import correlations
 from isingviz.studies.complexity import MAX_STUDY_SAMPLES
 from isingviz.studies.trial import simulate
 from isingviz.views.framework.request import Request, Worker
-from isingviz.views.pages.computing.drafts import Attempt, attempts
+from isingviz.views.pages.computing.drafts import attempts
 
 # A larger model's samples are drawn one by one, and held in memory for each visitor.
 _MOST_SAMPLES_OF_LARGE_MODEL = 1_000_000
@@ -130,7 +130,7 @@ def _simulate(request: ReconstructRequest, worker: Worker) -> tuple[Model, Sampl
 
 def _attempts(
     request: ReconstructRequest, worker: Worker, samples: Samples, model: Model | None
-) -> Iterator[Attempt]:
+) -> Iterator[Stage]:
     """Before the threshold, so that one fit serves while that moves. Only a refit depends on it."""
     options = dict(request.method_options)
     if not options.get("refit"):

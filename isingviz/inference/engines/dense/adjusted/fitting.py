@@ -106,7 +106,8 @@ class AdjustedFitter:
 
         inflations = self._inflations()
         scores = self._fit(is_present) / inflations.widened()[: self._n_pairs]
-        leftover = Leftover.of(scores[~is_present & self._is_measured])
+        z_scores = np.copysign(np.sqrt(scores), self._propagation.cavity.means)
+        leftover = Leftover.of(z_scores[~is_present & self._is_measured])
         return self._sparse_result(is_present, inflations)._replace(leftover=leftover)
 
     def of_all_pairs(self, *, match_moments: bool) -> Adjusted:
