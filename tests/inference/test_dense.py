@@ -9,8 +9,11 @@ import isingviz as iv
 from isingviz.base.job import Job
 from isingviz.core.crosstabs import pair_tables
 from isingviz.inference.engines.dense import matching
+from isingviz.inference.engines.dense.adjusted import fitting
+from isingviz.inference.engines.dense.adjusted.conditionals import ShiftedConditionals
 from isingviz.inference.engines.dense.conditionals import Conditionals, as_model
 from isingviz.inference.engines.dense.prior import Cavity, Prior
+from isingviz.inference.engines.dense.quadratic import times_blocks
 
 
 def dense_model(n_spins, mean, spread, seed, fields=(-0.3, 0)):
@@ -29,7 +32,7 @@ def test_the_derivatives_are_those_of_the_pseudo_likelihood():
     model = dense_model(5, 0.1, 0.2, seed=1, fields=(-1, 1))
     samples = iv.sample(model, 300, seed=1)
     centres = samples.spins.mean(axis=0)
-    conditionals = Conditionals(samples, centres, Job())
+    conditionals = Conditionals.of(samples, centres, Job())
     theta = model.J + np.diag(model.h)
     evaluation = conditionals.evaluate(theta)
     blocks = conditionals.hessian_blocks(evaluation.curvatures)
@@ -184,3 +187,55 @@ def test_errors_are_finite_where_the_spins_move_as_one(n_samples):
         model = iv.models.lattice(4, 5, coupling=0.9, fields=(0, 0.1), seed=seed)
         fit = iv.learn(iv.sample(model, n_samples, seed=seed), "predictive")
         assert np.isfinite(fit.stderr.values).all()
+
+
+def is_fit_of_every_pair(samples):
+    return iv.learn(samples, match_moments=False).established is not None
+
+
+def test_a_background_is_noticed_in_a_small_table():
+    chain = np.eye(6, k=1) * 0.35
+    J = np.triu(np.full((6, 6), 0.08), 1) + chain
+    truth = iv.Model.from_arrays(J + J.T, np.full(6, -0.1))
+    noticed = [is_fit_of_every_pair(iv.sample(truth, 1000, seed=seed)) for seed in range(60)]
+    assert np.mean(noticed) > 0.9
+
+
+def test_a_small_sparse_table_is_seldom_taken_for_dense():
+    J = np.eye(6, k=1) * 0.5
+    truth = iv.Model.from_arrays(J + J.T)
+    assert sum(is_fit_of_every_pair(iv.sample(truth, 1000, seed=seed)) for seed in range(400)) <= 3
+
+
+def test_the_hessian_with_effects_is_that_of_the_profile_likelihood():
+    rng = np.random.default_rng(1)
+    model = dense_model(4, 0.1, 0.2, seed=1, fields=(-1, 1))
+    spins = iv.sample(model, 400, seed=1).spins
+    covariates = spins[:, :2] + rng.normal(size=(400, 2))
+    samples = iv.Samples(spins, covariates=covariates, weights=rng.uniform(1, 2, 400))
+    conditionals = ShiftedConditionals([samples], spins.mean(axis=0), None, Job())
+    theta = model.J + np.diag(model.h)
+    blocks = conditionals.hessian_blocks(conditionals.evaluate(theta).curvatures)
+    nudge = rng.normal(0, 0.02, (4, 4))
+    nudge += nudge.T
+    up, down = (conditionals.evaluate(theta + sign * nudge).gradient for sign in (1, -1))
+    assert (up - down) / 2 == pytest.approx(times_blocks(blocks, nudge), abs=0.1)
+
+
+def test_a_dense_table_with_groups_is_not_searched_pair_by_pair(monkeypatch):
+    monkeypatch.setattr(fitting, "search_pairs", None)
+    spins = iv.sample(dense_model(40, 0, 0.08, seed=1), 3000, seed=1).spins
+    done = []
+    fit = iv.learn(iv.Samples(spins, group=np.arange(3000) % 2), progress=done.append)
+    assert fit.established is not None
+    assert np.diff([0, *done]).max() < 0.3
+
+
+def test_predictive_gives_groups_their_own_fields():
+    rng = np.random.default_rng(1)
+    site = np.arange(2000) % 2
+    spins = np.where(rng.random((2000, 8)) < 0.25 + 0.5 * site[:, None], 1, -1)
+    assert len(iv.learn(spins, "predictive").edges) > 20
+    assert not iv.learn(iv.Samples(spins, group=site), "predictive").edges
+    with pytest.raises(iv.InputError, match="cannot allow for `weights`"):
+        iv.learn(iv.Samples(spins, weights=1.5 + site), "predictive", structure=[(0, 1)])

@@ -160,15 +160,16 @@ class Auto(VariedMethod):
             is_present = task.structure.adjacency()[np.triu_indices(samples.n_spins, 1)]
             fit, _ = fit_adjusted(self, task, lambda fitter: fitter.of_given_pairs(is_present))
             return with_doubts(fit)
+        most_edges = np.inf
         if self._would_fit_all_pairs(samples):
             task = replace(task, job=task.job.part(_SEARCH_SHARE))
+            most_edges = _CROWDED_DEGREE * samples.n_spins / 2
         penalty = self._penalty(samples)
-        fit, found = fit_adjusted(self, task, lambda fitter: fitter.search(penalty))
-        fit = with_doubts(fit, penalty)
-        is_crowded = 2 * len(fit.edges) > _CROWDED_DEGREE * samples.n_spins
-        has_leftover = found.leftover.exceeds_chance or (
-            is_crowded and self._would_fit_all_pairs(samples)
+        fit, found = fit_adjusted(
+            self, task, lambda fitter: fitter.search(penalty, most_edges=most_edges)
         )
+        fit = with_doubts(fit, penalty)
+        has_leftover = found.leftover.exceeds_chance or len(fit.edges) > most_edges
         return fit.with_caveat(_LEFTOVER_SIGNAL) if has_leftover else fit
 
     def _fits_pairs_alone(self, task: Task) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import param
 
+from isingviz.base.errors import InputError
 from isingviz.core.fit import Fit
 from isingviz.core.resampling import folds
 from isingviz.core.samples import Samples
@@ -48,6 +49,7 @@ class Predictive(VariedMethod):
     )
     takes_gaps = True
     max_spins = 2_000
+    max_adjusted_spins = MAX_ALL_PAIRS_SPINS
 
     # Where pairs do not explain all, matching the moments costs some accuracy in prediction.
     match_moments = param.Boolean(False, precedence=-1, doc=Auto.param["match_moments"].doc)
@@ -61,7 +63,8 @@ class Predictive(VariedMethod):
         if task.structure is None and samples.n_spins <= MAX_ALL_PAIRS_SPINS:
             fit = fit_every_pair(self, task, match_moments=self.match_moments)
         else:
-            fit = super().fit(replace(task, samples=_without_gaps(task)))
+            alike = replace(task, samples=_pooled(samples))
+            fit = super().fit(replace(alike, samples=_without_gaps(alike)))
         return GapPattern.of(samples).explained(fit) if samples.n_missing else fit
 
     def fit_varied(self, task: Task) -> Fit:
@@ -72,6 +75,15 @@ class Predictive(VariedMethod):
         best = min(losses, key=losses.__getitem__)
         fitter = DenseFitter(task.samples.compacted(), pairs, task.job)
         return self.fit_of(fitter.fit(best, _FINAL_TOLERANCE), task)
+
+
+def _pooled(samples: Samples) -> Samples:
+    if samples.rows.demanding_roles:
+        raise InputError(
+            f"Given a structure, Predictive cannot allow for `{samples.rows.demanding_roles[0]}`. "
+            "Use auto."
+        )
+    return samples.pooled()
 
 
 def _without_gaps(task: Task) -> Samples:

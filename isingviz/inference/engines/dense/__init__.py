@@ -2,7 +2,8 @@
 
 `fit_all_pairs` is what `auto` does where a sparse graph is not enough:
 
-    all_pairs.py      the stages, the missing cells, and which pairs are established
+    all_pairs.py      the stages, and which pairs are established
+    filling.py        the missing cells
     conditionals.py   the pseudo-likelihood and its derivatives (with quadratic.py)
     propagation.py    the couplings under a prior that is learned from them (with prior.py)
     matching.py       the finish by likelihood (with moments.py and misfit.py)

@@ -1,6 +1,5 @@
 """Every pair under a learned prior: from samples, gaps and all, to a model with its errors."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +10,12 @@ from isingviz.core.network import Z_95
 from isingviz.core.resampling import joined
 from isingviz.core.samples import Samples
 from isingviz.inference.engines.dense.conditionals import Conditionals, as_model
+from isingviz.inference.engines.dense.filling import DRAWS_PER_ROUND, em_rounds, shares_seen
 from isingviz.inference.engines.dense.matching import Matching
 from isingviz.inference.engines.dense.misfit import Misfit
 from isingviz.inference.engines.dense.prior import Cavity, Prior
 from isingviz.inference.engines.dense.propagation import Propagation
 from isingviz.inference.engines.dense.quadratic import of_pairs
-from isingviz.sampling.imputation import Imputation
 
 MAX_ALL_PAIRS_SPINS = 250  # the Hessian takes N^3 numbers, and N^4 operations to invert
 ESTABLISHED_CHANCE = 0.95  # that a coupling is not zero, and has the sign that is reported
@@ -26,11 +25,6 @@ ESTABLISHED_CHANCE = 0.95  # that a coupling is not zero, and has the sign that 
 # factor, up to the variance that the data alone give. Tuned for coverage on small, dense data.
 _SELECTION_WIDENING = 2.0
 
-N_STACKED = 4  # completions of the gaps in each round of EM
-# EM closes about the share `seen` of its way in each round, so this many over that leave 2%.
-_ROUNDS_IF_ALL_SEEN = 4
-_MOST_EM_ROUNDS = 40
-_LEAST_SEEN = 1e-3  # the share of rows that stands in for none
 _PROPAGATION_SHARE = 0.5  # of the progress bar
 
 
@@ -70,10 +64,10 @@ def fit_all_pairs(
     propagation = Propagation(centres)
     stage = job.part(_PROPAGATION_SHARE)
     if samples.n_missing:
-        completed, prior = _run_em(propagation, samples, seen, first_filling, stage)
+        completed, prior = _run_em(propagation, samples, of_pairs(seen), first_filling, stage)
     else:
         completed = samples.compacted()
-        prior = propagation.run(Conditionals(completed, centres, stage), stage, lambda own: own)
+        prior = propagation.run(Conditionals.of(completed, centres, stage), stage, lambda own: own)
     stage.finish()
 
     theta, misfit = propagation.theta, None
@@ -93,47 +87,24 @@ def fit_all_pairs(
     )
 
 
-def shares_seen(n_seen: np.ndarray, samples: Samples) -> np.ndarray:
-    return np.maximum(n_seen / samples.n_samples, _LEAST_SEEN)
-
-
-def n_em_rounds(seen: np.ndarray) -> int:
-    """For pairs that these shares of the rows measure. Too few rounds leave couplings too small."""
-    least_seen = seen[seen > _LEAST_SEEN].min(initial=1)
-    return min(int(_ROUNDS_IF_ALL_SEEN / least_seen), _MOST_EM_ROUNDS)
-
-
-@dataclass(frozen=True)
-class Filling:
-    """The `couplings` that the gaps were drawn from, and the share of rows that had each pair."""
-
-    couplings: np.ndarray
-    seen: np.ndarray
-
-    def of_observed(self, completed: Cavity) -> Cavity:
-        """Filled cells only repeat their model, with some noise. This is what the others say."""
-        seen = self.seen
-        means = self.couplings + (completed.means - self.couplings) / seen
-        filling_noise = (1 - seen) / (N_STACKED * seen**2)
-        return Cavity(means, completed.variances * (1 / seen + filling_noise))
-
-
 def _run_em(
-    propagation: Propagation, samples: Samples, seen: np.ndarray, model: Model | None, job: Job
+    propagation: Propagation,
+    samples: Samples,
+    seen: np.ndarray,
+    first_filling: Model | None,
+    job: Job,
 ) -> tuple[Samples, Prior]:
     """Draw the gaps from the model and refit, a few times. Returns the last completions."""
-    imputation = Imputation(samples, np.random.default_rng(0))
+
+    def fitted() -> tuple[Model, None]:
+        return as_model(propagation.theta, propagation.centres, samples.names), None
+
     dependence = samples.dependence
-    worth_one = dependence._replace(inflation=N_STACKED * dependence.inflation, block=1)
-    n_rounds = n_em_rounds(of_pairs(seen))
-    for _ in range(n_rounds):
-        completions = [imputation.draw(model) for _ in range(N_STACKED)]
-        completed = joined(completions, worth_one).merged()
-        couplings = np.zeros(seen.shape) if model is None else model.J
-        filling = Filling(of_pairs(couplings), of_pairs(seen))
-        conditionals = Conditionals(completed, propagation.centres, job)
-        prior = propagation.run(conditionals, job.part(1 / n_rounds), filling.of_observed)
-        model = as_model(propagation.theta, propagation.centres, samples.names)
+    worth_one = dependence._replace(inflation=DRAWS_PER_ROUND * dependence.inflation, block=1)
+    for drawn in em_rounds(samples, seen, job, first_filling=first_filling, fitted=fitted):
+        completed = joined(drawn.completions, worth_one).merged()
+        conditionals = Conditionals.of(completed, propagation.centres, job)
+        prior = propagation.run(conditionals, drawn.job, drawn.filling.of_observed)
     return completed, prior
 
 

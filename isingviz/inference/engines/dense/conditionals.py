@@ -5,7 +5,7 @@ its diagonal. Its diagonal has the centred fields h_i + sum_j J_ij m_j, for the 
 Centring parts the fields from the couplings, which rare spins would otherwise tie closely together.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -22,42 +22,71 @@ _WORK_FOR_THREADS = 2e7  # multiplications; less is over before a second thread 
 
 
 class Evaluation(NamedTuple):
-    """Q and its gradient, which is shaped as `theta`, and the curvature `[row, spin]`."""
+    """Q and its derivatives.
+
+    Attributes:
+        gradient: shaped as `theta`.
+        curvatures: `[row, spin]`.
+        effect_gradient: `[predictor, spin]`.
+    """
 
     loss: float
     gradient: np.ndarray
     curvatures: np.ndarray
+    effect_gradient: np.ndarray
 
 
 class Conditionals:
-    """Each spin given all the others, in samples without gaps. Each counts as it is worth.
+    """Each spin given all the others, in rows without gaps.
 
     Args:
+        weights: what each row is worth.
         means: about which to centre the spins.
+        predictors: `[row, predictor]`, whose effects add to the fields. There may be none.
     """
 
-    def __init__(self, samples: Samples, means: np.ndarray, job: Job) -> None:
+    def __init__(
+        self,
+        spins: np.ndarray,
+        *,
+        weights: np.ndarray,
+        means: np.ndarray,
+        predictors: np.ndarray,
+        job: Job,
+    ) -> None:
         self.means = means
-        self._spins = samples.spins
-        self._weights = (samples.counts / samples.dependence.inflation).astype(np.float32)
+        self.predictors = predictors.astype(np.float32)
+        self._spins = spins
+        self._weights = weights.astype(np.float32)
         self._job = job
-        n_rows, n_spins = samples.spins.shape
+        n_rows, n_spins = spins.shape
         if n_rows * n_spins**2 < _WORK_FOR_THREADS:
             self._job = Job(threads=1, cancel=job.cancel)
         step = max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // n_spins)
-        self._row_blocks = [slice(start, start + step) for start in range(0, n_rows, step)]
+        self.row_blocks = [slice(start, start + step) for start in range(0, n_rows, step)]
 
-    def evaluate(self, theta: np.ndarray) -> Evaluation:
+    @classmethod
+    def of(cls, samples: Samples, means: np.ndarray, job: Job) -> Self:
+        """Of rows that are all alike."""
+        weights = samples.counts / samples.dependence.inflation
+        no_predictors = np.empty((len(weights), 0))
+        return cls(samples.spins, weights=weights, means=means, predictors=no_predictors, job=job)
+
+    def evaluate(self, theta: np.ndarray, effects: np.ndarray | None = None) -> Evaluation:
+        """`effects` is `[predictor, spin]`."""
         couplings = off_diagonal(theta).astype(np.float32)
         fields = theta.diagonal().astype(np.float32)
         means = self.means.astype(np.float32)
         curvatures = np.empty(self._spins.shape, np.float32)
 
-        def of_rows(rows: slice) -> tuple[float, np.ndarray]:
+        def of_rows(rows: slice) -> tuple[float, np.ndarray, np.ndarray]:
             spins = self._spins[rows].astype(np.float32)
             weights = self._weights[rows, None]
             centred = spins - means
-            twice_z = 2 * spins * (centred @ couplings + fields)
+            local_fields = centred @ couplings + fields
+            if effects is not None:
+                local_fields += self.predictors[rows] @ effects.astype(np.float32)
+            twice_z = 2 * spins * local_fields
             # Written with exp(-|2z|), which cannot overflow.
             odds = np.exp(-np.abs(twice_z))
             losses = np.log(1 + odds) - np.minimum(twice_z, 0)
@@ -67,10 +96,12 @@ class Conditionals:
             residuals = np.where(twice_z > 0, rarer, likelier) * spins * -weights
             by_star = (residuals.T @ centred).astype(float)
             np.fill_diagonal(by_star, np.einsum("ri->i", residuals, dtype=float))
-            return float(weights[:, 0] @ np.einsum("ri->r", losses, dtype=float)) / 2, by_star
+            loss = float(weights[:, 0] @ np.einsum("ri->r", losses, dtype=float)) / 2
+            return loss, by_star, (self.predictors[rows].T @ residuals).astype(float)
 
-        losses, by_star = zip(*self._job.map(of_rows, self._row_blocks), strict=True)
-        return Evaluation(sum(losses), summed_ends(np.sum(by_star, axis=0)), curvatures)
+        losses, by_star, by_effect = zip(*self._job.map(of_rows, self.row_blocks), strict=True)
+        gradient = summed_ends(np.sum(by_star, axis=0))
+        return Evaluation(sum(losses), gradient, curvatures, np.sum(by_effect, axis=0))
 
     def hessian_blocks(self, curvatures: np.ndarray) -> np.ndarray:
         """`[i, a, b]`: the Hessian of spin i's share of Q, in its parameters `theta[i, a]`.

@@ -115,7 +115,6 @@ class Matching:
         self._data = RowMoments(samples, self._centres, self._rng)
         wanted = max(_DRAWS_PER_SAMPLE * samples.n_effective, _FEWEST_LAST_DRAWS)
         self._last_draws = int(min(wanted, _MOST_DRAWING_WORK / samples.n_spins**2))
-        self._n_evaluations = 0
         self._most_strays = _SCOUTS * (_MOST_STRAYS + _CHANCE_STRAYS / samples.n_effective)
         self._furthest = squared_distances(samples.spins, self._centres).max()
 
@@ -183,8 +182,7 @@ class Matching:
 
     def _evaluate(self, theta: np.ndarray, n_draws: int) -> _Point | None:
         """None if the chains do not mix."""
-        self._job.advance(_SHARE_PER_STEP * (1 - _SHARE_PER_STEP) ** self._n_evaluations)
-        self._n_evaluations += 1
+        self._job.rest().advance(_SHARE_PER_STEP)
         try:
             moments = self._moments(theta, n_draws)
         except MixingError:

@@ -93,11 +93,11 @@ class Propagation:
         """Until the couplings settle. `of_observed` takes the filled cells out of a cavity."""
         evaluation = conditionals.evaluate(self.theta)
         self._moved = np.inf
-        for n_done in range(_MAX_ROUNDS):
+        for _ in range(_MAX_ROUNDS):
             step, evaluation = self._newton_round(evaluation, conditionals)
             means, variances = of_observed(self._cavity())
             self.cavity = Cavity(means, variances * self.inflations)
-            job.advance(_SHARE_PER_ROUND * (1 - _SHARE_PER_ROUND) ** n_done)
+            job.rest().advance(_SHARE_PER_ROUND)
 
             size = np.sqrt(np.mean(of_pairs(step) ** 2 / self.cavity.variances))
             self._moved += size
@@ -119,12 +119,13 @@ class Propagation:
         self.sites = _sites(n_spins, precisions, np.zeros(len(precisions)))
         self.theta = self.theta * symmetric(np.ones(n_spins), is_present)
 
-    def settle(self, conditionals: Objective) -> Cavity:
+    def settle(self, conditionals: Objective, job: Job) -> Cavity:
         """Minimise under the present sites. Returns the cavities, without their inflations."""
         evaluation = conditionals.evaluate(self.theta)
         self._moved = np.inf
         for _ in range(_MAX_ROUNDS):
             step, evaluation = self._newton_round(evaluation, conditionals)
+            job.rest().advance(_SHARE_PER_ROUND)
             size = np.abs(step * np.sqrt(self._star_precisions)).max()
             self._moved += size
             if size < _CONVERGED:

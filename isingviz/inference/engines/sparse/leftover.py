@@ -35,6 +35,14 @@ class Leftover(NamedTuple):
         z = np.clip(z, -_LARGEST_COUNTED_Z, _LARGEST_COUNTED_Z)
         return cls(float(z.mean()), float(z @ z) / len(z), len(z) // n_ends)
 
+    @classmethod
+    def beyond(cls, n_edges: float, chi_squares: np.ndarray) -> Self:
+        """What would be left of these couplings if the strongest `n_edges` were all edges."""
+        if n_edges >= len(chi_squares):
+            return cls()
+        weakest = np.sort(chi_squares)[: len(chi_squares) - int(n_edges)]
+        return cls.of(np.sqrt(weakest))._replace(mean=0.0)  # their signs are not known
+
     @property
     def exceeds_chance(self) -> bool:
         # The square of a standard normal has the variance 2.

@@ -19,24 +19,24 @@ from isingviz.inference.engines.dense.adjusted.stepwise import (
     search_pairs,
     without_the_clearly_absent,
 )
-from isingviz.inference.engines.dense.all_pairs import (
-    N_STACKED,
+from isingviz.inference.engines.dense.all_pairs import field_variances, judged
+from isingviz.inference.engines.dense.conditionals import as_model
+from isingviz.inference.engines.dense.filling import (
+    DRAWS_PER_ROUND,
     Filling,
-    field_variances,
-    judged,
-    n_em_rounds,
+    em_rounds,
     shares_seen,
 )
-from isingviz.inference.engines.dense.conditionals import as_model
 from isingviz.inference.engines.dense.matching import Matching
 from isingviz.inference.engines.dense.misfit import Misfit
 from isingviz.inference.engines.dense.prior import Cavity
 from isingviz.inference.engines.dense.propagation import Propagation
 from isingviz.inference.engines.dense.quadratic import of_pairs
 from isingviz.inference.engines.sparse import FEW_ROWS_STDERR, PRIOR_PRECISION, Leftover
-from isingviz.sampling.imputation import Imputation
 
 _FITTING_SHARE = 0.5  # of the progress bar, if the moments are then matched
+_SETTLING_SHARE = 0.5  # of a round, for its first fit
+_SHARE_PER_FIT = 0.1  # of what is left of a round of the search
 
 
 class Adjusted(NamedTuple):
@@ -85,27 +85,37 @@ class AdjustedFitter:
 
     def of_given_pairs(self, is_present: np.ndarray) -> Adjusted:
         """Of the marked pairs, in order."""
-        for _ in self._completions(self._job):
-            self._fit(is_present)
+        for job in self._completions(self._job):
+            self._fit(is_present, job)
         return self._sparse_result(is_present, self._inflations())
 
-    def search(self, penalty: float) -> Adjusted:
-        """Of the pairs whose chi-square exceeds the penalty."""
+    def search(self, penalty: float, *, most_edges: float) -> Adjusted:
+        """Of the pairs whose chi-square exceeds the penalty.
+
+        It stops at a rough answer if the first fit shows that `most_edges` would not be enough.
+        """
         z = np.sqrt(penalty)
         is_present = self._is_measured
 
         def chi_squares(is_present: np.ndarray) -> np.ndarray:
-            return self._fit(is_present) * self._is_measured / factors
+            part = job.rest().part(_SHARE_PER_FIT)
+            return self._fit(is_present, part) * self._is_measured / factors
 
-        for n_done, _ in enumerate(self._completions(self._job)):
-            plain = self._fit(is_present)
-            factors = self._inflations().widened(z)[: self._n_pairs]
+        for n_done, job in enumerate(self._completions(self._job)):
+            plain = self._fit(is_present, job.part(_SETTLING_SHARE))
+            inflations = self._inflations()
+            factors = inflations.widened(z)[: self._n_pairs]
             if not n_done:
+                leftover = Leftover.beyond(most_edges, (plain / factors)[self._is_measured])
+                is_proved = is_present & (plain / factors > penalty)
+                if leftover.exceeds_chance or np.count_nonzero(is_proved) > most_edges:
+                    self._fit(is_proved, job.rest())
+                    return self._sparse_result(is_proved, inflations)._replace(leftover=leftover)
                 is_present = is_present & without_the_clearly_absent(plain / factors, penalty)
             is_present = search_pairs(is_present, chi_squares, penalty, self._samples.n_spins)
 
         inflations = self._inflations()
-        scores = self._fit(is_present) / inflations.widened()[: self._n_pairs]
+        scores = self._fit(is_present, self._job.rest()) / inflations.widened()[: self._n_pairs]
         z_scores = np.copysign(np.sqrt(scores), self._propagation.cavity.means)
         leftover = Leftover.of(z_scores[~is_present & self._is_measured])
         return self._sparse_result(is_present, inflations)._replace(leftover=leftover)
@@ -117,10 +127,10 @@ class AdjustedFitter:
         propagation = self._propagation
         stage = self._job.part(_FITTING_SHARE)
         for job in self._completions(stage):
-            propagation.settle(self._conditionals)
+            propagation.settle(self._conditionals, job.part(_SETTLING_SHARE))
             factors = self._inflations().widened()
             propagation.inflations = factors[: self._n_pairs]
-            prior = propagation.run(self._conditionals, job, self._filling.of_observed)
+            prior = propagation.run(self._conditionals, job.rest(), self._filling.of_observed)
 
         theta, misfit = propagation.theta, None
         shifts = self._shifts(factors)
@@ -148,29 +158,24 @@ class AdjustedFitter:
             job.finish()
             return
 
-        n_rounds = n_em_rounds(seen)
-        imputation = Imputation(samples, np.random.default_rng(0))
-        model = self._first_filling
-        shifts = None
-        for _ in range(n_rounds):
-            completions = [imputation.draw(model, shifts=shifts) for _ in range(N_STACKED)]
-            self._completed = completions[0]
-            self._conditionals = ShiftedConditionals(completions, centres, shifts, job)
-            couplings = np.zeros(self._n_pairs) if model is None else of_pairs(model.J)
-            self._filling = Filling(couplings, seen)
-            part = job.part(1 / n_rounds)
-            yield part
-            part.finish()
+        def fitted() -> tuple[Model, Shifts | None]:
             model = as_model(self._propagation.theta, centres, samples.names)
-            shifts = self._conditionals.shifts()
+            return model, self._conditionals.shifts()
 
-    def _fit(self, is_present: np.ndarray) -> np.ndarray:
+        rounds = em_rounds(samples, seen, job, first_filling=self._first_filling, fitted=fitted)
+        for drawn in rounds:
+            self._completed = drawn.completions[0]
+            self._conditionals = ShiftedConditionals(drawn.completions, centres, drawn.shifts, job)
+            self._filling = drawn.filling
+            yield drawn.job
+
+    def _fit(self, is_present: np.ndarray, job: Job) -> np.ndarray:
         """Fit these pairs. Returns every pair's chi-square, before its inflation."""
         propagation = self._propagation
         propagation.keep_only(is_present, self._samples.n_samples)
-        means, variances = propagation.settle(self._conditionals)
+        means, variances = propagation.settle(self._conditionals, job)
         seen = of_pairs(self._seen)
-        filled = (1 - seen) / N_STACKED
+        filled = (1 - seen) / DRAWS_PER_ROUND
         # Filled cells repeat their model. So they tell nothing of a present pair, and their noise
         # builds up from round to round. Of an absent pair, they hide the signal and noise alike.
         if_present = (1 + filled / (2 - seen)) / seen
