@@ -1,6 +1,7 @@
 """How lists and terms are written in sentences, tables and figures."""
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+import re
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import Self
 
 TERM_SEPARATOR = " \N{EN DASH} "
@@ -17,6 +18,15 @@ def listing(items: Iterable[object], most: int = _MOST_LISTED) -> str:
     return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def with_options(text: str, write: Callable[[str], str]) -> str:
+    """The text with each `option` in backquotes as `write` gives it, such as a flag."""
+    return re.sub(r"`([a-z_]+)`", lambda found: write(found[1]), text)
+
+
 def term_names(term: Iterable[int], names: Sequence[Hashable]) -> tuple[Hashable, ...]:
     """The names of a term's spins. The term may be a row of `members`, padded with -1."""
     return tuple(names[spin] for spin in term if spin >= 0)
@@ -31,6 +41,10 @@ def term_label(
 
 class LeadingCaveat(str):
     """A caveat so grave that a fit lists it before all others."""
+
+
+class UnmeasuredCaveat(str):
+    """A caveat on something that no number of such rows could measure. It ends with advice."""
 
 
 class TermCaveat(str):

@@ -7,7 +7,7 @@ import numpy as np
 
 from isingviz.annealer import Calibration
 from isingviz.cli.outputs import check_outputs, declare_output
-from isingviz.cli.terminal import say
+from isingviz.cli.terminal import say, with_flags
 from isingviz.io.annealer_files import pair_runs, write_problem
 from isingviz.io.files import FilePath
 
@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
     runs = pair_runs(args.files)
     calibration = Calibration.from_files(runs, args.target)
     say(*calibration.summary())
-    say(*(f"Caveat: {caveat}" for caveat in calibration.caveats))
+    say(*(f"Caveat: {with_flags(caveat)}" for caveat in calibration.caveats))
     if args.save:
         calibration.save(args.save)
         say(f"Wrote {args.save}.")

@@ -9,7 +9,7 @@ import numpy as np
 
 import isingviz as iv
 from isingviz.base.errors import InputError
-from isingviz.base.wording import term_label
+from isingviz.base.wording import counted, term_label
 from isingviz.cli.flags import declare_options, declare_threads, given_names, given_options
 from isingviz.cli.outputs import check_outputs, declare_format, declare_output
 from isingviz.cli.terminal import flag_of, progress_bar, say, with_flags
@@ -22,7 +22,7 @@ from isingviz.io.read.options import ReadOptions
 from isingviz.io.write.formats import MODEL_FORMATS, format_of_suffix, write_model, write_table
 from isingviz.io.write.tables import edge_table, effect_table, with_weak_couplings
 from isingviz.validation.analysis import Analysis, analyse
-from isingviz.validation.verdict import counted, verdict_on
+from isingviz.validation.verdict import verdict_on
 
 _REPORT_SUFFIXES = (".html", ".htm")
 _REPORT_RESAMPLES = 200  # as in `analyse`
@@ -71,11 +71,13 @@ def run(args: argparse.Namespace) -> None:
     method = method_named(args.method)
     options = _method_options(args, method)
     check_outputs([args.output], [args.file, args.structure])
+    _check_output_is_named(args)
     _check_room_for_edge_columns(args)
 
     samples = iv.read_samples(args.file, **given_options(args, ReadOptions))
     structure = None if args.structure is None else iv.io.read_structure(args.structure)
-    say(f"Read {samples.n_samples:,} samples of {samples.n_spins:,} variables.", *samples.notes)
+    say(f"Read {samples.n_samples:,} samples of {samples.n_spins:,} variables.")
+    say(*map(with_flags, samples.notes))
 
     start = time.perf_counter()
     with progress_bar("Fitting") as progress:
@@ -115,6 +117,13 @@ def _wants_report(args: argparse.Namespace) -> bool:
     return args.output.suffix.lower() in _REPORT_SUFFIXES
 
 
+def _check_output_is_named(args: argparse.Namespace) -> None:
+    """Refuse the flags that only shape a file, if there is none."""
+    for name in ("format", "all_couplings"):
+        if args.output is None and getattr(args, name):
+            raise InputError(f"{flag_of(name)} says how to write the fit: add -o FILE.")
+
+
 def _check_room_for_edge_columns(args: argparse.Namespace) -> None:
     """Refuse the flags that add to an edge table, if the output is something else."""
     if args.output is None:
@@ -146,11 +155,12 @@ def _say_verdict(fit: Fit, analysis: Analysis | None) -> None:
     advice = [with_flags(sentence) for sentence in verdict.advice]
     if analysis is None:
         advice.append(f"Add --check and --bootstrap {_REPORT_RESAMPLES} to test the fit.")
-    say(f"Can I trust it? {verdict.answer}", *(f"  {reason}" for reason in verdict.reasons))
+    say(f"Can I trust it? {verdict.answer}")
+    say(*(f"  {with_flags(reason)}" for reason in verdict.reasons))
     if advice:
         say(f"  What to do: {' '.join(advice)}")
     if analysis is not None:
-        say(*analysis.outcomes)
+        say(*map(with_flags, analysis.outcomes))
 
 
 def _write(args: argparse.Namespace, fit: Fit, analysis: Analysis | None) -> None:
@@ -201,5 +211,7 @@ def _effect_lines(fit: Fit) -> list[str]:
     lines = [f"Effects on the fields, the clearest first (a report lists all {len(table):,}):"]
     for row in table[:_STRONGEST_SHOWN].itertuples():
         cause = f"{row.covariate} = {row.level}" if row.level else f"each unit of {row.covariate}"
-        lines.append(f"  {row.effect:+.3g} +- {row.stderr:.2g}  on {row.variable}, of {cause}")
+        estimate = f"{row.effect:+.3g} +- {row.stderr:.2g}"
+        remark = "" if row.reliable else "  (cannot be measured)"
+        lines.append(f"  {estimate}  on {row.variable}, of {cause}{remark}")
     return lines

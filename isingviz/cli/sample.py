@@ -6,7 +6,7 @@ from pathlib import Path
 import isingviz as iv
 from isingviz.cli.flags import declare_options, declare_threads, given_options
 from isingviz.cli.outputs import check_outputs, declare_format, declare_output
-from isingviz.cli.terminal import progress_bar, say
+from isingviz.cli.terminal import progress_bar, say, with_flags
 from isingviz.core.model import Model
 from isingviz.io.write.formats import (
     DEFAULT_FORMAT,
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
         write_model(model, args.truth, args.format)
     write_samples(samples, args.output, args.format or DEFAULT_FORMAT)
     say(f"Wrote {samples.n_samples:,} samples of {model.n_spins:,} spins to {args.output}.")
-    say(*samples.notes)
+    say(*map(with_flags, samples.notes))
 
 
 def _named_as_in_a_header(model: Model) -> Model:

@@ -1,9 +1,10 @@
 """What the commands print. It imports little, so that `isingviz --help` is quick."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
+
+from isingviz.base.wording import with_options
 
 
 def say(*lines: str, file: TextIO | None = None) -> None:
@@ -18,7 +19,7 @@ def flag_of(option: str) -> str:
 
 def with_flags(message: str) -> str:
     """The message with each `option` in backquotes written as its flag."""
-    return re.sub(r"`(\w+)`", lambda found: flag_of(found[1]), message)
+    return with_options(message, flag_of)
 
 
 @contextmanager

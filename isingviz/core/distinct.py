@@ -20,6 +20,16 @@ def row_keys(spins: np.ndarray) -> np.ndarray:
     return np.packbits(is_positive).view(np.uint64 if n_words == 1 else f"V{8 * n_words}")
 
 
+def keys_with_gaps(spins: np.ndarray, has_gaps: bool, kinds: np.ndarray | None) -> np.ndarray:
+    """As `row_keys`, but a gap differs from -1, and so do rows whose `kinds` differ."""
+    marks = [spins > 0]
+    if has_gaps:
+        marks.append(spins < 0)
+    if kinds is not None:
+        marks.append((kinds[:, None] >> np.arange(int(kinds.max()).bit_length())) & 1 > 0)
+    return row_keys(np.hstack(marks) if len(marks) > 1 else marks[0])
+
+
 def distinct_rows(keys: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """One row for each distinct key, in the order of the keys, and the summed counts."""
     order = np.argsort(keys)

@@ -96,8 +96,9 @@ class Fit:
     def effects(self) -> "pd.DataFrame | None":
         """What each group and covariate adds to each field, or None if the fit has none.
 
-        The columns are `variable`, `covariate`, `level`, `effect` and `stderr`. A level's effect is
-        against the first level. A numeric covariate's is for one unit, and its level is empty.
+        The columns are `variable`, `covariate`, `level`, `effect`, `stderr` and `reliable`. A
+        level's effect is against the first level. A numeric covariate's is for one unit, and its
+        level is empty. An effect that the data cannot measure is not `reliable`.
         """
         return None if self.shifts is None else self.shifts.table(self.model.names)
 

@@ -68,16 +68,19 @@ def with_roles(rows: Rows, roles: Mapping[str, Any], gaps: Gaps = ()) -> Rows:
     """
     parsers = {"group": _grouping, "cluster": _clusters, "series": _codes, "weights": _weights}
     changes: dict[str, Any] = {}
+    column_names = dict(rows.column_names)
     for role, given in roles.items():
         if role == "covariates":
             changes[role] = _covariates(given, len(rows), gaps)
         else:
-            changes[role] = parsers[role](_column(role, given, len(rows)), gaps)
+            column = _column(role, given, len(rows))
+            changes[role] = parsers[role](column, gaps)
+            column_names[role] = str(column.name)
     if "series" in roles:
         if rows.independent:
             raise InputError("Rows that are independent or counted cannot be in a `series`.")
         changes["independent"] = False
-    rows = replace(rows, dependence=None, **changes)
+    rows = replace(rows, dependence=None, column_names=column_names, **changes)
     if rows.weighting_inflation > max(rows.counts.sum() / _LEAST_WORTH, _LEAST_WORTH):
         raise InputError(
             f"A few `weights` are so large that all the rows are worth under {_LEAST_WORTH} of "
@@ -160,15 +163,13 @@ def _covariate(column: pd.Series, gaps: Gaps) -> np.ndarray | pd.Categorical:
     n_levels = len(levels.values)
     if n_levels < 2:
         raise InputError(f"The covariate {column.name} never varies, so it can have no effect.")
-    if n_levels > 2 and levels.is_numeric and not isinstance(column.dtype, pd.CategoricalDtype):
-        numbers = levels.numbers()
-        _refuse_gap_codes(numbers, column)
-        return numbers
+    if n_levels > 2 and not isinstance(column.dtype, pd.CategoricalDtype):
+        if levels.is_numeric:
+            numbers = levels.numbers()
+            _refuse_gap_codes(numbers, column)
+            return numbers
+        _refuse_stray_words(levels, column)
     if n_levels > MOST_GROUPS:
-        is_word = np.isnan(levels.numbers()) & (levels.codes != NO_GROUP)
-        if is_word.mean() < 1 / 2:
-            rule = "this covariate holds numbers. If the cell marks a gap, name it in `missing`"
-            _require_all(~is_word, column, rule)
         raise InputError(
             f"The covariate {column.name} has {n_levels:,} values, and is not numeric. Categories "
             f"are limited to {MOST_GROUPS}: use `cluster` for more, or `missing` if a word marks a "
@@ -178,6 +179,22 @@ def _covariate(column: pd.Series, gaps: Gaps) -> np.ndarray | pd.Categorical:
     if n_levels == 2 and as_coding(*levels.values)[0] != levels.values[0]:
         return categories.reorder_categories(list(levels.labels[::-1]))
     return categories
+
+
+def _refuse_stray_words(levels: Levels, column: pd.Series) -> None:
+    """A word among numbers would make each number a category of its own."""
+    n_words = sum(isinstance(value, str) for value in levels.values)
+    n_numbers = len(levels.values) - n_words
+    is_number = ~np.isnan(levels.numbers())
+    is_word = ~is_number & (levels.codes != NO_GROUP)
+    is_mostly_numbers = n_numbers > n_words or is_number.sum() > is_word.sum()
+    if n_numbers > 1 and is_mostly_numbers:
+        word = levels.labels[levels.codes[is_word.argmax()]]
+        rule = (
+            f"'{word}' stands among the numbers of this covariate. If it marks a gap, name it in "
+            "`missing`. If the values are categories, write them all as words"
+        )
+        _require_all(~is_word, column, rule)
 
 
 def _refuse_gap_codes(numbers: np.ndarray, column: pd.Series) -> None:

@@ -1,6 +1,7 @@
 """How the rows of a table relate to each other, whatever they hold."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -70,6 +71,7 @@ class Rows:
         cluster: a number for each row. Rows with the same one may depend on each other in any way.
         series: a number for each row. Rows with the same one are a time series, in their order.
         covariates: a numeric or categorical column for each thing that shifts the fields.
+        column_names: what the user calls the weights, the cluster and so on, by the attribute.
     """
 
     counts: np.ndarray
@@ -80,6 +82,7 @@ class Rows:
     cluster: np.ndarray | None = None
     series: np.ndarray | None = None
     covariates: "pd.DataFrame | None" = None
+    column_names: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.independent not in (None, True, False):
@@ -127,6 +130,12 @@ class Rows:
     def has_predictors(self) -> bool:
         """Whether the fields differ from row to row."""
         return self.group is not None or self.covariates is not None
+
+    @property
+    def roles(self) -> list[str]:
+        """Those of the attributes that the rows have, and that say how they are not alike."""
+        roles = ("group", "covariates", "weights", "cluster", "series")
+        return [role for role in roles if getattr(self, role) is not None]
 
     @property
     def demanding_roles(self) -> list[str]:

@@ -10,22 +10,20 @@ from numpy.typing import ArrayLike
 
 from isingviz.base.errors import InputError
 from isingviz.core import display
-from isingviz.core.clusters import cluster_dependence
+from isingviz.core.building import caveats_on_columns, changed_rows, is_counted_in, rows_of_decoded
 from isingviz.core.decoding.arrays import by_row
 from isingviz.core.decoding.decoded import Decoded
 from isingviz.core.decoding.sources import decode_source, has_lost_its_order
-from isingviz.core.distinct import distinct_rows, repeats_often, row_keys
-from isingviz.core.names import Names, checked_names, positions_by_name
+from isingviz.core.dependence import dependence_of, filled_at_random
+from isingviz.core.distinct import distinct_rows, keys_with_gaps, repeats_often
+from isingviz.core.names import Names, checked_names
+from isingviz.core.positions import column_positions, row_positions
 from isingviz.core.rows import Dependence, Rows, checked_counts
-from isingviz.core.terms import spins_named
-from isingviz.core.timeseries import is_time_series, measure_dependence
 from isingviz.core.unlike import Means
 from isingviz.core.variable import Level, Variables, coding_notes, renamed
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_SHORTEST_SERIES = 4  # rows
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -96,22 +94,11 @@ class Samples:
         gaps: Collection[Level | None] = (),
     ) -> "Samples":
         """With caveats on the columns that explain the means. See `with_roles` for the last two."""
-        spins = decoded.spins
-        if decoded.counts is None:
-            rows = Rows.single(len(spins), independent)
-        else:
-            rows = Rows(checked_counts(decoded.counts, len(spins)), independent)
-        rows = _with_given_roles(rows, roles, gaps)
+        rows = rows_of_decoded(decoded, independent, roles, gaps)
         samples = cls.trusted(
-            spins, decoded.variables, rows, notes=decoded.notes, caveats=decoded.caveats
+            decoded.spins, decoded.variables, rows, notes=decoded.notes, caveats=decoded.caveats
         )
-        is_coded_alike = len({variable.levels for variable in decoded.variables}) == 1
-        if decoded.left_out_cells is None and is_coded_alike:
-            return samples
-        means = samples._means()
-        caveats = means.caveats_on_labels()
-        if decoded.left_out_cells is not None:
-            caveats += means.caveats_on_left_out(decoded.left_out_cells[_is_counted_in(rows)])
+        caveats = caveats_on_columns(decoded, rows, samples._means)
         vars(samples)["_source_caveats"] += tuple(caveats)
         return samples
 
@@ -153,13 +140,7 @@ class Samples:
         variables = other.variables
         if names is not None:
             variables = renamed(variables, checked_names(names, other.n_spins))
-        changes: dict[str, Any] = {}
-        if counts is not None:
-            changes["counts"] = checked_counts(counts, len(other.rows))
-        if independent is not None:
-            changes["independent"] = independent
-        rows = replace(other.rows, dependence=None, **changes) if changes else other.rows
-        rows = _with_given_roles(rows, roles)
+        rows = changed_rows(other.rows, counts, independent, roles)
         self._fill(other.spins, variables, rows, other._source_notes, other._source_caveats)
 
     def _fill(
@@ -170,7 +151,7 @@ class Samples:
         notes: Iterable[str],
         caveats: Iterable[str],
     ) -> None:
-        occurs = _is_counted_in(rows)
+        occurs = is_counted_in(rows)
         if not occurs.all():
             spins = spins[occurs]
             rows = rows.take(occurs)
@@ -227,17 +208,7 @@ class Samples:
         """How much the rows depend on each other. Errors, thresholds and resamples allow for it."""
         if self.rows.dependence is not None:
             return self.rows.dependence
-        if self.rows.cluster is not None:
-            spins = self.filled(np.random.default_rng(0))
-            return cluster_dependence(spins, self.rows, self.rows.cluster)
-        if self.rows.independent or len(self.rows) < _SHORTEST_SERIES:
-            return Dependence()
-        spins = self.filled(np.random.default_rng(0))
-        if self.rows.independent is False or is_time_series(
-            spins, is_seen=self.spins != 0 if self.n_missing else None
-        ):
-            return measure_dependence(spins, self.rows.series)
-        return Dependence()
+        return dependence_of(self.spins, self.rows)
 
     @property
     def n_effective(self) -> float:
@@ -306,12 +277,12 @@ class Samples:
         variables = self.variables
         taken = self.rows
         if columns is not None:
-            kept = self._column_positions(columns)
+            kept = column_positions(columns, self.names)
             spins = spins[:, kept]
             variables = tuple(variables[column] for column in kept)
             taken = replace(taken, dependence=self.dependence)
         if rows is not None:
-            positions = self._row_positions(rows)
+            positions = row_positions(rows, len(self.rows))
             spins = spins.take(positions, axis=0)
             taken = taken.take(positions)
         if counts is not None:
@@ -323,30 +294,6 @@ class Samples:
             )
         return self._with(spins=spins, variables=variables, rows=taken)
 
-    def _row_positions(self, rows: Any) -> np.ndarray:
-        try:
-            index = rows if isinstance(rows, slice | np.ndarray) else list(rows)
-            positions = np.arange(len(self.rows))[index].reshape(-1)
-        except (IndexError, TypeError, ValueError):
-            raise InputError(
-                f"rows must be a list of positions among the {len(self.rows):,} rows, a slice, or "
-                "a mask of them all."
-            ) from None
-        if not len(positions):
-            raise InputError("There are no samples: no row was taken.")
-        return positions
-
-    def _column_positions(self, columns: Iterable[Hashable]) -> list[int]:
-        is_several = isinstance(columns, Iterable) and not isinstance(columns, str)
-        key = tuple(columns) if is_several else columns
-        positions = list(spins_named(key, positions_by_name(self.names)))
-        if not positions:
-            raise InputError("There are no variables: no column was taken.")
-        if not 0 <= min(positions) <= max(positions) < self.n_spins:
-            raise InputError(f"The {self.n_spins:,} columns are numbered from 0.")
-        checked_names([self.names[position] for position in positions], len(positions))
-        return positions
-
     def complete(self) -> "Samples":
         """Only the rows without a missing cell."""
         if not self.n_missing:
@@ -355,13 +302,7 @@ class Samples:
 
     def merged(self) -> "Samples":
         """Each distinct row once, with its count. A group, weight and so on tell rows apart."""
-        marks = [self.spins > 0]
-        if self.n_missing:
-            marks.append(self.spins < 0)
-        kinds = self.rows.kinds()
-        if kinds is not None:
-            marks.append((kinds[:, None] >> np.arange(int(kinds.max()).bit_length())) & 1 > 0)
-        keys = row_keys(np.hstack(marks) if len(marks) > 1 else marks[0])
+        keys = keys_with_gaps(self.spins, bool(self.n_missing), self.rows.kinds())
         rows, counts = distinct_rows(keys, self.counts)
         return self.take(rows, counts=counts)
 
@@ -391,15 +332,7 @@ class Samples:
 
     def filled(self, rng: np.random.Generator) -> np.ndarray:
         """The spins, with each missing cell drawn as often up as the rest of its column is."""
-        if not self.n_missing:
-            return self.spins
-        n_up = self.counts @ (self.spins > 0)
-        n_seen = self.counts @ (self.spins != 0)
-        rows, columns = np.nonzero(self.spins == 0)
-        is_up = rng.random(len(columns)) * n_seen[columns] < n_up[columns]
-        spins = self.spins.copy()
-        spins[rows, columns] = np.where(is_up, 1, -1)
-        return spins
+        return filled_at_random(self.spins, self.counts, rng) if self.n_missing else self.spins
 
     def _with(
         self, *, rows: Rows, spins: np.ndarray | None = None, variables: Variables | None = None
@@ -421,19 +354,3 @@ class Samples:
     def _repr_html_(self) -> str:
         sentences = [*self.notes, *self.caveats]
         return display.summary(self.describe(), display.first_rows(self), sentences)
-
-
-def _is_counted_in(rows: Rows) -> np.ndarray:
-    """Which rows have any count and weight."""
-    return rows.counts > 0 if rows.weights is None else rows.counts * rows.weights > 0
-
-
-def _with_given_roles(
-    rows: Rows, roles: Mapping[str, Any], gaps: Collection[Level | None] = ()
-) -> Rows:
-    given = {role: value for role, value in roles.items() if value is not None}
-    if not given:
-        return rows
-    from isingviz.core.roles import with_roles  # pandas is slow to import
-
-    return with_roles(rows, given, gaps)

@@ -29,12 +29,14 @@ class Shifts(NamedTuple):
     Attributes:
         centres: the predictors of an average row.
         values, stderr: `[predictor, spin]`.
+        reliable: `[predictor, spin]`, whether the data can measure that effect. None for all.
     """
 
     predictors: tuple[Predictor, ...]
     centres: np.ndarray
     values: np.ndarray
     stderr: np.ndarray
+    reliable: np.ndarray | None = None
 
     def of_rows(self, rows: Rows) -> np.ndarray:
         """`[row, spin]`: what is added to each field."""
@@ -55,13 +57,15 @@ class Shifts(NamedTuple):
         """As `Fit.effects` describes it."""
         import pandas as pd
 
+        reliable = np.ones(self.values.shape, bool) if self.reliable is None else self.reliable
         records = [
-            (name, *predictor, self.values[place, spin], self.stderr[place, spin])
+            (name, *predictor, *(own[place, spin] for own in (self.values, self.stderr, reliable)))
             for spin, name in enumerate(names)
             for place, predictor in enumerate(self.predictors)
             if self.stderr[place, spin]
         ]
-        return pd.DataFrame(records, columns=["variable", "covariate", "level", "effect", "stderr"])
+        columns = ["variable", "covariate", "level", "effect", "stderr", "reliable"]
+        return pd.DataFrame(records, columns=columns)
 
 
 class Predictors(NamedTuple):

@@ -19,6 +19,7 @@ from isingviz.core.model import Model
 from isingviz.core.samples import Samples
 from isingviz.core.subsets import find_terms
 from isingviz.core.terms import MAX_MODEL_SPINS
+from isingviz.inference.effects import with_unmeasured_effects
 from isingviz.inference.reliability import with_smallest_cells
 from isingviz.inference.structure import as_structure
 
@@ -137,7 +138,8 @@ class Method(Options):
             )
         if isinstance(data, Samples) and not cls.takes_gaps and not data.n_complete:
             return (
-                "Every row has a missing cell. Use auto, or exclude the columns with the most gaps."
+                f"Every row has a missing cell. Use one of the methods {_gap_methods()}, or "
+                "exclude the columns with the most gaps."
             )
         return None
 
@@ -193,6 +195,11 @@ def method_named(key: str) -> type[Method]:
     return METHODS[key.lower()]
 
 
+def _gap_methods() -> str:
+    """Those that use rows with missing cells, as a list in a sentence."""
+    return listing(key for key, method in METHODS.items() if method.takes_gaps)
+
+
 @serial_blas()
 def learn(
     samples: Any,
@@ -230,6 +237,7 @@ def learn(
     fit = chosen.fit(Task(used, structure, warm_start, job))
     if isinstance(used, Samples):
         fit = with_smallest_cells(fit, used)
+        fit = with_unmeasured_effects(fit, used)
     job.finish()
 
     caveats = [*data.caveats, *_caveats_on_rows(chosen, data, used), *fit.caveats]
@@ -287,7 +295,8 @@ def _caveats_on_rows(method: Method, given: Samples | Counts, used: Samples | Co
     if used.n_samples < given.n_samples:
         caveats.append(
             f"{method.title} cannot use rows with a missing cell, so it used only "
-            f"{used.n_samples:,} of the {given.n_samples:,}. The method auto uses them all."
+            f"{used.n_samples:,} of the {given.n_samples:,}. The methods {_gap_methods()} use "
+            "them all."
         )
     if used.dependence.is_series:
         n_effective = used.n_samples / used.dependence.inflation

@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from html import escape
 
 from isingviz.base.errors import InputError
+from isingviz.base.wording import counted, with_options
 from isingviz.io.files import atomic
 from isingviz.plots.results import ResultPlots
 from isingviz.report import tables
 from isingviz.report.methods import methods_paragraph
 from isingviz.report.standalone import captioned, figure_grid, standalone
 from isingviz.validation.analysis import Analysis
-from isingviz.validation.verdict import Verdict, counted
+from isingviz.validation.verdict import Verdict
 
 _DEFAULT_TITLE = "An Ising model of the data"
 
@@ -64,9 +65,9 @@ def report_html(
 
 
 def _verdict(verdict: Verdict) -> str:
-    html = f"<p><b>{escape(verdict.answer)}</b> {escape(' '.join(verdict.reasons))}</p>"
+    html = f"<p><b>{escape(verdict.answer)}</b> {_html(' '.join(verdict.reasons))}</p>"
     if verdict.advice:
-        html += f"<p><b>What to do.</b> {escape(' '.join(verdict.advice))}</p>"
+        html += f"<p><b>What to do.</b> {_html(' '.join(verdict.advice))}</p>"
     return html
 
 
@@ -100,4 +101,8 @@ def _headline(analysis: Analysis) -> str:
 
 
 def _paragraphs(sentences: Iterable[str]) -> str:
-    return "".join(f"<p>{escape(sentence)}</p>" for sentence in sentences)
+    return "".join(f"<p>{_html(sentence)}</p>" for sentence in sentences)
+
+
+def _html(text: str) -> str:
+    return with_options(escape(text), "<code>{}</code>".format)

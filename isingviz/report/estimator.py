@@ -37,6 +37,8 @@ def on_the_estimator(analysis: Analysis) -> Iterator[str]:
         yield "The terms were selected from among candidates that were given in advance."
     if fit.stderr is not None:
         yield _on_the_intervals(analysis)
+    else:
+        yield "The method gives no standard errors."
 
 
 def _on_auto(analysis: Analysis, citation: str) -> Iterator[str]:
@@ -85,10 +87,11 @@ def _on_every_pair(analysis: Analysis) -> Iterator[str]:
 def _on_the_intervals(analysis: Analysis) -> str:
     if analysis.fit.established is not None:
         return (
-            f"Intervals are {Z_95} posterior standard deviations each way. To allow for selection, "
-            "an edge's variance was doubled, but not beyond that of the data alone."
+            f"The 95% intervals are {Z_95} posterior standard deviations each way. To allow for "
+            "selection, an edge's variance was doubled, but not beyond that of the data alone."
         )
-    intervals = f"Intervals are {Z_95} standard errors each way"
+    kind = "sandwich standard" if analysis.fit.method == DEFAULT_METHOD else "standard"
+    intervals = f"The 95% intervals are {Z_95} {kind} errors each way"
     if not _were_selected(analysis):
         return f"{intervals}."
     return f"{intervals}, given the selected {'graph' if analysis.is_pairwise else 'terms'}."

@@ -6,6 +6,7 @@ import numpy as np
 
 from isingviz.base.wording import listing
 from isingviz.core.samples import Samples
+from isingviz.core.variable import coding_notes
 from isingviz.validation.analysis import Analysis
 from isingviz.validation.refitting import fitted_samples
 
@@ -15,9 +16,19 @@ def on_the_rows(analysis: Analysis) -> Iterator[str]:
     samples = analysis.samples
     used = fitted_samples(analysis.fit, samples)
     yield from (note for note in (*samples.notes, *samples.caveats) if note.startswith("Left out"))
+    yield from coding_notes(samples.variables)
     yield from _on_gaps(samples, used)
+    if used.n_missing and (analysis.check is not None or analysis.repeats):
+        yield "The checks below filled those cells from the fitted model, which favours it."
     yield from _on_fields(samples, used)
     yield from _on_dependence(used)
+    on_columns = [caveat for caveat in samples.caveats if caveat.startswith("The column ")]
+    yield from map(without_advice, [*on_columns, *samples.drift_caveats])
+
+
+def without_advice(caveat: str) -> str:
+    """A caveat without its last sentence, which tells the user, not the reader, what to do."""
+    return caveat.rpartition(". ")[0] + "."
 
 
 def _on_gaps(given: Samples, used: Samples) -> Iterator[str]:
@@ -35,9 +46,12 @@ def _on_gaps(given: Samples, used: Samples) -> Iterator[str]:
 def _on_fields(given: Samples, used: Samples) -> Iterator[str]:
     group = given.rows.group
     if group is not None and used.rows.group is None:
-        yield f"The groups of {group.column} were pooled for the fit."
+        yield f"The groups in the column {group.column} were pooled for the fit."
     elif group is not None:
-        yield f"Each group of {group.column} had its own fields, and all shared the couplings."
+        yield (
+            f"The column {group.column} split the rows into {len(used.rows.group_sizes())} groups. "
+            "Each had its own fields, and all shared the couplings."
+        )
     if used.covariates is not None:
         kinds = [
             f"{name} ({'by category' if hasattr(column, 'cat') else 'linearly'})"

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from isingviz.base.wording import counted
 from isingviz.core import display
 from isingviz.core.samples import Samples
 from isingviz.io.write.tables import effect_table, with_weak_couplings
 from isingviz.validation.analysis import Analysis
-from isingviz.validation.verdict import counted
 
 TABLE_CSS = """
 .scroll { overflow: auto; max-height: 300px; }
@@ -86,6 +86,9 @@ def effects(analysis: Analysis) -> str:
     # The effect of one unit may be tiny, as that of a second or a dollar.
     for column in ("effect", "low", "high"):
         table[column] = table[column].map("{:.3g}".format)
+    is_measured = table.pop("reliable")
+    if not is_measured.all():
+        table["remark"] = np.where(is_measured, "", "cannot be measured")
     return html_table(table.rename(columns=_HEADINGS))
 
 

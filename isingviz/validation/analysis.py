@@ -20,11 +20,7 @@ from isingviz.validation.bootstrap import bootstrap
 from isingviz.validation.checks import ModelCheck, check_model
 from isingviz.validation.groups import Comparison, compare_groups
 from isingviz.validation.refitting import matching_samples, with_structure
-from isingviz.validation.stability import (
-    STABLE_SHARE,
-    is_stable,
-    with_unstable_flagged,
-)
+from isingviz.validation.stability import on_stability, with_unstable_flagged
 from isingviz.validation.verdict import Verdict, n_weak_couplings, noun_for, verdict_on
 
 
@@ -94,11 +90,7 @@ class Analysis:
             if not self.is_pairwise:
                 sentences.append("The groups were compared in pairs only, not in larger terms.")
         if self.repeats and len(self.edges):
-            n_stable = is_stable(self.edges).sum()
-            sentences.append(
-                f"{n_stable:,} of the {len(self.edges):,} {self.noun}s come back in at least "
-                f"{STABLE_SHARE:.0%} of {self.repeats:,} resamples."
-            )
+            sentences.append(on_stability(self.edges, self.repeats, self.noun))
         return [*sentences, *self.problems]
 
 
@@ -191,7 +183,7 @@ def _with_bootstrap(analysis: Analysis, job: Job, repeats: int) -> Analysis:
     edges = bootstrap(
         analysis.fit, analysis.samples, repeats, progress=job.report, cancel=job.cancel
     )
-    fit = with_unstable_flagged(analysis.fit, edges)
+    fit = with_unstable_flagged(analysis.fit, edges, repeats)
     return replace(analysis, fit=fit, edges=edges, repeats=repeats)
 
 

@@ -138,7 +138,12 @@ def _checked_groups(first: Any, second: Any) -> list[Samples]:
         rows.weights is not None or rows.covariates is not None
         for rows in (first.rows, second.rows)
     ):
-        raise InputError("The comparison of groups cannot allow for `weights` or `covariates`.")
+        # Rows with unlike weights or fields are not exchangeable, as a permutation test needs.
+        raise InputError(
+            "The permutation test cannot allow for `weights` or `covariates`. Leave those options "
+            "out for an unadjusted test, or fit each group's rows alone with them, and compare "
+            "the edges' intervals."
+        )
     if (first.rows.cluster is None) != (second.rows.cluster is None):
         raise InputError("Either both groups need a `cluster`, or neither.")
     return [first.pooled(), second.pooled()]

@@ -7,15 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
-from isingviz.base.wording import LeadingCaveat
+from isingviz.base.wording import LeadingCaveat, UnmeasuredCaveat, counted
 from isingviz.core.fit import Fit
 from isingviz.core.network import Network
 from isingviz.inference.method import DEFAULT_METHOD, method_named
+from isingviz.inference.reliability import n_infinite_edges
 from isingviz.validation.checks import ModelCheck
 from isingviz.validation.misses import misses_fitted_statistics, sizes_of_misses
 from isingviz.validation.refitting import given_structure
-
-MOST_SPINS_FOR_EVERY_PAIR = 250  # the limit of the dense engine, to which a test ties it
 
 
 @dataclass(frozen=True)
@@ -55,9 +54,10 @@ def verdict_on(fit: Fit, check: ModelCheck | None = None, *, is_resampled: bool 
     """
     standing = _standing(fit, check)
     edges = _Edges(fit, fit.network.strongest(), is_resampled)
+    unmeasured = unmeasured_caveats(fit)
     return Verdict(
         answer=_answer(standing, edges),
-        reasons=(*_on_the_model(standing, fit, check), edges.summary()),
+        reasons=(*_on_the_model(standing, fit, check), edges.summary(), *unmeasured),
         advice=(*_advice_on_the_model(standing, fit), *edges.advice()),
     )
 
@@ -65,6 +65,11 @@ def verdict_on(fit: Fit, check: ModelCheck | None = None, *, is_resampled: bool 
 def leading_caveats(fit: Fit) -> list[str]:
     """What the method itself holds against its model."""
     return [caveat for caveat in fit.caveats if isinstance(caveat, LeadingCaveat)]
+
+
+def unmeasured_caveats(fit: Fit) -> list[str]:
+    """What these rows cannot measure, each with what to do about it."""
+    return [caveat for caveat in fit.caveats if isinstance(caveat, UnmeasuredCaveat)]
 
 
 def noun_for(couplings: Network) -> str:
@@ -75,10 +80,6 @@ def noun_for(couplings: Network) -> str:
 def n_weak_couplings(network: Network) -> int:
     """How many couplings are neither zero nor established."""
     return int((~network.established & (network.strength != 0)).sum())
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 @dataclass(frozen=True)
@@ -120,18 +121,29 @@ class _Edges:
             verb = "is" if n_doubtful == 1 else "are"
             return f"Of {total}, {n_doubtful:,} {verb} doubtful; the caveats say why."
         if self.is_resampled:
-            return f"Of {total}, none is doubtful, and resamples bring each back."
-        return f"Of {total}, none is flagged, but no bootstrap has tried them."
+            return f"No {self.noun} is doubtful, and most resamples bring each back."
+        return f"No {self.noun} is flagged, but no bootstrap has tried them."
 
     def advice(self) -> Iterator[str]:
         if not self.n_claimed:
-            yield "Do not read that as independence: weak couplings take more rows to show."
+            yield "Do not take a lack of edges for independence: weak ones take more rows to show."
         elif self.are_untested:
             yield f"Set a `threshold`, or use the method {DEFAULT_METHOD}, which tests each."
         elif self.n_reliable < self.n_claimed:
-            yield f"Rest no conclusion on a doubtful {self.noun}; more rows may settle it."
+            yield from self._advice_on_the_doubtful()
         elif self.fit.caveats:
             yield "Read the caveats too."
+
+    def _advice_on_the_doubtful(self) -> Iterator[str]:
+        n_infinite = n_infinite_edges(self.fit)
+        if n_infinite:
+            yield (
+                f"Read only the sign of the {counted(n_infinite, 'edge')} between variables that "
+                "exclude each other, or leave out such a variable."
+            )
+        if self.n_reliable + n_infinite < self.n_claimed:
+            which = "any other" if n_infinite else "a"
+            yield f"Rest no conclusion on {which} doubtful {self.noun}; more rows may settle it."
 
 
 def _standing(fit: Fit, check: ModelCheck | None) -> _Standing:
@@ -161,6 +173,8 @@ def _answer(standing: _Standing, edges: _Edges) -> str:
     if edges.n_reliable < edges.n_claimed:
         share = f"{edges.n_reliable:,} of its {counted(edges.n_claimed, edges.noun)}"
         return f"Partly: {model}, and {share} can be relied on."
+    if unmeasured_caveats(edges.fit):
+        return f"Partly: {model}. Some of its terms cannot be measured."
     if standing is _Standing.UP_TO_PAIRS:
         return f"Partly: {model}."
     return f"Yes, with caveats: {model}." if edges.fit.caveats else f"Yes: {model}."
@@ -203,7 +217,8 @@ def _cure(fit: Fit) -> str:
             "variables that nearly copy others."
         )
     overstated = "The edges may be too large, as they stand in for weaker pairs."
-    if fit.model.n_spins > MOST_SPINS_FOR_EVERY_PAIR:
-        return f"{overstated} Keep at most {MOST_SPINS_FOR_EVERY_PAIR} variables, to fit those too."
+    most_spins = method_named(DEFAULT_METHOD).max_adjusted_spins  # one engine does both
+    if fit.model.n_spins > most_spins:
+        return f"{overstated} Keep at most {most_spins:,} variables, to fit those too."
     at_order = "" if fit.options.get("order", 2) == 2 else ", and `order` to 2"
     return f"{overstated} To fit those too, set `background` to always{at_order}."

@@ -134,6 +134,12 @@ def test_the_command_writes_every_format(tmp_path, capsys):
         ("fit absent.csv --bootstrap 9 -o out.json", "--bootstrap goes into"),
         ("fit absent.csv --bootstrap 9 -o out.GraphML", "--bootstrap goes into"),
         ("fit absent.csv --bootstrap 9 -o out.csv --format lanl", "--bootstrap goes into"),
+        ("fit absent.csv --format edges", "--format says how to write the fit: add -o FILE"),
+        ("fit absent.csv --all-couplings", "add -o FILE"),
+        *(
+            (f"fit two-sites.csv --{role} sitte", "Did you mean 'site'?")
+            for role in ("group", "covariates", "weights", "cluster", "series", "counts", "exclude")
+        ),
         ("sample -n 0 -o out.csv", "at least 1"),
         ("sample --family cube -o out.csv", "one of tree"),
         ("serve --port 99999", "Cannot listen"),
@@ -185,3 +191,18 @@ def test_all_couplings_are_written_on_request(more):
 def test_the_command_shows_the_effects_of_groups(capsys):
     run("fit two-sites.csv --group site")
     assert "Effects on the fields" in capsys.readouterr().out
+
+
+def test_columns_may_be_listed_with_commas_and_options_show_as_flags(capsys):
+    rng = np.random.default_rng(0)
+    table = pd.read_csv("two-sites.csv")
+    for name in ("age", "z", "x,y"):
+        table[name] = rng.normal(size=len(table))
+    table.to_csv("more.csv", index=False)
+    run("fit more.csv --group site --covariates age,z --covariates x,y -o fit.json")
+    assert set(iv.io.load_fit("fit.json").effects.covariate) == {"site", "age", "z", "x,y"}
+    said = capsys.readouterr().out
+    assert "cannot allow for --weights or --covariates. Leave those options out" in said
+    assert "`" not in said
+    assert main(["fit", "more.csv", "--group", "site,age"]) == 1
+    assert "takes only one" in capsys.readouterr().err

@@ -231,12 +231,10 @@ def test_correlations(kind):
 
 
 def test_writing_and_reading_back(kind, tmp_path):
-    if kind.demands or "trials" in kind.features:
-        with pytest.raises(iv.InputError, match="has no place for their"):
-            iv.io.write_samples(kind.samples, tmp_path / "again.csv")
-        return
     iv.io.write_samples(kind.samples, tmp_path / "again.csv")
-    again = iv.read_samples(tmp_path / "again.csv")
+    options = dict(flag.removeprefix("--").split("=") for flag in kind.flags)
+    again = iv.read_samples(tmp_path / "again.csv", **options)
+    assert again.rows.notes() == kind.samples.rows.notes()
     assert again.names == kind.samples.names
     assert np.array_equal(again.spins, kind.samples.spins)
     assert np.array_equal(again.counts, kind.samples.counts)

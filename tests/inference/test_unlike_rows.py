@@ -58,7 +58,7 @@ def has_caveat(fit, *words):
 def test_two_sites():
     fit = iv.learn(iv.read_samples(INPUTS / "two-sites.csv", group="site"))
     assert fit.edges == []
-    assert list(fit.effects) == ["variable", "covariate", "level", "effect", "stderr"]
+    assert list(fit.effects) == ["variable", "covariate", "level", "effect", "stderr", "reliable"]
     table = pd.read_csv(INPUTS / "two-sites.csv")
     fields = np.arctanh(2 * table.groupby("site").mean() - 1)
     assert np.allclose(fit.effects.effect, fields.loc["south"] - fields.loc["north"], atol=0.01)
@@ -309,3 +309,14 @@ def test_weights_that_leave_one_row_are_refused():
     spins = np.random.default_rng(0).integers(0, 2, (500, 3))
     with pytest.raises(iv.InputError, match="worth under 10"):
         iv.Samples(spins, weights=[1e5] + [1] * 499)
+
+
+@pytest.mark.parametrize("numbers", [range(6, 14), [0, 1]])
+def test_a_word_among_a_few_numbers_is_named_and_makes_no_categories(numbers):
+    spins = np.random.default_rng(0).integers(0, 2, (80, 3))
+    ages = pd.Series(np.resize(numbers, 80), dtype=object)
+    ages[7] = "Unknown"
+    with pytest.raises(iv.InputError, match=r"age, row 7: 'Unknown' stands among the numbers"):
+        iv.Samples(spins, covariates={"age": ages})
+    declared = iv.Samples(spins, covariates={"age": ages.astype("category")})
+    assert len(declared.covariates.age.cat.categories) == len(numbers) + 1

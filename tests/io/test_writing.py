@@ -84,3 +84,45 @@ def test_copy_as_python_repeats_the_page(tmp_path, monkeypatch):
     exec(page.python(), namespace)
     assert namespace["analysis"].edges.equals(page.analysis.edges)
     assert (tmp_path / "report.html").exists()
+
+
+def test_the_columns_that_describe_rows_read_back_with_the_same_options(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(0, 2, (60, 2)), columns=["a", "b"]).assign(
+        site=rng.choice(["north", "South", "NA"], 60),
+        age=np.append(rng.uniform(-5, 80, 59), np.nan),
+        sex=rng.choice(["f", "m"], 60),
+        w=rng.uniform(1, 2, 60),
+        person=np.repeat(list("uvwxyz"), 10),
+    )
+    table.to_csv(tmp_path / "first.csv", index=False)
+    options = {"group": "site", "weights": "w", "cluster": "person", "series": "person"}
+    first = iv.read_samples(tmp_path / "first.csv", covariates=["age", "sex"], **options)
+    iv.io.write_samples(first, tmp_path / "again.csv")
+    again = iv.read_samples(tmp_path / "again.csv", covariates=["age", "sex"], **options)
+    assert list(pd.read_csv(tmp_path / "again.csv")) == list(table)
+    assert again.rows.group.labels == ("north", "South")
+    assert np.array_equal(again.rows.group.codes, first.rows.group.codes)
+    assert np.allclose(again.rows.weights, table.w, rtol=1e-14)
+    assert np.array_equal(again.rows.cluster, np.arange(60) // 10)
+    assert np.array_equal(again.rows.series, np.arange(60) // 10)
+    pd.testing.assert_frame_equal(again.covariates, first.covariates)
+
+
+def test_categories_stay_categories_and_labels_stay_text(tmp_path):
+    spins = np.random.default_rng(0).integers(0, 2, (12, 2))
+    dose = pd.Categorical([1, 2, 5] * 4)
+    samples = iv.Samples(spins, group=["=A1", "-1"] * 6, covariates={"dose": dose})
+    iv.io.write_samples(samples, tmp_path / "s.csv")
+    again = iv.read_samples(tmp_path / "s.csv", group="group", covariates=["dose"])
+    assert list(again.groups) == ["-1", "'=A1"]
+    assert again.covariates.dose.cat.codes.tolist() == dose.codes.tolist()
+
+
+def test_no_role_is_lost_in_silence(tmp_path):
+    spins = np.random.default_rng(0).integers(0, 2, (12, 2))
+    with pytest.raises(iv.InputError, match="no place for the samples' group"):
+        iv.io.write_samples(iv.Samples(spins, group=[0, 1] * 6), tmp_path / "s.csv", "lanl")
+    clashing = iv.Samples(spins, names=["a", "group"], group=[0, 1] * 6)
+    with pytest.raises(iv.InputError, match="Two columns would be named group"):
+        iv.io.write_samples(clashing, tmp_path / "s.csv")

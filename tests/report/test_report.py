@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from browsing import downloaded, wait_for_plots
 from playwright.sync_api import expect
@@ -129,7 +130,7 @@ def test_the_methods_name_the_sparse_search_and_each_outcome():
     paragraph = methods_paragraph(analysed(iv.sample(CHAIN, 2000, seed=1), repeats=5, check=True))
     assert f"χ² of {np.log(2 * 6 * 2000):.1f}" in paragraph
     assert "expectation propagation" not in paragraph
-    assert "3 reached 80%" in paragraph
+    assert "3 of the 3 edges come back in at least 80%" in paragraph
     assert "within sampling error" in paragraph
 
 
@@ -182,3 +183,36 @@ def test_the_methods_say_that_groups_were_pooled():
     analysis = analysed(iv.Samples(spins, group=np.resize(list("abc"), 400)), "rple")
     assert "were pooled" in methods_paragraph(analysis)
     assert "Effects of" not in text_of(analysis)
+
+
+def test_options_show_without_backquotes_and_lost_effects_are_marked():
+    rng = np.random.default_rng(1)
+    age = rng.uniform(20, 80, 400)
+    samples = iv.Samples(
+        iv.sample(CHAIN, 400, seed=1).spins,
+        group=np.resize(["north", "south"], 400),
+        covariates={"age": age, "months": 12 * age},
+    )
+    analysis = analysed(samples)
+    paragraph = methods_paragraph(analysis)
+    assert "cannot allow for" in analysis.problems[0]
+    assert "The column group split the rows into 2 groups" in paragraph
+    assert "age and months cannot be told apart" in paragraph
+    text = text_of(analysis)
+    assert "`" not in paragraph + text
+    assert "<code>covariates</code>" in text
+    assert text.count("<td>cannot be measured</td>") == 2 * samples.n_spins
+
+
+def test_the_methods_stand_alone_and_give_the_user_no_advice():
+    rng = np.random.default_rng(1)
+    table = pd.DataFrame(iv.sample(CHAIN, 900, seed=1).spins).replace({1: "ill", -1: "well"})
+    table["score"] = (table[0] == "ill") + rng.normal(size=900)
+    table["rare"] = np.where((table[1] == "ill") & (rng.random(900) < 0.5), "ill", "well")
+    table.loc[0, 2] = None
+    analysis = analysed(iv.Samples(table), check=True)
+    paragraph = methods_paragraph(analysis)
+    for words in ("P(s) ∝", "well", "favours it", "score, which was left out", "(1, rare)."):
+        assert words in paragraph
+    for words in ("caveats", "name it as", "leave out"):
+        assert words not in paragraph

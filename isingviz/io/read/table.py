@@ -1,7 +1,8 @@
 """What a format's reader gives, and what the stages of reading hand to each other."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from typing import Self
 
 import pandas as pd
@@ -39,14 +40,35 @@ class RawTable:
 
     def column_named(self, wanted: object) -> Hashable:
         """The column that the user means. Letter case only decides between look-alikes."""
-        text = str(wanted)
-        alike = [name for name in self.cells.columns if str(name).casefold() == text.casefold()]
+        alike = self._columns_like(wanted)
         if not alike:
-            raise InputError(
-                f"There is no column {wanted!r}; the columns are {listing(self.cells.columns)}."
-            )
-        exact = [name for name in alike if str(name) == text]
+            raise InputError(f"There is no column {wanted!r}{self._hint_for(wanted)}")
+        exact = [name for name in alike if str(name) == str(wanted)]
         return (exact or alike)[0]
+
+    def columns_named(self, wanted: Iterable[object]) -> list[Hashable]:
+        """The same for several. A text that is no column's name may list some, between commas."""
+        names = []
+        for text in wanted:
+            parts = [text] if self._columns_like(text) else _listed_in(text)
+            names += [self.column_named(part) for part in parts]
+        return names
+
+    def _columns_like(self, wanted: object) -> list[Hashable]:
+        text = str(wanted).casefold()
+        return [name for name in self.cells.columns if str(name).casefold() == text]
+
+    def _hint_for(self, unknown: object) -> str:
+        """The rest of the sentence that refuses a name."""
+        parts = _listed_in(unknown)
+        if len(parts) > 1 and all(map(self._columns_like, parts)):
+            return ", and this option takes only one."
+        by_text = {str(name).casefold(): name for name in self.cells.columns}
+        nearest = get_close_matches(str(unknown).casefold(), by_text, n=1)
+        columns = listing(self.cells.columns)
+        if nearest:
+            return f". Did you mean {by_text[nearest[0]]!r}? The columns are {columns}."
+        return f"; the columns are {columns}."
 
     def check_names(self) -> None:
         """Refuse repeated names, for a stage that looks columns up by them."""
@@ -73,6 +95,12 @@ class RawTable:
         if role not in self.aside:
             return None
         return self.aside[role].reindex(self.cells.index)
+
+
+def _listed_in(wanted: object) -> list[object]:
+    if not isinstance(wanted, str) or "," not in wanted:
+        return [wanted]
+    return [part.strip() for part in wanted.split(",") if part.strip()] or [wanted]
 
 
 def unnamed_column(position: int) -> str:

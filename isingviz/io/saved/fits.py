@@ -5,7 +5,7 @@ from string import Formatter
 import numpy as np
 from scipy import sparse
 
-from isingviz.base.wording import LeadingCaveat, TermCaveat
+from isingviz.base.wording import LeadingCaveat, TermCaveat, UnmeasuredCaveat
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.shifts import Predictor, Shifts
@@ -47,6 +47,9 @@ def save_fit(fit: Fit, path: FilePath) -> None:
         "inverse_fisher": _pack_matrix(fit.inverse_fisher),
         "structure": None if fit.structure is None else _pack_model(fit.structure),
     }
+    unmeasured = [text for text in fit.caveats if isinstance(text, UnmeasuredCaveat)]
+    if unmeasured:
+        content["unmeasured_caveats"] = unmeasured  # the one optional key
     _FORMAT.save(content, path)
 
 
@@ -110,11 +113,14 @@ def _unpack_shifts(packed: JsonObject | None, n_spins: int) -> Shifts | None:
     if packed is None:
         return None
     predictors = tuple(Predictor(str(name), str(level)) for name, level in packed["predictors"])
+    shape = (len(predictors), n_spins)
+    reliable = packed.get("reliable")
     return Shifts(
         predictors,
         centres=np.array(packed["centres"], float).reshape(len(predictors)),
-        values=np.array(packed["values"], float).reshape(len(predictors), n_spins),
-        stderr=np.array(packed["stderr"], float).reshape(len(predictors), n_spins),
+        values=np.array(packed["values"], float).reshape(shape),
+        stderr=np.array(packed["stderr"], float).reshape(shape),
+        reliable=None if reliable is None else np.array(reliable, bool).reshape(shape),
     )
 
 
@@ -136,6 +142,7 @@ def _unpack_caveats(saved: JsonObject) -> list[str]:
     special = [
         *map(_unpack_term_caveat, saved["term_caveats"]),
         *map(LeadingCaveat, saved["leading_caveats"]),
+        *map(UnmeasuredCaveat, saved.get("unmeasured_caveats", ())),
     ]
     by_text = {str(caveat): caveat for caveat in special}
     return [by_text.get(sentence, sentence) for sentence in map(str, sentences)]

@@ -17,12 +17,13 @@ from isingviz.core.names import Names, is_unnamed
 from isingviz.core.samples import Samples
 from isingviz.io.files import FilePath, atomic
 from isingviz.io.saved.fits import save_fit
+from isingviz.io.write.cells import spreadsheet_text
+from isingviz.io.write.roles import with_role_columns
 from isingviz.io.write.tables import edge_table, term_table, to_networkx
 
 DEFAULT_FORMAT = "table"
 SAMPLE_FORMATS = (DEFAULT_FORMAT, "lanl")
 _BINARY_SUFFIXES = (".xlsx", ".xls", ".parquet", ".npy", ".npz", ".mat")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # that make a spreadsheet run a cell
 
 
 class ModelFormat(NamedTuple):
@@ -108,18 +109,14 @@ def write_samples(samples: Any, path: FilePath, format: str = DEFAULT_FORMAT) ->
     Args:
         samples: `Samples`, or anything that they can be made from.
         path: the file to write.
-        format: "table" is a header and the rows, with their counts if they have any. "lanl" is the
-            bare histogram, which has no place for a missing cell.
+        format: "table" is a header and the rows, with their counts if they have any. The group,
+            covariates, weights, cluster and series are columns under their own names, for the same
+            options of `read_samples`. "lanl" is the bare histogram, which has no place for those,
+            or for a missing cell.
     """
     samples = Samples.of(samples)
     if format not in SAMPLE_FORMATS:
         raise InputError(f"The formats of samples are {listing(SAMPLE_FORMATS)}, not {format!r}.")
-    roles = samples.rows.demanding_roles + ([] if samples.rows.series is None else ["series"])
-    if roles:
-        raise InputError(
-            f"A file of samples has no place for their {listing(roles)}, and would be fitted "
-            "differently without. Keep the table that they came from."
-        )
     is_histogram = format == "lanl"
     if is_histogram:
         samples = _histogram(samples)
@@ -128,21 +125,26 @@ def write_samples(samples: Any, path: FilePath, format: str = DEFAULT_FORMAT) ->
         table = table.astype("Int8").mask(table == 0)
     if is_histogram or samples.rows.is_counted:
         table.insert(0, "count", samples.counts, allow_duplicates=True)
-    _write_csv(table, path, header=not is_histogram)
+    _write_csv(with_role_columns(table, samples.rows), path, header=not is_histogram)
 
 
 def _histogram(samples: Samples) -> Samples:
     """The commonest row first, since counts of 1, 2, 3 would read back as a running index."""
     if samples.n_missing:
         raise InputError("The lanl format has no place for missing cells; write a table.")
-    merged = samples.pooled().merged()
+    if samples.rows.roles:
+        raise InputError(
+            f"The lanl format has no place for the samples' {listing(samples.rows.roles)}; write a "
+            "table."
+        )
+    merged = samples.merged()
     return merged.take(np.argsort(-merged.counts, kind="stable"))
 
 
 def write_table(table: pd.DataFrame, path: FilePath) -> None:
     """Write a table as CSV, with the names in its columns spin_1, spin_2, ... kept as text."""
     spin_columns = [column for column in table if str(column).startswith("spin_")]
-    as_text = {column: table[column].map(_spreadsheet_text) for column in spin_columns}
+    as_text = {column: table[column].map(spreadsheet_text) for column in spin_columns}
     _write_csv(table.assign(**as_text), path, header=True)
 
 
@@ -164,14 +166,7 @@ def text_names(names: Names) -> list[str]:
     """For a header. Unnamed spins become s0, s1, ..., since other tools take 0, 1, ... for data."""
     if is_unnamed(names):
         return [f"s{position}" for position in names]
-    return [_spreadsheet_text(name) for name in names]
-
-
-def _spreadsheet_text(name: Hashable) -> str:
-    """The name in a form that a spreadsheet will not run as a formula."""
-    if isinstance(name, str) and name.startswith(_FORMULA_STARTS):
-        return f"'{name}"
-    return str(name)
+    return [spreadsheet_text(name) for name in names]
 
 
 def _xml_names(names: Names) -> dict[Hashable, str]:

@@ -71,13 +71,16 @@ def _by_size(network: Network) -> Network:
 
 
 def effect_table(fit: Fit) -> pd.DataFrame:
-    """`fit.effects` with each 95% interval from `low` to `high`, the clearest effect first."""
+    """`fit.effects` with each 95% interval from `low` to `high`, the clearest effect first.
+
+    Those that cannot be measured come last.
+    """
     table = fit.effects
     if table is None:
         raise InputError("This fit has no effects, since it allowed for no group or covariate.")
     half_widths = Z_95 * table.stderr
     table = table.assign(low=table.effect - half_widths, high=table.effect + half_widths)
-    clearness = (table.effect / table.stderr).abs().to_numpy()
+    clearness = ((table.effect / table.stderr).abs() * table.reliable).to_numpy()
     return table.iloc[np.argsort(-clearness, kind="stable")].reset_index(drop=True)
 
 

@@ -8,12 +8,15 @@ from isingviz.base.errors import InputError
 from isingviz.io.read.options import ReadOptions
 from isingviz.io.read.table import RawTable
 
+_COVARIATE = "covariate"  # each is set aside as a role of its own, with its number
+
 
 def set_roles_aside(table: RawTable, options: ReadOptions) -> RawTable:
     """One column may have several roles, as a person may be both a cluster and a series."""
-    wanted = options.role_columns | _covariate_roles(options)
-    names = {role: table.column_named(column) for role, column in wanted.items()}
-    shifting = [name for role, name in names.items() if role.startswith(("group", "covariate"))]
+    names = {role: table.column_named(column) for role, column in options.role_columns.items()}
+    for place, name in enumerate(table.columns_named(options.covariates)):
+        names[f"{_COVARIATE} {place}"] = name
+    shifting = [name for role, name in names.items() if role.startswith(("group", _COVARIATE))]
     if len(set(shifting)) < len(shifting):
         raise InputError("A column can be named only once among the `group` and the `covariates`.")
     return table.set_all_aside(names) if names else table
@@ -23,10 +26,7 @@ def roles_of(table: RawTable, options: ReadOptions) -> dict[str, Any]:
     """What was set aside, as `Samples` takes it."""
     roles: dict[str, Any] = {role: table.column_for(role) for role in options.role_columns}
     if options.covariates:
-        columns: list[Any] = [table.column_for(role) for role in _covariate_roles(options)]
+        covariates = [role for role in table.aside if role.startswith(_COVARIATE)]
+        columns: list[Any] = [table.column_for(role) for role in covariates]
         roles["covariates"] = pd.concat(columns, axis=1)
     return roles
-
-
-def _covariate_roles(options: ReadOptions) -> dict[str, Any]:
-    return {f"covariate {place}": column for place, column in enumerate(options.covariates)}

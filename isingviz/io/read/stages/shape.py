@@ -61,7 +61,7 @@ def orient(table: RawTable, options: ReadOptions) -> RawTable:
 def exclude_columns(table: RawTable, options: ReadOptions) -> RawTable:
     if not options.exclude:
         return table
-    excluded = [table.column_named(wanted) for wanted in options.exclude]
+    excluded = table.columns_named(options.exclude)
     return table.with_cells(table.cells.drop(columns=excluded))
 
 
