@@ -14,6 +14,7 @@ from isingviz.base.seeds import generator
 from isingviz.base.wording import listing, term_label
 from isingviz.core.model import Model
 from isingviz.core.resampling import joined
+from isingviz.core.rows import Rows
 from isingviz.core.samples import Samples
 from isingviz.inference.known_graph import PairEstimator
 from isingviz.inference.method import learn
@@ -190,7 +191,11 @@ class _Pool:
         return _Differences(first, second, z)
 
     def _estimate(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self._estimator.estimate(self.samples.take(counts=counts))
+        # Quicker than `take`, whose checks and roles a deal does not need.
+        dealt = np.flatnonzero(counts)
+        spins = self.samples.spins.take(dealt, axis=0)
+        rows = Rows(counts[dealt], independent=True)
+        return self._estimator.estimate(Samples.trusted(spins, self.samples.variables, rows))
 
 
 def _corrected_p_values(z: np.ndarray, largest_permuted_z: np.ndarray) -> np.ndarray:
