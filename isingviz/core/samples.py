@@ -1,33 +1,29 @@
-"""Binary samples, from anything that looks like them."""
+"""Binary samples, from anything that looks like them, and other samples from those."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from isingviz.base.errors import InputError
-from isingviz.core import display
 from isingviz.core.building import caveats_on_columns, changed_rows, is_counted_in, rows_of_decoded
 from isingviz.core.decoding.arrays import by_row
 from isingviz.core.decoding.decoded import Decoded
 from isingviz.core.decoding.sources import decode_source, has_lost_its_order
-from isingviz.core.dependence import dependence_of, filled_at_random
+from isingviz.core.dependence import filled_at_random
 from isingviz.core.distinct import distinct_rows, keys_with_gaps, repeats_often
-from isingviz.core.names import Names, checked_names
+from isingviz.core.names import checked_names
 from isingviz.core.positions import column_positions, row_positions
-from isingviz.core.rows import Dependence, Rows, checked_counts
-from isingviz.core.unlike import Means
-from isingviz.core.variable import Level, Variables, coding_notes, renamed
-
-if TYPE_CHECKING:
-    import pandas as pd
+from isingviz.core.rows import Rows, checked_counts
+from isingviz.core.sample_facts import SampleFacts
+from isingviz.core.variable import Level, Variables, renamed
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
-class Samples:
+class Samples(SampleFacts):
     """Rows of +-1 spins, each with a count. Samples never change: `take` gives others.
 
     Args:
@@ -49,13 +45,6 @@ class Samples:
         rows: the counts, groups, weights, clusters and series of the rows,
             and what is known of their order.
     """
-
-    spins: np.ndarray
-    variables: Variables
-    rows: Rows
-    # Sentences on the source, which stay true of any part of it. The rest are written on demand.
-    _source_notes: tuple[str, ...]
-    _source_caveats: tuple[str, ...]
 
     def __init__(
         self,
@@ -167,62 +156,6 @@ class Samples:
             _source_caveats=tuple(caveats),
         )
 
-    @cached_property
-    def names(self) -> Names:
-        return tuple(variable.name for variable in self.variables)
-
-    @property
-    def counts(self) -> np.ndarray:
-        return self.rows.counts
-
-    @property
-    def covariates(self) -> "pd.DataFrame | None":
-        """A numeric or categorical column for each covariate, if there are any."""
-        covariates = self.rows.covariates
-        return None if covariates is None else covariates.reset_index(drop=True).copy()
-
-    @property
-    def n_spins(self) -> int:
-        return len(self.variables)
-
-    @cached_property
-    def n_samples(self) -> int:
-        return int(self.counts.sum())
-
-    @cached_property
-    def n_missing(self) -> int:
-        """The number of missing cells."""
-        if np.count_nonzero(self.spins) == self.spins.size:
-            return 0
-        return int(self.counts @ np.count_nonzero(self.spins == 0, axis=1))
-
-    @cached_property
-    def n_complete(self) -> int:
-        """The number of samples without a missing cell."""
-        if not self.n_missing:
-            return self.n_samples
-        return int(self.counts @ self.spins.all(axis=1))
-
-    @cached_property
-    def dependence(self) -> Dependence:
-        """How much the rows depend on each other. Errors, thresholds and resamples allow for it."""
-        if self.rows.dependence is not None:
-            return self.rows.dependence
-        return dependence_of(self.spins, self.rows)
-
-    @property
-    def n_effective(self) -> float:
-        """The number of independent samples that would tell as much about the couplings."""
-        return self.n_samples / self.dependence.inflation / self.rows.weighting_inflation
-
-    @cached_property
-    def drift_caveats(self) -> list[str]:
-        """On means that drift along the table, unless its order is known to mean nothing."""
-        return [] if self.rows.independent else self._means().caveats_on_drift()
-
-    def _means(self) -> Means:
-        return Means(self.spins, self.variables, self.rows, lambda: self.dependence)
-
     @property
     def groups(self) -> dict[str, "Samples"]:
         """The samples of each value of the column that was read as the `group`, if any."""
@@ -238,22 +171,6 @@ class Samples:
             label: ungrouped.take(group.codes == group.labels.index(label))
             for label in self.rows.group_sizes()
         }
-
-    @property
-    def notes(self) -> list[str]:
-        """Sentences on how the data were understood, such as the value taken as +1."""
-        return [*self._source_notes, *coding_notes(self.variables), *self.rows.notes()]
-
-    @property
-    def caveats(self) -> list[str]:
-        """Sentences on what is missing or was left out. Every fit repeats them."""
-        caveats = list(self._source_caveats)
-        if self.n_missing:
-            caveats.append(
-                f"Missing cells: {self.n_missing:,}, in {self.n_samples - self.n_complete:,} of "
-                f"the {self.n_samples:,} rows."
-            )
-        return caveats + self.rows.caveats()
 
     def take(
         self,
@@ -344,13 +261,3 @@ class Samples:
             notes=self._source_notes,
             caveats=self._source_caveats,
         )
-
-    def describe(self) -> str:
-        return f"Samples: {self.n_samples:,} of {self.n_spins:,} spins, in {len(self.rows):,} rows"
-
-    def __repr__(self) -> str:
-        return "\n".join([f"<{self.describe()}>", *self.notes, *self.caveats])
-
-    def _repr_html_(self) -> str:
-        sentences = [*self.notes, *self.caveats]
-        return display.summary(self.describe(), display.first_rows(self), sentences)
