@@ -63,7 +63,7 @@ def _on_the_edges(analysis: Analysis) -> Iterator[str]:
             yield "Resamples kept the choice between a sparse graph and a fit of every pair."
     n_doubtful = int((~couplings.reliable).sum())
     if n_doubtful:
-        yield f"On all grounds together, {n_doubtful:,} of them had a flag of doubt."
+        yield f"On all grounds together, {counted(n_doubtful, analysis.noun)} had a flag of doubt."
         caveats = (caveat for caveat in analysis.fit.caveats if isinstance(caveat, TermCaveat))
         yield from map(_up_to_its_terms, caveats)
 

@@ -143,7 +143,8 @@ class _Edges:
             )
         if self.n_reliable + n_infinite < self.n_claimed:
             which = "any other" if n_infinite else "a"
-            yield f"Rest no conclusion on {which} doubtful {self.noun}; more rows may settle it."
+            hope = "" if unmeasured_caveats(self.fit) else "; more rows may settle it"
+            yield f"Rest no conclusion on {which} doubtful {self.noun}{hope}."
 
 
 def _standing(fit: Fit, check: ModelCheck | None) -> _Standing:

@@ -86,6 +86,7 @@ def test_a_variable_that_the_covariates_predict(table, how):
     assert f"a (by {causes})" in unmeasured(fit)
     assert not fit.effects.reliable[fit.effects.variable == "a"].any()
     assert not iv.io.edge_table(fit).reliable.any()
+    assert "more rows may" not in str(verdict_on(fit))
     assert answer(fit, samples).startswith("Partly")
 
 
