@@ -9,11 +9,15 @@ from common import data_file, milliseconds, print_table
 from real_data import TABLES, adhd, r_table
 
 import isingviz as iv
+from isingviz.base.job import Job
 from isingviz.core.network import Z_95
 from isingviz.core.resampling import folds
 from isingviz.inference.loss import held_out_loss
+from isingviz.sampling.imputation import completed
+from isingviz.validation.checks import _compared_statistics
 
 N_DATA_SETS = 100
+MOST_SPINS_IN_FOLDS = 100  # a limit on time
 
 
 def model_of(couplings, n_spins, fields=None):
@@ -48,6 +52,13 @@ def cross_validated(samples):
     """`predictive` chooses a penalty by cross-validation when it is given a structure."""
     every_pair = np.column_stack(np.triu_indices(samples.n_spins, 1))
     return iv.learn(samples, "predictive", structure=every_pair).model
+
+
+RIVALS = {
+    "loss": lambda samples: iv.learn(samples).model,
+    "without matching": lambda samples: iv.learn(samples, match_moments=False).model,
+    "cross-validated": cross_validated,
+}
 
 
 def questionnaire():
@@ -111,34 +122,37 @@ def root_mean_square(values):
 
 
 def timed(samples):
-    start = time.perf_counter()
-    fit = iv.learn(samples)
-    return fit, time.perf_counter() - start
+    """The fit, with its time and the longest that its progress stood still."""
+    moves = {0: time.perf_counter()}
+    fit = iv.learn(samples, progress=lambda done: moves.setdefault(done, time.perf_counter()))
+    times = [*moves.values(), time.perf_counter()]
+    return fit, {
+        "time": milliseconds(times[-1] - times[0]),
+        "longest pause": milliseconds(np.diff(times).max()),
+    }
 
 
 def real(name):
     samples = iv.Samples(TABLES[name]())
-    fit, seconds = timed(samples)
+    fit, times = timed(samples)
+    rng = np.random.default_rng(0)
+    check = _compared_statistics(fit, completed(samples, fit.model, rng), rng, Job())
+    moments = check[check.kind.isin(["means", "pairs"])]
     row = {
         "data": name,
         "size": f"{samples.n_spins} x {samples.n_samples:,}",
-        "time": milliseconds(seconds),
+        **times,
         "edges": len(fit.edges),
+        "means and pairs off": f"{moments.off.sum()} of {len(moments):,}",
     }
-    if "give" in (fit.caveats or [""])[0]:
-        return row | {"means and pairs off": "see its caveat", "loss": "", "cross-validated": ""}
-    check = iv.studies.check_model(fit, samples)
-    moments = check.table[check.table.kind.isin(["means", "pairs"])]
+    if samples.n_spins > MOST_SPINS_IN_FOLDS:
+        return row | dict.fromkeys(RIVALS, "")
     losses = [
-        [held_out_loss(model, test) for model in (iv.learn(train).model, cross_validated(train))]
+        [held_out_loss(fit_of(train), test) for fit_of in RIVALS.values()]
         for train, test in complete_test_folds(samples)
     ]
-    ours, theirs = np.mean(losses, axis=0)
-    return row | {
-        "means and pairs off": f"{moments.off.sum()} of {len(moments):,}",
-        "loss": f"{ours:.4f}",
-        "cross-validated": f"{theirs:.4f}",
-    }
+    mean_losses = np.mean(losses, axis=0)
+    return row | {rival: f"{loss:.4f}" for rival, loss in zip(RIVALS, mean_losses, strict=True)}
 
 
 def complete_test_folds(samples):
@@ -150,9 +164,9 @@ def simulated_time(n_spins, n_samples, share_missing):
     couplings = rng.normal(0.5 / n_spins, 0.5 / np.sqrt(n_spins), comb(n_spins, 2))
     model = model_of(couplings, n_spins, rng.uniform(-0.4, 0.2, n_spins))
     spins = iv.sample(model, n_samples, seed=rng).spins
-    _, seconds = timed(np.where(rng.random(spins.shape) < share_missing, np.nan, spins))
+    _, times = timed(np.where(rng.random(spins.shape) < share_missing, np.nan, spins))
     size = f"{n_spins} x {n_samples:,}"
-    return {"size": size, "missing": f"{share_missing:.0%}", "time": milliseconds(seconds)}
+    return {"size": size, "missing": f"{share_missing:.0%}", **times}
 
 
 def main():

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from isingviz.base.wording import TermCaveat, term_names
+from isingviz.base.wording import TermCaveat, UnmeasuredCaveat, term_names
 from isingviz.core.crosstabs import seen_together, summed_products
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
@@ -105,9 +105,10 @@ class GapPattern:
         names = (term_names(pair, self.samples.names) for pair in unmeasured)
         template = (
             "These pairs cannot be measured, since they are never seen together, or one of the two "
-            "never varies where both are seen: {terms}."
+            "never varies where both are seen: {terms}. Draw no conclusion on them, or add rows "
+            "that have both."
         )
-        fit = fit.with_caveat(TermCaveat(template, names).text)
+        fit = fit.with_caveat(UnmeasuredCaveat(TermCaveat(template, names).text))
         return flagged(
             fit,
             self._may_stand_in(fit),

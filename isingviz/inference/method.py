@@ -1,30 +1,23 @@
-"""What every inverse method is, and the one verb that runs them."""
+"""What every inverse method is, and the list of them. `learning.py` runs them."""
 
-import threading
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import param
 
-from isingviz.base.blas import serial_blas
 from isingviz.base.errors import InputError
-from isingviz.base.job import Job, Progress
+from isingviz.base.job import Job
 from isingviz.base.options import Options
-from isingviz.base.wording import LeadingCaveat, listing
+from isingviz.base.wording import listing
 from isingviz.core.counts import Counts
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
-from isingviz.core.subsets import find_terms
 from isingviz.core.terms import MAX_MODEL_SPINS
-from isingviz.inference.effects import with_unmeasured_effects
-from isingviz.inference.reliability import with_smallest_cells
-from isingviz.inference.structure import as_structure
 
 DEFAULT_METHOD = "auto"
-_FEW_CLUSTERS = 30  # the usual rule of thumb for cluster-robust errors
 METHODS: dict[str, type["Method"]] = {}
 
 
@@ -115,7 +108,7 @@ class Method(Options):
     @classmethod
     def accepts(cls, data: Any) -> bool:
         """Whether the method takes these data, as `learn` takes them. Menus ask this."""
-        return cls.refusal(_as_data(data)) is None
+        return cls.refusal(as_data(data)) is None
 
     @classmethod
     def refusal(cls, data: Samples | Counts) -> str | None:
@@ -145,7 +138,7 @@ class Method(Options):
             )
         if isinstance(data, Samples) and not cls.takes_gaps and not data.n_complete:
             return (
-                f"Every row has a missing cell. Use one of the methods {_gap_methods()}, or "
+                f"Every row has a missing cell. Use one of the methods {gap_methods()}, or "
                 "exclude the columns with the most gaps."
             )
         return None
@@ -198,160 +191,10 @@ def method_named(key: str) -> type[Method]:
     return METHODS[key.lower()]
 
 
-def _gap_methods() -> str:
+def gap_methods() -> str:
     """Those that use rows with missing cells, as a list in a sentence."""
     return listing(key for key, method in METHODS.items() if method.takes_gaps)
 
 
-@serial_blas()
-def learn(
-    samples: Any,
-    method: str = DEFAULT_METHOD,
-    *,
-    structure: Any = None,
-    warm_start: Fit | None = None,
-    threads: int | None = None,
-    progress: Progress | None = None,
-    cancel: threading.Event | None = None,
-    **options: Any,
-) -> Fit:
-    """Learn a model from samples: `Samples`, an array, a DataFrame or a dimod SampleSet.
-
-    Args:
-        method: a key of `METHODS`.
-        structure: the terms to fit, as a Model, a networkx graph or pairs of spins. Their values
-            are ignored.
-        warm_start: an earlier fit of the same spins to start from. It changes only the time taken.
-        threads: how many to use; all cores by default. The answer does not depend on it.
-        progress: called with the share done, from 0 to 1, possibly on another thread.
-        cancel: once set, the call raises `Cancelled`.
-        options: the method's own, such as `penalty` and `threshold`.
-    """
-    chosen = method_named(method)(**options)
-    data = _as_data(samples)
-    task = _posed(chosen, data, structure, warm_start, job=Job(threads, progress, cancel))
-    fit = _finished(chosen.fit(task), chosen, data, task)
-    task.job.finish()
-    return fit
-
-
-def learn_in_stages(
-    samples: Samples, method: Method, *, structure: Any, job: Job
-) -> Iterator[Stage]:
-    """The method's drafts, and then what `learn` gives. No work is done until it is asked for."""
-    task = _posed(method, samples, structure, None, job=job)
-    stages = method.stages(task)
-    is_draft = True
-    while is_draft:
-        with serial_blas():
-            fit, is_draft = next(stages)
-            fit = _finished(fit, method, samples, task)
-        yield Stage(fit, is_draft)
-
-
-def _posed(
-    method: Method, data: Samples | Counts, structure: Any, warm_start: Any, *, job: Job
-) -> Task:
-    if structure is None and isinstance(data, Counts):
-        structure = data.structure
-    _check_arguments(method, data, structure, warm_start)
-    structure = as_structure(structure, data.names)
-    _check_order(method, structure)
-    used: Any = data if isinstance(data, Counts) else method.usable(data)
-    return Task(used, structure, warm_start, job)
-
-
-def _finished(fit: Fit, method: Method, data: Samples | Counts, task: Task) -> Fit:
-    """The method's fit of the task, with the data's caveats and the threshold."""
-    if isinstance(task.samples, Samples):
-        fit = with_smallest_cells(fit, task.samples)
-        fit = with_unmeasured_effects(fit, task.samples)
-    caveats = [*data.caveats, *_caveats_on_rows(method, data, task.samples), *fit.caveats]
-    if isinstance(data, Samples):
-        caveats += _caveats_on_unlike_rows(data, fit)
-    caveats.sort(key=lambda caveat: not isinstance(caveat, LeadingCaveat))
-    fit = replace(fit, caveats=caveats, structure=task.structure)
-    fit = _checked_against_structure(fit.of_variables(data.variables), method)
-    return fit.thresholded(method.threshold)
-
-
-def _as_data(data: Any) -> Samples | Counts:
+def as_data(data: Any) -> Samples | Counts:
     return data if isinstance(data, Counts) else Samples.of(data)
-
-
-def _check_order(method: Method, structure: Model | None) -> None:
-    """A method that needs a structure says for itself which ones it cannot take."""
-    if structure is None or structure.order <= 2 or method.needs_structure:
-        return
-    if not method.suits(structure):
-        raise InputError(
-            f"{method.title} fits pairs, and the structure has terms of {structure.order} spins."
-        )
-
-
-def _checked_against_structure(fit: Fit, method: Method) -> Fit:
-    """A user's method may pay no heed to the structure, and the fit must not claim that it did."""
-    if fit.structure is None or method.needs_structure:
-        return fit
-    couplings = fit.model.members[(fit.model.orders > 1) & (fit.model.values != 0)]
-    if (find_terms(couplings, fit.structure.members) >= 0).all():
-        return fit
-    caveat = f"{method.title} did not keep to the structure, and fitted other couplings too."
-    return replace(fit.with_caveat(caveat), structure=None)
-
-
-def _check_arguments(
-    method: Method, data: Samples | Counts, structure: Any, warm_start: Any
-) -> None:
-    refusal = method.refusal(data)
-    if refusal is not None:
-        raise InputError(refusal)
-    if method.needs_structure and structure is None:
-        raise InputError(
-            f"{method.title} needs the `structure` to fit. To find an unknown tree, use chow-liu."
-        )
-    if warm_start is None:
-        return
-    if not isinstance(warm_start, Fit) or warm_start.model.names != data.names:
-        raise InputError("warm_start must be an earlier Fit of the same spins.")
-
-
-def _caveats_on_rows(method: Method, given: Samples | Counts, used: Samples | Counts) -> list[str]:
-    caveats = []
-    if used.n_samples < given.n_samples:
-        caveats.append(
-            f"{method.title} cannot use rows with a missing cell, so it used only "
-            f"{used.n_samples:,} of the {given.n_samples:,}. The methods {_gap_methods()} use "
-            "them all."
-        )
-    if used.dependence.is_series:
-        n_effective = used.n_samples / used.dependence.inflation
-        slowest = " for the slowest pair" if used.dependence.is_uneven else ""
-        caveat = (
-            f"The rows are taken as a time series, worth about {n_effective:,.0f} independent "
-            f"samples{slowest}, and thresholds and errors allow for that."
-        )
-        if isinstance(used, Counts) or used.rows.series is None:
-            caveat += (
-                " If their order means nothing, set the option `independent` when reading them."
-            )
-        caveats.append(caveat)
-    return caveats
-
-
-def _caveats_on_unlike_rows(samples: Samples, fit: Fit) -> list[str]:
-    rows = samples.rows
-    caveats = list(samples.drift_caveats)
-    if rows.group is not None and fit.shifts is None and len(rows.group_sizes()) > 1:
-        caveats.append(
-            f"The groups of {rows.group.column} are pooled, so a difference in their means can "
-            "make false edges. The method auto gives each its own fields, when it fits pairs among "
-            f"up to {METHODS[DEFAULT_METHOD].max_adjusted_spins:,} variables."
-        )
-    n_clusters = np.inf if rows.cluster is None else len(np.unique(rows.cluster))
-    if n_clusters < _FEW_CLUSTERS:
-        caveats.append(
-            f"With only {n_clusters} clusters, the errors are themselves uncertain. They are "
-            "widened for that, so only strong edges can show."
-        )
-    return caveats

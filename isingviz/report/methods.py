@@ -11,12 +11,7 @@ from isingviz.report.rows import on_the_rows, without_advice
 from isingviz.validation.analysis import Analysis
 from isingviz.validation.misses import sizes_of_misses
 from isingviz.validation.refitting import given_structure
-from isingviz.validation.stability import (
-    FALSE_FLAG_RATE,
-    STABLE_SHARE,
-    fewest_returns,
-    on_stability,
-)
+from isingviz.validation.stability import STABLE_SHARE, on_stability
 from isingviz.validation.verdict import leading_caveats, unmeasured_caveats
 
 
@@ -54,9 +49,7 @@ def _on_the_edges(analysis: Analysis) -> Iterator[str]:
         yield (
             f"{subject} stability is the share of {analysis.repeats:,} bootstrap fits that gave it "
             "with the same sign (Efron, Annals of Statistics 7, 1 (1979)). It was marked as "
-            f"doubtful if fewer than {fewest_returns(analysis.repeats):,} did: a share "
-            f"significantly under {STABLE_SHARE:.0%} (one-sided binomial test at "
-            f"{FALSE_FLAG_RATE:.0%}), or no majority."
+            f"doubtful if that share was under {STABLE_SHARE:.0%}."
         )
         yield on_stability(analysis.edges, analysis.repeats, analysis.noun)
         if analysis.fit.method == DEFAULT_METHOD and given_structure(analysis.fit) is None:

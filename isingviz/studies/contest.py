@@ -16,7 +16,8 @@ from isingviz.core.network import Network
 from isingviz.core.recovery import Recovery, recovery
 from isingviz.core.samples import Samples
 from isingviz.exact.states import marginal
-from isingviz.inference.method import learn, method_named
+from isingviz.inference.learning import learn
+from isingviz.inference.method import method_named
 from isingviz.studies.trial import simulate
 
 

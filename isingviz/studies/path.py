@@ -9,7 +9,7 @@ import pandas as pd
 
 from isingviz.base.job import Job, Progress
 from isingviz.core.samples import Samples
-from isingviz.inference.method import learn
+from isingviz.inference.learning import learn
 
 
 def penalty_path(

@@ -16,7 +16,8 @@ from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.subsets import values_at
 from isingviz.exact.states import MAX_ENUMERATED_SPINS
-from isingviz.inference.method import DEFAULT_METHOD, learn, method_named
+from isingviz.inference.learning import learn
+from isingviz.inference.method import DEFAULT_METHOD, method_named
 from isingviz.inference.selection import ebic_penalty
 from isingviz.studies.complexity import M_STAR_REPEATS, MAX_STUDY_SAMPLES, MStar, m_star
 from isingviz.studies.dispatch import CheckpointPath

@@ -21,7 +21,8 @@ from isingviz.core.samples import Samples
 from isingviz.core.subsets import find_terms
 from isingviz.exact.states import MAX_ENUMERATED_SPINS, histogram
 from isingviz.inference.engines.regions import Clusters
-from isingviz.inference.method import Method, learn, method_named
+from isingviz.inference.learning import learn
+from isingviz.inference.method import Method, method_named
 from isingviz.inference.methods.closed_form import ClosedForm
 from isingviz.sampling import sample
 from isingviz.sampling.counts import can_draw_tables, draw_tables

@@ -183,7 +183,7 @@ def _with_bootstrap(analysis: Analysis, job: Job, repeats: int) -> Analysis:
     edges = bootstrap(
         analysis.fit, analysis.samples, repeats, progress=job.report, cancel=job.cancel
     )
-    fit = with_unstable_flagged(analysis.fit, edges, repeats)
+    fit = with_unstable_flagged(analysis.fit, edges)
     return replace(analysis, fit=fit, edges=edges, repeats=repeats)
 
 

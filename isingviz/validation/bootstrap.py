@@ -53,8 +53,7 @@ def bootstrap(
     Returns:
         The fit's `edge_table`, with further columns. `stability` is the share of resamples that
         give the coupling, with its sign if it has one. From `boot_low` to `boot_high` lie 95% of
-        its resampled values. A coupling is not `reliable` if its stability is under 80% by
-        more than chance, or is no more than half.
+        its resampled values. A coupling of low stability is not `reliable`.
     """
     samples = fitted_samples(fit, samples)
     repeats = require_count("repeats", repeats, least=2, most=MAX_RESAMPLES)
@@ -72,7 +71,7 @@ def bootstrap(
     low, high = np.quantile(strengths, _INTERVAL_ENDS, axis=0)
     stability = _stability(couplings, strengths)
     table = edge_table(fit).assign(stability=stability, boot_low=low, boot_high=high)
-    return without_unstable_trust(table, repeats)
+    return without_unstable_trust(table)
 
 
 @dataclass(frozen=True)

@@ -173,12 +173,11 @@ def _held_out_losses(fit: Fit, samples: Samples, job: Job) -> tuple[float, float
     independent_losses = []
     sizes = []
     for training, test in folds(samples):
-        refitted = refit(fit, training, job.cancel)
+        refitted = refit(fit, training, job.cancel, progress=job.part(1 / N_FOLDS).report)
         losses.append(held_out_loss(refitted.model, test, refitted.shifts))
         independent_losses.append(held_out_loss(_independent_model(training), test))
         weights = test.rows.weights
         sizes.append(test.n_samples if weights is None else test.counts @ weights)
-        job.advance(1 / N_FOLDS)
     loss = np.average(losses, weights=sizes)
     independent_loss = np.average(independent_losses, weights=sizes)
     return float(loss), float(independent_loss)

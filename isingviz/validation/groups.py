@@ -17,7 +17,7 @@ from isingviz.core.resampling import joined
 from isingviz.core.rows import Rows
 from isingviz.core.samples import Samples
 from isingviz.inference.known_graph import PairEstimator
-from isingviz.inference.method import learn
+from isingviz.inference.learning import learn
 from isingviz.io.write.tables import spin_columns
 from isingviz.sampling.imputation import completed
 from isingviz.validation.permutations import BlockDealer, SampleDealer

@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from isingviz.base.errors import InputError
+from isingviz.base.job import Progress
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
-from isingviz.inference.method import learn, method_named
+from isingviz.inference.learning import learn
+from isingviz.inference.method import method_named
 from isingviz.inference.structure import as_structure
 
 
@@ -47,8 +49,20 @@ def given_structure(fit: Fit) -> Model | None:
 
 
 def refit(
-    fit: Fit, samples: Samples, cancel: threading.Event | None = None, *, edges_only: bool = False
+    fit: Fit,
+    samples: Samples,
+    cancel: threading.Event | None = None,
+    *,
+    progress: Progress | None = None,
+    edges_only: bool = False,
 ) -> Fit:
     """Other samples, fitted as `fit` was. `edges_only` spares the work that no edge depends on."""
     options = method_named(fit.method).options_to_repeat(fit, edges_only=edges_only)
-    return learn(samples, fit.method, structure=given_structure(fit), cancel=cancel, **options)
+    return learn(
+        samples,
+        fit.method,
+        structure=given_structure(fit),
+        progress=progress,
+        cancel=cancel,
+        **options,
+    )

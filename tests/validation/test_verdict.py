@@ -6,7 +6,6 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 import isingviz as iv
 from isingviz.base.wording import LeadingCaveat
@@ -16,11 +15,10 @@ from isingviz.io.write.tables import with_weak_couplings
 from isingviz.studies import analyse
 from isingviz.validation.analysis import analysis_steps
 from isingviz.validation.misses import sizes_of_misses
-from isingviz.validation.stability import on_stability, without_unstable_trust
+from isingviz.validation.stability import on_stability
 from isingviz.validation.verdict import verdict_on
 
 CHAIN = iv.Model({(0, 1): 0.6, (1, 2): -0.5, (2, 3): 0.4}, names="abcd")
-CLEARLY_UNSTABLE = 12 / 20  # an edge that returns 80% of the time falls below it under 1% of it
 
 
 def dense_samples():
@@ -98,26 +96,15 @@ def test_the_methods_own_doubt_survives_saving(tmp_path):
 
 def test_the_bootstrap_alone_trusts_no_unstable_edge(dense):
     table = iv.studies.bootstrap(iv.learn(dense.samples), dense.samples, 20)
-    assert (table.stability < CLEARLY_UNSTABLE).any()
-    assert not table.reliable[table.stability < CLEARLY_UNSTABLE].any()
+    assert (table.stability < 0.8).any()
+    assert not table.reliable[table.stability < 0.8].any()
 
 
-@pytest.mark.parametrize("repeats", [10, 20, 50, 200, 1000])
-def test_chance_seldom_flags_a_stable_edge_and_an_unstable_one_is_always_flagged(repeats):
-    returns = np.arange(repeats + 1)
-    table = pd.DataFrame({"stability": returns / repeats, "reliable": True})
-    is_trusted = without_unstable_trust(table, repeats).reliable.to_numpy()
-    assert stats.binom.pmf(returns, repeats, 0.9) @ ~is_trusted < 0.002
-    assert is_trusted[table.stability >= 0.8].all()
-    assert not is_trusted[table.stability <= 0.5].any()
-    assert not is_trusted[stats.binom.cdf(returns, repeats, 0.8) < 0.01].any()
-
-
-def test_the_outcome_tells_undecided_edges_from_unstable_ones():
-    sentences = on_stability(pd.DataFrame({"stability": [1, 0.8, 0.7, 0.1]}), 10, "edge")
-    assert "2 of the 4 edges come back in at least 80% of 10" in sentences
-    assert "another 1 the shortfall may be chance" in sentences
-    assert "the other 1 the shortfall is large enough for a flag" in sentences
+def test_the_outcome_says_how_many_edges_are_near_the_bar():
+    table = pd.DataFrame({"stability": [1, 0.84, 0.74, 0.1]})
+    assert "2 of the 4 edges come back in at least 80% of 50" in on_stability(table, 50, "edge")
+    assert "For 2, other resamples" in on_stability(table, 50, "edge")
+    assert "other resamples" not in on_stability(table, 5000, "edge")
 
 
 def test_edges_that_nothing_tested_get_no_yes():
@@ -136,7 +123,7 @@ def test_the_advice_knows_the_limit_of_the_dense_engine():
 
 
 def test_an_unstable_edge_is_reliable_in_no_table_or_file(dense, tmp_path):
-    unstable = set(dense.edges.index[dense.edges.stability < CLEARLY_UNSTABLE])
+    unstable = set(dense.edges.index[dense.edges.stability < 0.8])
     before = iv.io.edge_table(iv.learn(dense.samples))
     assert before.reliable[sorted(unstable)].any()
 

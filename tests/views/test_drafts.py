@@ -13,7 +13,7 @@ from bokeh.models import Button, Div, Plot
 
 import isingviz as iv
 from isingviz.base.job import Job
-from isingviz.inference.method import learn_in_stages
+from isingviz.inference.learning import learn_in_stages
 from isingviz.inference.methods import auto
 from isingviz.views.pages.computing import reconstruct
 

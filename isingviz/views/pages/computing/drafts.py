@@ -7,7 +7,8 @@ from typing import Any
 from isingviz.base.job import Job
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
-from isingviz.inference.method import Stage, learn, learn_in_stages, method_named
+from isingviz.inference.learning import learn, learn_in_stages
+from isingviz.inference.method import Stage, method_named
 from isingviz.views.framework.request import Request, Worker
 
 
