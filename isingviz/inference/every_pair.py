@@ -8,6 +8,7 @@ from isingviz.core.model import Model
 from isingviz.inference.engines.dense import Misfit, fit_all_pairs
 from isingviz.inference.engines.sparse import fit_terms
 from isingviz.inference.gap_patterns import GapPattern
+from isingviz.inference.gap_start import first_filling
 from isingviz.inference.method import Method, Task
 from isingviz.inference.reliability import with_doubts, with_misfit
 from isingviz.inference.unlike_rows import are_unlike, fit_adjusted
@@ -42,7 +43,7 @@ def fit_every_pair(method: Method, task: Task, *, match_moments: bool) -> Fit:
             samples,
             task.job,
             n_seen=gaps.n_measuring,
-            first_filling=gaps.first_filling(),
+            first_filling=first_filling(gaps),
             match_moments=match_moments,
         )
         fit = replace(method.fit_of(model, task, stderr=stderr), established=established)

@@ -1,6 +1,6 @@
-"""What the pattern of the gaps means for a fit: where to start, and what cannot be measured."""
+"""What the pattern of the gaps means for a fit: how well the rows measure each pair."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,13 +10,14 @@ from isingviz.core.crosstabs import seen_together, summed_products
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
+from isingviz.inference.engines.dense import BARELY_MEASURED, stand_in_variances
 from isingviz.inference.reliability import flagged
 
-_MOSTLY_SEEN = 0.5  # the share of the rows that have a pair, above which any start will do
-_MOST_SPINS_INVERTED = 1000
-_COMPLETION_ROUNDS = 30
-_LEAST_EIGENVALUE = 0.1  # of the correlations, which come from different rows and may disagree
-_STRONGEST_START = 1.0  # mean field overstates strong couplings, and those of rare spins
+# A pair cannot be measured if the gaps leave it under this share of the rows, and so few that its
+# error would be as large as most couplings are.
+_NEGLIGIBLE_SHARE = 0.05
+_FEWEST_MEASURING = 50
+_STAND_IN_Z = 3  # standard errors that an edge must exceed to be more than a stand-in
 
 
 @dataclass(frozen=True)
@@ -26,65 +27,53 @@ class GapPattern:
     Attributes:
         n_seen: the number of those samples.
         means: of spin i.
-        is_unmeasured: whether one of the two never varies there, so that nothing shows their
-            coupling. That is so for the items of two forms, and for a question that is skipped
-            after a "no".
+        n_measuring: the complete samples that they are worth. That is fewer if a spin varies less
+            in them than in all, as where a question is skipped after a "no".
+        is_unmeasured: whether they show next to nothing of the pair's coupling, as for the items of
+            two forms. Its `n_measuring` is then 0.
     """
 
     samples: Samples
     n_seen: np.ndarray
     means: np.ndarray
+    n_measuring: np.ndarray
     is_unmeasured: np.ndarray
 
     @classmethod
     def of(cls, samples: Samples) -> Self:
         n_seen = seen_together(samples)
         sums = summed_products(samples.spins, samples.spins != 0, samples.counts)
-        is_fixed = np.abs(sums) == n_seen
-        varies = ~is_fixed.diagonal()  # a spin that never varies at all has a caveat of its own
-        is_unmeasured = (is_fixed | is_fixed.T) & varies & varies[:, None]
-        return cls(samples, n_seen, sums / np.maximum(n_seen, 1), is_unmeasured)
+        means = sums / np.maximum(n_seen, 1)
+        variances = 1 - means**2
+        in_all = variances.diagonal()[:, None]
+        varies = in_all > 0  # a spin that never varies at all has a caveat of its own
+        kept = np.divide(variances, in_all, out=np.ones_like(variances), where=varies & varies.T)
+        kept = np.minimum(kept, 1)
+        n_measuring = n_seen * kept * kept.T
+        fewest = min(_FEWEST_MEASURING, _NEGLIGIBLE_SHARE * samples.n_samples)
+        is_unmeasured = (n_measuring < fewest) & varies & varies.T
+        np.fill_diagonal(is_unmeasured, False)
+        return cls(samples, n_seen, means, np.where(is_unmeasured, 0, n_measuring), is_unmeasured)
 
     @property
-    def n_measuring(self) -> np.ndarray:
-        """The samples that say anything about each pair's coupling."""
-        return np.where(self.is_unmeasured, 0, self.n_seen)
+    def spin_means(self) -> np.ndarray:
+        """With half a sample more of each value, which keeps them inside -1 and 1."""
+        n_seen = self.n_seen.diagonal()
+        return self.means.diagonal() * n_seen / (n_seen + 1)
 
-    def first_filling(self) -> Model | None:
-        """A rough model to draw the gaps from at first, or None for independent spins.
+    @property
+    def is_barely_measured(self) -> np.ndarray:
+        """For the pairs that can be measured, but lose most of their information to the gaps."""
+        is_barely = self.n_measuring < BARELY_MEASURED * self.samples.n_samples
+        np.fill_diagonal(is_barely, False)
+        return is_barely & (self.n_measuring > 0)
 
-        If a hub is mostly missing and is filled at random, its neighbours seem coupled to each
-        other, and EM never leaves that. Mean field on the rows that have each pair knows better.
-        """
-        samples = self.samples
-        is_mostly_seen = self.n_seen.min() > _MOSTLY_SEEN * samples.n_samples
-        if is_mostly_seen or samples.n_spins > _MOST_SPINS_INVERTED:
-            return None
-        means = self.means.diagonal() * self.n_seen.diagonal() / (self.n_seen.diagonal() + 1)
-        spread = np.sqrt(1 - means**2)
-        J = -self._inverse_correlations() / np.outer(spread, spread)
-        J = np.clip((J + J.T) / 2, -_STRONGEST_START, _STRONGEST_START)
-        J[self.is_unmeasured | np.eye(len(J), dtype=bool)] = 0
-        return Model.from_arrays(J, np.arctanh(means) - J @ means, names=samples.names)
-
-    def _inverse_correlations(self) -> np.ndarray:
-        """With each unmeasured pair at the correlation that the other pairs imply for it."""
-        samples = self.samples
-        products = summed_products(samples.spins, samples.spins, samples.counts)
-        covariances = products / np.maximum(self.n_seen, 1) - self.means * self.means.T
-        variances = np.maximum(1 - self.means**2, 1e-12)
-        correlations = covariances / np.sqrt(variances * variances.T)
-        np.fill_diagonal(correlations, 1)
-        inverse = _floored_inverse(correlations)
-        if not self.is_unmeasured.any():
-            return inverse
-        # One such step makes one pair's entry of the inverse zero. Many at once must be shorter.
-        share = 1 / np.sqrt(self.is_unmeasured.sum(axis=1).max())
-        for _ in range(_COMPLETION_ROUNDS):
-            step = inverse / np.outer(inverse.diagonal(), inverse.diagonal())
-            correlations += share * step * self.is_unmeasured
-            inverse = _floored_inverse(correlations)
-        return inverse
+    def seldom_seen_spins(self) -> np.ndarray:
+        """Of each barely measured pair, the spin with more gaps. Those with the most come last."""
+        n_seen = self.n_seen.diagonal()
+        has_more_gaps = n_seen[:, None] <= n_seen
+        spins = np.flatnonzero((self.is_barely_measured & has_more_gaps).any(axis=1))
+        return spins[np.argsort(-n_seen[spins], kind="stable")]
 
     def measured(self, model: Model) -> Model:
         """The model without the pairs that cannot be measured."""
@@ -98,32 +87,47 @@ class GapPattern:
             "itself, and the errors allow for that. This assumes that whether a cell is missing "
             "does not depend on its own value."
         )
-        unmeasured = np.argwhere(np.triu(self.is_unmeasured))
-        if not len(unmeasured):
+        if self.is_unmeasured.any():
+            fit = fit.with_caveat(self._on_the_unmeasured())
+        elif not self.is_barely_measured.any():
             return fit
-        # As plain text, since no threshold makes it untrue of these pairs.
-        names = (term_names(pair, self.samples.names) for pair in unmeasured)
-        template = (
-            "These pairs cannot be measured, since they are never seen together, or one of the two "
-            "never varies where both are seen: {terms}. Draw no conclusion on them, or add rows "
-            "that have both."
-        )
-        fit = fit.with_caveat(UnmeasuredCaveat(TermCaveat(template, names).text))
         return flagged(
-            fit,
+            self._with_least_errors(fit),
             self._may_stand_in(fit),
-            "These edges may stand in for such a pair, so they are not to be trusted: {terms}.",
+            "These edges may stand in for a pair that few rows or none measure, so they are not to "
+            "be trusted: {terms}.",
         )
+
+    def _on_the_unmeasured(self) -> UnmeasuredCaveat:
+        pairs = np.argwhere(np.triu(self.is_unmeasured))
+        template = (
+            "These pairs cannot be measured, since they are hardly ever seen together, or one of "
+            "the two hardly varies where both are seen: {terms}. Draw no conclusion on them, or "
+            "add rows that have both."
+        )
+        # As plain text, since no threshold makes it untrue of these pairs.
+        names = (term_names(pair, self.samples.names) for pair in pairs)
+        return UnmeasuredCaveat(TermCaveat(template, names).text)
+
+    def _own_variances(self) -> np.ndarray:
+        """Of each poorly measured pair's coupling, from its own rows alone; 0 for the others."""
+        n_effective = self.n_measuring * self.samples.n_effective / self.samples.n_samples
+        variances = np.outer(1 - self.spin_means**2, 1 - self.spin_means**2)
+        is_poor = self.is_barely_measured | self.is_unmeasured
+        return is_poor / np.maximum(n_effective * variances, 1)
+
+    def _with_least_errors(self, fit: Fit) -> Fit:
+        """EM moves such pairs so slowly that its scatter understates their errors."""
+        if fit.stderr is None or fit.established is not None:
+            return fit
+        i, j = fit.model.members[:, :2].T
+        least = np.sqrt(self._own_variances()[i, j]) * (fit.model.orders == 2)
+        return replace(fit, stderr=fit.stderr.with_values(np.maximum(fit.stderr.values, least)))
 
     def _may_stand_in(self, fit: Fit) -> np.ndarray:
-        """The edges A-C for which some B is a neighbour of C, and A-B cannot be measured."""
-        is_edge = fit.network.take(fit.network.established).matrix() != 0
-        has_detour = self.is_unmeasured.astype(np.float32) @ is_edge.astype(np.float32) > 0
-        is_suspect = is_edge & (has_detour | has_detour.T | self.is_unmeasured)
+        """The edges that an error in a poorly measured pair could have made."""
+        edges = fit.network.take(fit.network.established).matrix()
+        variances = stand_in_variances(edges, self.spin_means, self._own_variances())
+        is_suspect = np.abs(edges) < _STAND_IN_Z * np.sqrt(variances + self.is_unmeasured)
         i, j = fit.model.members[:, :2].T
-        return (fit.model.orders == 2) & is_suspect[i, j]
-
-
-def _floored_inverse(correlations: np.ndarray) -> np.ndarray:
-    eigenvalues, vectors = np.linalg.eigh(correlations)
-    return (vectors / np.maximum(eigenvalues, _LEAST_EIGENVALUE)) @ vectors.T
+        return (fit.model.orders == 2) & (is_suspect & (edges != 0))[i, j]

@@ -25,6 +25,7 @@ from isingviz.core.samples import Samples
 from isingviz.core.subsets import find_terms, values_at
 from isingviz.inference.degenerate import Degenerate
 from isingviz.inference.gap_patterns import GapPattern
+from isingviz.inference.gap_start import first_filling
 from isingviz.inference.method import Task
 from isingviz.sampling.imputation import Imputation
 
@@ -62,7 +63,7 @@ class StochasticEM:
         self._fit_complete = fit_complete
         self._gaps = gaps
         self._imputation = Imputation(task.samples, np.random.default_rng(0))
-        self._model = gaps.first_filling()
+        self._model = first_filling(gaps)
 
     def search(self, until: Callable[[Fit], bool]) -> Fit:
         """The last of several searches, each on gaps drawn from the one before.

@@ -8,6 +8,7 @@ from isingviz.core.resampling import has_own_inflations
 from isingviz.core.samples import Samples
 from isingviz.inference.engines.dense import Adjusted, AdjustedFitter
 from isingviz.inference.gap_patterns import GapPattern
+from isingviz.inference.gap_start import first_filling
 from isingviz.inference.method import Method, Task
 
 
@@ -25,7 +26,7 @@ def fit_adjusted(
     gaps = GapPattern.of(samples)
     found = how(
         AdjustedFitter(
-            samples, task.job, n_seen=gaps.n_measuring, first_filling=gaps.first_filling()
+            samples, task.job, n_seen=gaps.n_measuring, first_filling=first_filling(gaps)
         )
     )
     fit = method.fit_of(found.model, task, stderr=found.stderr)

@@ -25,7 +25,7 @@ class Imputation:
     """
 
     def __init__(self, samples: Samples, rng: np.random.Generator) -> None:
-        self._samples = _with_gappy_rows_expanded(samples)
+        self._samples = with_gappy_rows_expanded(samples)
         self._rng = rng
         self._by_spin = self._samples.filled(rng).T.copy()
         varies = (samples.spins.max(axis=0) > 0) & (samples.spins.min(axis=0) < 0)
@@ -68,7 +68,7 @@ def completed(
     return Imputation(samples, rng).draw(model, _SWEEPS_FOR_ONE_DRAW, shifts)
 
 
-def _with_gappy_rows_expanded(samples: Samples) -> Samples:
+def with_gappy_rows_expanded(samples: Samples) -> Samples:
     """A counted row with gaps as that many rows, since each copy has gaps of its own to fill."""
     is_complete = samples.spins.all(axis=1)
     copies = np.where(is_complete, 1, samples.counts)

@@ -239,3 +239,13 @@ def test_predictive_gives_groups_their_own_fields():
     assert not iv.learn(iv.Samples(spins, group=site), "predictive").edges
     with pytest.raises(iv.InputError, match="cannot allow for `weights`"):
         iv.learn(iv.Samples(spins, weights=1.5 + site), "predictive", structure=[(0, 1)])
+
+
+@pytest.mark.parametrize("n_samples", [2000, 20_000])
+def test_equal_couplings_pool_their_evidence_however_many_the_rows(n_samples):
+    truth = dense_model(8, 0.12, 0, seed=1)
+    pairs = np.triu_indices(8, 1)
+    fits = [iv.learn(iv.sample(truth, n_samples, seed=seed)) for seed in range(10)]
+    errors = np.array([fit.model.J[pairs] - 0.12 for fit in fits])
+    # On its own, no coupling can be known to better than 1 / sqrt(rows).
+    assert np.sqrt(np.mean(errors**2)) < 0.6 / np.sqrt(n_samples)

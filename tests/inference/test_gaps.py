@@ -98,3 +98,59 @@ def test_one_gap_does_not_hide_the_signal_of_weak_pairs():
     cells[0, 0] = np.nan
     assert "every pair was fitted" in iv.learn(cells).notes[0]
     assert "too large" in " ".join(iv.learn(cells, background="never").caveats)
+
+
+def trusted_false_edges(fit, truth):
+    return [edge for edge in fit.edges if edge not in truth and edge not in fit.unreliable]
+
+
+def with_skipped_question(n_strays, seed):
+    """B is asked only after a yes to A, but a few who said no have answered it too."""
+    model = iv.Model({(0, 1): 0.8, (1, 2): 0.5})
+    cells = cells_of(model, 3000, seed)
+    cells[np.flatnonzero(cells[:, 0] < 0)[n_strays:], 1] = np.nan
+    return model, cells
+
+
+@pytest.mark.parametrize("method", ["auto", "predictive", "max-likelihood"])
+@pytest.mark.parametrize("n_strays", [1, 10])
+def test_a_few_stray_answers_do_not_measure_a_skipped_question(n_strays, method):
+    for seed in SEEDS:
+        model, cells = with_skipped_question(n_strays, seed)
+        fit = iv.learn(cells, method)
+        assert any("cannot be measured" in caveat and "(0, 1)" in caveat for caveat in fit.caveats)
+        assert not trusted_false_edges(fit, model)
+
+
+def test_more_stray_answers_give_the_true_graph():
+    fits = [iv.learn(with_skipped_question(30, seed)[1]) for seed in range(20)]
+    assert sum(fit.edges == [(0, 1), (1, 2)] for fit in fits) >= 16
+    assert np.mean([fit.model[0, 1] for fit in fits]) == pytest.approx(0.8, abs=0.08)
+
+
+@pytest.mark.parametrize("n_shared", [0, 6, 15])
+def test_no_stand_in_across_two_forms_is_trusted(n_shared):
+    chain = iv.Model({(i, i + 1): 0.5 for i in range(5)})
+    for seed in range(15):
+        cells = cells_of(chain, 3000, seed)
+        cells[n_shared:1500, 2] = np.nan
+        cells[1500:, 3] = np.nan
+        assert not trusted_false_edges(iv.learn(cells), chain)
+
+
+def test_the_fit_of_every_pair_does_not_join_the_leaves_of_a_seldom_seen_hub():
+    hub = iv.Model({(0, leaf): 0.5 for leaf in range(1, 5)})
+    for seed in range(15):
+        cells = cells_of(hub, 4000, seed)
+        cells[400:, 0] = np.nan
+        assert set(iv.learn(cells, "predictive").edges) <= set(hub.edges)
+
+
+def test_a_dense_truth_on_two_forms_keeps_its_sizes():
+    dense = iv.Model.from_arrays(0.12 * (1 - np.eye(8)))
+    for seed in SEEDS:
+        cells = cells_of(dense, 2000, seed)
+        cells[:1000, :2] = np.nan
+        cells[1000:, 6:] = np.nan
+        fit = iv.learn(cells)
+        assert np.mean([fit.model[edge] for edge in fit.edges]) == pytest.approx(0.12, abs=0.025)

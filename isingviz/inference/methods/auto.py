@@ -46,6 +46,7 @@ _LEFTOVER_SIGNAL = (
     "the option `background`."
 )
 _CROWDED_DEGREE = 12  # the mean degree from which a graph is not called sparse, and a search slow
+_SPARSE_DEGREE = 3  # up to which it is, however few the spins
 _SEARCH_SHARE = 0.3  # of the progress bar, if a fit of every pair may follow
 _DRAFT_SHARE = 0.2
 
@@ -121,11 +122,10 @@ class Auto(VariedMethod):
             return
 
         sparse = self._fit_sparse(task, gaps)
-        if _LEFTOVER_SIGNAL not in sparse.caveats:
-            yield stage(sparse, _SPARSE_NOTE)
-            return
-        if not self._would_fit_all_pairs(task.samples):
-            yield stage(sparse)
+        has_leftover = _LEFTOVER_SIGNAL in sparse.caveats
+        is_dense = has_leftover or _joins_most_pairs(sparse, gaps)
+        if not (is_dense and self._would_fit_all_pairs(task.samples)):
+            yield stage(sparse) if has_leftover else stage(sparse, _SPARSE_NOTE)
             return
 
         if with_drafts and sparse.edges:
@@ -213,6 +213,16 @@ class Auto(VariedMethod):
     def _penalty(self, samples: Samples) -> float:
         n_candidates = sum(comb(samples.n_spins, size) for size in range(2, self.order + 1))
         return ebic_penalty(n_candidates, samples.n_effective)
+
+
+def _joins_most_pairs(fit: Fit, gaps: GapPattern | None) -> bool:
+    """Such a graph is not sparse, and leaves too few pairs out for their signal to show."""
+    n_spins = fit.model.n_spins
+    n_pairs = comb(n_spins, 2)
+    if gaps is not None:
+        n_pairs -= np.count_nonzero(gaps.is_unmeasured) // 2
+    n_edges = np.count_nonzero(fit.model.orders == 2)
+    return 2 * n_edges > max(n_pairs, _SPARSE_DEGREE * n_spins)
 
 
 def _pooled_for_larger_terms(samples: Samples) -> Samples:

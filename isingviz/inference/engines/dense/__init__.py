@@ -18,6 +18,7 @@ Two other methods have a file each:
 
 from isingviz.inference.engines.dense.adjusted.fitting import Adjusted, AdjustedFitter
 from isingviz.inference.engines.dense.all_pairs import MAX_ALL_PAIRS_SPINS, fit_all_pairs
+from isingviz.inference.engines.dense.filling import BARELY_MEASURED, stand_in_variances
 from isingviz.inference.engines.dense.likelihood import maximise_likelihood
 from isingviz.inference.engines.dense.misfit import Misfit
 from isingviz.inference.engines.dense.pseudo_likelihood import (
@@ -27,6 +28,7 @@ from isingviz.inference.engines.dense.pseudo_likelihood import (
 )
 
 __all__ = [
+    "BARELY_MEASURED",
     "MAX_ALL_PAIRS_SPINS",
     "Adjusted",
     "AdjustedFitter",
@@ -35,5 +37,6 @@ __all__ = [
     "Shrinkage",
     "fit_all_pairs",
     "maximise_likelihood",
+    "stand_in_variances",
     "summed_dense_loss",
 ]

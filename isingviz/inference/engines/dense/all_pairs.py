@@ -101,7 +101,10 @@ def _run_em(
 
     dependence = samples.dependence
     worth_one = dependence._replace(inflation=DRAWS_PER_ROUND * dependence.inflation, block=1)
-    for drawn in em_rounds(samples, seen, job, first_filling=first_filling, fitted=fitted):
+    rounds = em_rounds(
+        samples, seen, job, centres=propagation.centres, first_filling=first_filling, fitted=fitted
+    )
+    for drawn in rounds:
         completed = joined(drawn.completions, worth_one).merged()
         conditionals = Conditionals.of(completed, propagation.centres, job)
         prior = propagation.run(conditionals, drawn.job, drawn.filling.of_observed)

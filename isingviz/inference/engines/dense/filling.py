@@ -11,7 +11,7 @@ from isingviz.core.model import Model
 from isingviz.core.samples import Samples
 from isingviz.core.shifts import Shifts
 from isingviz.inference.engines.dense.prior import Cavity
-from isingviz.inference.engines.dense.quadratic import of_pairs
+from isingviz.inference.engines.dense.quadratic import of_pairs, symmetric
 from isingviz.sampling.imputation import Imputation
 
 DRAWS_PER_ROUND = 4
@@ -19,21 +19,45 @@ DRAWS_PER_ROUND = 4
 _ROUNDS_IF_ALL_SEEN = 4
 _MOST_ROUNDS = 40
 _LEAST_SEEN = 1e-3  # the share of rows that stands in for none
+BARELY_MEASURED = 0.25  # the share of a pair's information under which its error spreads; tuned
 
 
 @dataclass(frozen=True)
 class Filling:
-    """The `couplings` that the gaps were drawn from, and the share of rows that had each pair."""
+    """For each pair: the coupling that the gaps were drawn from, and the share of rows that had it.
+
+    Attributes:
+        centres: the means of the spins.
+    """
 
     couplings: np.ndarray
     seen: np.ndarray
+    centres: np.ndarray
 
     def of_observed(self, completed: Cavity) -> Cavity:
         """Filled cells only repeat their model, with some noise. This is what the others say."""
         seen = self.seen
         means = self.couplings + (completed.means - self.couplings) / seen
         filling_noise = (1 - seen) / (DRAWS_PER_ROUND * seen**2)
-        return Cavity(means, completed.variances * (1 / seen + filling_noise))
+        variances = completed.variances * (1 / seen + filling_noise)
+        is_barely_measured = (seen > _LEAST_SEEN) & (seen < BARELY_MEASURED)
+        if not is_barely_measured.any():
+            return Cavity(means, variances)
+        no_fields = np.zeros(len(self.centres))
+        uncertain = symmetric(no_fields, is_barely_measured * completed.variances / seen)
+        spread = stand_in_variances(symmetric(no_fields, self.couplings), self.centres, uncertain)
+        return Cavity(means, variances + of_pairs(spread))
+
+
+def stand_in_variances(J: np.ndarray, means: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    """`[i, j]`: what that coupling's variance gains from these `variances` of other couplings.
+
+    If A-B is too small and B is coupled to C, then A-C grows to make up for it, and so on to A's
+    own neighbours. The share that passes is about the slope of B on C.
+    """
+    passed = (np.tanh(J) * (1 - means**2)) ** 2  # [C, B]
+    one_step = passed @ variances
+    return one_step + one_step.T + one_step @ passed.T
 
 
 class Round(NamedTuple):
@@ -54,6 +78,7 @@ def em_rounds(
     seen: np.ndarray,
     job: Job,
     *,
+    centres: np.ndarray,
     first_filling: Model | None,
     fitted: Callable[[], tuple[Model, Shifts | None]],
 ) -> Iterator[Round]:
@@ -61,6 +86,7 @@ def em_rounds(
 
     Args:
         seen: the share of the rows that measure each pair.
+        centres: the means of the spins.
         first_filling: the model to draw the gaps from at first; None for independent spins.
         fitted: gives the caller's last fit.
     """
@@ -72,7 +98,7 @@ def em_rounds(
         completions = [imputation.draw(model, shifts=shifts) for _ in range(DRAWS_PER_ROUND)]
         couplings = np.zeros(len(seen)) if model is None else of_pairs(model.J)
         part = job.part(1 / n_rounds)
-        yield Round(completions, Filling(couplings, seen), shifts, part)
+        yield Round(completions, Filling(couplings, seen, centres), shifts, part)
         part.finish()
         model, shifts = fitted()
 

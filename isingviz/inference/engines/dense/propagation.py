@@ -35,6 +35,7 @@ _FIRST_PRECISION = 10.0  # of each coupling, until the prior is learned: a size 
 _ABSENT_PRECISION = 1e6  # for each sample, which holds a coupling at zero
 _LEAST_DATA_PRECISION = 1e-6
 _DAMPING = 0.5  # the share of the way that a site moves in one round
+_PATIENT_ROUNDS = 20  # after which that share falls, to average away an oscillation
 
 _MAX_ROUNDS = 200
 _LONGEST_STEP = 1.0
@@ -93,7 +94,7 @@ class Propagation:
         """Until the couplings settle. `of_observed` takes the filled cells out of a cavity."""
         evaluation = conditionals.evaluate(self.theta)
         self._moved = np.inf
-        for _ in range(_MAX_ROUNDS):
+        for n_rounds in range(1, _MAX_ROUNDS):
             step, evaluation = self._newton_round(evaluation, conditionals)
             means, variances = of_observed(self._cavity())
             self.cavity = Cavity(means, variances * self.inflations)
@@ -101,15 +102,17 @@ class Propagation:
 
             size = np.sqrt(np.mean(of_pairs(step) ** 2 / self.cavity.variances))
             self._moved += size
-            if self.prior is not None and size < _SETTLED:
-                return self.prior
-            if self.prior is not None:
-                self.prior = self.prior.refined(self.cavity)
-            elif size < _NEAR:
-                self.prior = Prior.learned(self.cavity)
-            else:
+            if self.prior is None:
+                if size < _NEAR:
+                    self.prior = Prior.learned(self.cavity)
+                    self._update_sites(self.prior, 1)
                 continue
-            self._update_sites(self.prior)
+            share = _DAMPING * min(_PATIENT_ROUNDS / n_rounds, 1) ** 2
+            # A weak site that has far to go hardly moves its coupling, so steps alone can mislead.
+            if size < _SETTLED and share * self._way_to_go(self.prior) < _SETTLED:
+                return self.prior
+            self.prior = self.prior.refined(self.cavity)
+            self._update_sites(self.prior, share)
         raise ConvergenceError("The fit of every pair did not settle.")
 
     def keep_only(self, is_present: np.ndarray, n_samples: int) -> None:
@@ -192,7 +195,15 @@ class Propagation:
         means = of_pairs(self.theta) + variances * of_pairs(self.sites.gradient(self.theta))
         return Cavity(means, variances)
 
-    def _update_sites(self, prior: Prior) -> None:
+    def _way_to_go(self, prior: Prior) -> float:
+        """From the means that the sites give the cavities to the prior's, in standard errors."""
+        means, variances = self.cavity
+        pull = of_pairs(self.sites.precisions) / self.inflations * variances
+        under_sites = (means + pull * of_pairs(self.sites.means)) / (1 + pull)
+        distances = prior.posterior(self.cavity).mean - under_sites
+        return float(np.sqrt(np.mean(distances**2 / variances)))
+
+    def _update_sites(self, prior: Prior, share: float) -> None:
         cavity = self.cavity
         posterior = prior.posterior(cavity)
         # A coupling that may or may not be absent can be less certain than its cavity, which no
@@ -203,10 +214,8 @@ class Propagation:
 
         old_variances = 1 / of_pairs(self.sites.precisions)
         old_means = of_pairs(self.sites.means)
-        variances = old_variances + _DAMPING * (1 / precisions - old_variances)
-        self.sites = _sites(
-            len(self.theta), 1 / variances, old_means + _DAMPING * (means - old_means)
-        )
+        variances = old_variances + share * (1 / precisions - old_variances)
+        self.sites = _sites(len(self.theta), 1 / variances, old_means + share * (means - old_means))
 
 
 def _sites(n_spins: int, precisions: np.ndarray, means: np.ndarray) -> Sites:

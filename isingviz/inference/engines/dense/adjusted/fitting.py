@@ -153,7 +153,7 @@ class AdjustedFitter:
         if not samples.n_missing:
             self._completed = samples.compacted() if unit_of_row(samples) is None else samples
             self._conditionals = ShiftedConditionals([self._completed], centres, None, job)
-            self._filling = Filling(np.zeros(self._n_pairs), seen)
+            self._filling = Filling(np.zeros(self._n_pairs), seen, centres)
             yield job
             job.finish()
             return
@@ -162,7 +162,9 @@ class AdjustedFitter:
             model = as_model(self._propagation.theta, centres, samples.names)
             return model, self._conditionals.shifts()
 
-        rounds = em_rounds(samples, seen, job, first_filling=self._first_filling, fitted=fitted)
+        rounds = em_rounds(
+            samples, seen, job, centres=centres, first_filling=self._first_filling, fitted=fitted
+        )
         for drawn in rounds:
             self._completed = drawn.completions[0]
             self._conditionals = ShiftedConditionals(drawn.completions, centres, drawn.shifts, job)
