@@ -36,6 +36,11 @@ window.fingerprint = canvas => {
   return pixels.reduce((hash, pixel) => (hash * 31 + pixel) | 0, 0)
 }
 window.fingerprints = () => canvases().map(fingerprint)
+window.afterFrames = async count => {
+  for (let frame = 0; frame < count; frame++) {
+    await new Promise(done => setTimeout(() => requestAnimationFrame(done)))
+  }
+}
 """
 
 
@@ -143,6 +148,13 @@ def wait_for_change(page, before, plots):
 def choose(page, option, label):
     page.locator(f".option-{option} [role=combobox]").click()
     page.locator(".MuiMenuItem-root").get_by_text(label, exact=True).click()
+    wait_for_closed_menu(page)
+
+
+def wait_for_closed_menu(page):
+    """A menu hands the focus back to its box in the frame after it has gone."""
+    page.locator(".MuiMenu-root").wait_for(state="detached")
+    page.evaluate("afterFrames(1)")
 
 
 def hover(tab, plot, source):

@@ -2,7 +2,16 @@ import socket
 from urllib.parse import urlsplit
 
 import pytest
-from browsing import choose, click_in_place, hover, running, slider, wait_for_change, wait_for_plots
+from browsing import (
+    choose,
+    click_in_place,
+    hover,
+    running,
+    slider,
+    wait_for_change,
+    wait_for_closed_menu,
+    wait_for_plots,
+)
 from playwright.sync_api import expect
 
 
@@ -28,6 +37,18 @@ def test_the_url_holds_the_whole_state(tab, address):
     tab.reload()
     expect(tab.get_by_role("status")).to_have_text(score, use_inner_text=True)
     assert wait_for_plots(tab, 6)[:3] == pixels[:3]
+
+
+def test_a_closing_menu_leaves_the_focus_where_the_visitor_has_put_it(tab, address):
+    tab.goto(f"{address}/locality")
+    wait_for_plots(tab, 4)
+    tab.locator(".option-family [role=combobox]").click()
+    tab.locator(".MuiMenuItem-root").first.evaluate(
+        "async (item, next) => { item.click(); await afterFrames(3); next.focus() }",
+        slider(tab, "beta").element_handle(),
+    )
+    wait_for_closed_menu(tab)
+    expect(slider(tab, "beta")).to_be_focused()
 
 
 @pytest.mark.parametrize(

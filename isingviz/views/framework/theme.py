@@ -10,7 +10,10 @@ MATERIAL_THEME = {
     "components": {
         "MuiAppBar": {
             "styleOverrides": {"root": {"backgroundColor": "#22313f", "boxShadow": "none"}}
-        }
+        },
+        # Once a menu has faded out it takes the focus back, even from a control that the visitor
+        # has moved on to meanwhile. So it closes at once.
+        "MuiMenu": {"defaultProps": {"transitionDuration": 0}},
     },
 }
 PAGE_CSS = f"""
