@@ -13,6 +13,7 @@ from pathlib import Path
 
 LOOPBACK = "127.0.0.1"
 STARTUP_SECONDS = 120  # a first start compiles the numerical code
+PATIENCE = 1000 * STARTUP_SECONDS  # in milliseconds, since any step may be the one that compiles
 NO_BACKGROUND_TRAFFIC = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -36,6 +37,17 @@ window.fingerprint = canvas => {
   return pixels.reduce((hash, pixel) => (hash * 31 + pixel) | 0, 0)
 }
 window.fingerprints = () => canvases().map(fingerprint)
+// A served page is drawn well before it takes input: until then, a cover lies over it.
+window.isReady = () => {
+  const documents = window.Bokeh?.documents ?? []
+  const isCovered = document.getElementById("loader")?.checkVisibility()
+  // In a notebook each document has a root for its messages, which is never drawn.
+  const isDrawn = root => root.type.endsWith("CommManager") || Bokeh.index.get(root)?.is_idle
+  const isIdle = each => each.is_idle || each.roots().every(isDrawn)
+  return documents.length > 0 && documents.every(isIdle) && !isCovered
+}
+window.isSettled = () => isReady()
+  && ![...Bokeh.index.all_views()].some(view => view.el?.ariaBusy == "true")
 window.afterFrames = async count => {
   for (let frame = 0; frame < count; frame++) {
     await new Promise(done => setTimeout(() => requestAnimationFrame(done)))
@@ -120,10 +132,26 @@ def slider(page, option):
     return page.locator(f".option-{option} input[type=range]")
 
 
+def visit(page, url):
+    page.goto(url)
+    wait_until_ready(page)
+
+
+def wait_until_ready(page):
+    """Until the page takes input. Unlike a click, a key or a move of the pointer does not wait."""
+    page.wait_for_function("isReady()", polling=100)
+
+
+def settle(page):
+    """Until the work that the page has begun is done and drawn."""
+    page.wait_for_function("isSettled()", polling=100)
+
+
 def wait_for_plots(page, count):
-    """The fingerprints of the page's plots, once all are drawn and still."""
+    """The fingerprints of the page's plots, once its work is done and all are drawn and still."""
     page.wait_for_function(
         """count => {
+          if (!isSettled()) return false
           const now = fingerprints()
           const still = String(now) == window.earlier
           window.earlier = String(now)
@@ -131,7 +159,6 @@ def wait_for_plots(page, count):
         }""",
         arg=count,
         polling=400,
-        timeout=90_000,
     )
     return page.evaluate("window.earlier = null, fingerprints()")
 
@@ -159,6 +186,7 @@ def wait_for_closed_menu(page):
 
 def hover(tab, plot, source):
     """Point at the last item of a plot's named source."""
+    settle(tab)
     x, y = tab.wait_for_function(
         """([plot, name]) => {
           const figures = [...Bokeh.index.all_views()].filter(view => view.model.type == "Figure")
@@ -172,9 +200,8 @@ def hover(tab, plot, source):
         }""",
         arg=[plot, source],
     ).json_value()
-    for offset in (2, 1, 0):  # a busy browser drops some moves
-        tab.mouse.move(x - offset, y)
-        tab.wait_for_timeout(150)
+    tab.mouse.move(x, y)
+    tab.evaluate("afterFrames(1)")
 
 
 def click_in_place(tab):
@@ -183,6 +210,6 @@ def click_in_place(tab):
 
 
 def downloaded(tab, name):
-    with tab.expect_download(timeout=60_000) as download:
+    with tab.expect_download() as download:
         tab.get_by_role("button", name=name).first.click()
     return Path(download.value.path())

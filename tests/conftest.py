@@ -2,11 +2,11 @@ import os
 from pathlib import Path
 
 import pytest
-from browsing import HELPERS, chromium, find_chromium, serving
+from browsing import HELPERS, PATIENCE, chromium, find_chromium, serving
 from hypothesis import settings
 from playwright.sync_api import expect
 
-expect.set_options(timeout=45_000)
+expect.set_options(timeout=PATIENCE)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -37,6 +37,11 @@ def tab(browser):
     """A browser tab that fails its test on a console error or a request that leaves the machine."""
     page = browser.new_page(viewport={"width": 1400, "height": 900})
     page.add_init_script(HELPERS)
+    page.set_default_timeout(PATIENCE)
+    slowdown = float(os.environ.get("ISINGVIZ_SLOW_BROWSER", 1))
+    if slowdown > 1:
+        devtools = page.context.new_cdp_session(page)
+        devtools.send("Emulation.setCPUThrottlingRate", {"rate": slowdown})
     page.faults = []
 
     def check(request):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from browsing import hover, wait_for_plots
+from browsing import hover, visit, wait_for_plots
 
 import isingviz as iv
 from isingviz import plots
@@ -94,7 +94,7 @@ def open_figures(tab, figures, folder):
     script, holders = captioned([Figure("", "", figure) for figure in figures])
     path = folder / "figures.html"
     path.write_text(standalone("Figures", figure_grid(holders) + script), "utf-8")
-    tab.goto(path.as_uri())
+    visit(tab, path.as_uri())
 
 
 def wait_for_length(tab, source, column, length):
@@ -121,8 +121,10 @@ def test_what_is_hovered_in_one_plot_is_marked_in_all(tab, tmp_path):
     wait_for_plots(tab, 4)
 
     def marked():
-        wait_for_length(tab, histogram.marks, "x", 1)
         read = "id => Array.from(Bokeh.documents[0].get_model_by_id(id).data.x)"
+        for plot in linked:  # each is marked by a script of its own
+            tab.wait_for_function(f"id => ({read})(id).length", arg=plot.marks.id)
+        wait_for_length(tab, histogram.marks, "x", 1)
         return [tab.evaluate(read, plot.marks.id) for plot in linked]
 
     def leave():

@@ -8,6 +8,7 @@ from browsing import (
     hover,
     running,
     slider,
+    visit,
     wait_for_change,
     wait_for_closed_menu,
     wait_for_plots,
@@ -16,7 +17,7 @@ from playwright.sync_api import expect
 
 
 def test_the_page_opens_on_an_example_and_follows_a_slider(tab, address):
-    tab.goto(f"{address}/reconstruct")
+    visit(tab, f"{address}/reconstruct")
     expect(tab.get_by_role("status")).to_contain_text("49of 49 edges found")
     before = wait_for_plots(tab, 6)
     slider(tab, "beta").press("Home")
@@ -25,14 +26,14 @@ def test_the_page_opens_on_an_example_and_follows_a_slider(tab, address):
 
 
 def test_the_url_holds_the_whole_state(tab, address):
-    tab.goto(f"{address}/reconstruct?family=torus&glass=true&size=25&n_samples=300&seed=7")
+    visit(tab, f"{address}/reconstruct?family=torus&glass=true&size=25&n_samples=300&seed=7")
     wait_for_plots(tab, 6)
     choose(tab, "method", "logRISE")
     tab.wait_for_url("**penalty=0.8*")
     slider(tab, "penalty").press("ArrowRight")
     tab.wait_for_url("**penalty=0.82*")
-    score = tab.get_by_role("status").inner_text()
     pixels = wait_for_plots(tab, 6)
+    score = tab.get_by_role("status").inner_text()
     assert "25 spins, 300 simulated samples" in score
     tab.reload()
     expect(tab.get_by_role("status")).to_have_text(score, use_inner_text=True)
@@ -40,7 +41,7 @@ def test_the_url_holds_the_whole_state(tab, address):
 
 
 def test_a_closing_menu_leaves_the_focus_where_the_visitor_has_put_it(tab, address):
-    tab.goto(f"{address}/locality")
+    visit(tab, f"{address}/locality")
     wait_for_plots(tab, 4)
     tab.locator(".option-family [role=combobox]").click()
     tab.locator(".MuiMenuItem-root").first.evaluate(
@@ -55,7 +56,7 @@ def test_a_closing_menu_leaves_the_focus_where_the_visitor_has_put_it(tab, addre
     ("plot", "source", "tooltip"), [(0, "nodes", "spin"), (4, "points", "inferred")]
 )
 def test_hovering_marks_every_plot(tab, address, plot, source, tooltip):
-    tab.goto(f"{address}/reconstruct")
+    visit(tab, f"{address}/reconstruct")
     before = wait_for_plots(tab, 6)
     hover(tab, plot, source)
     wait_for_change(tab, before, range(6))
@@ -63,18 +64,20 @@ def test_hovering_marks_every_plot(tab, address, plot, source, tooltip):
 
 
 def test_a_bad_link_is_explained_as_text(tab, address):
-    tab.goto(f"{address}/reconstruct?size=1e9&family=<i>x</i>")
+    visit(tab, f"{address}/reconstruct?size=1e9&family=<i>x</i>")
     expect(tab.get_by_role("alert").first).to_contain_text("not '<i>x</i>'")
     expect(tab.get_by_role("alert").last).to_contain_text("from 4 to 400")
     expect(tab.get_by_role("status")).to_contain_text("edges found")
 
 
 def test_a_heavy_job_neither_blocks_the_page_nor_outlives_new_input(tab, address):
-    tab.goto(f"{address}/reconstruct?family=torus&glass=true&size=400&beta=10&n_samples=1000000")
+    visit(tab, f"{address}/reconstruct?family=torus&glass=true&size=400&beta=10&n_samples=1000000")
     expect(tab.locator(".busy [role=progressbar]")).to_be_visible()
+    expect(tab.locator("[aria-busy=true]")).to_be_attached()
     slider(tab, "n_samples").press("Home")
     slider(tab, "size").press("Home")
     expect(tab.get_by_role("status")).to_contain_text("4 spins, 50 simulated samples")
+    expect(tab.locator("[aria-busy=false]")).to_be_attached()
     expect(tab.locator(".busy [role=progressbar]")).to_be_hidden()
 
 
@@ -85,7 +88,7 @@ def test_the_app_listens_on_loopback_alone(address):
 
 
 def test_precision_streams_points_follows_presets_and_tallies(tab, address):
-    tab.goto(f"{address}/reconstruct")
+    visit(tab, f"{address}/reconstruct")
     tab.get_by_role("link", name="Precision").click()
     expect(tab.get_by_text("of 20 draws")).to_be_visible()
     expect(tab.locator(".busy [role=progressbar]")).to_be_hidden()
@@ -104,7 +107,7 @@ def test_precision_streams_points_follows_presets_and_tallies(tab, address):
 
 def test_methods_race_and_a_click_hides_a_spin(tab, address):
     tab.set_viewport_size({"width": 1400, "height": 1300})
-    tab.goto(f"{address}/methods")
+    visit(tab, f"{address}/methods")
     expect(tab.get_by_text("Bresler, Mossel and Sly")).to_be_visible()
     before = wait_for_plots(tab, 8)
     hover(tab, 5, "nodes")
@@ -114,7 +117,7 @@ def test_methods_race_and_a_click_hides_a_spin(tab, address):
 
 
 def test_locality_nudges_the_clicked_term(tab, address):
-    tab.goto(f"{address}/locality?family=triples")
+    visit(tab, f"{address}/locality?family=triples")
     expect(tab.get_by_role("status")).to_contain_text("59of 59 observables move")
     before = wait_for_plots(tab, 4)
     hover(tab, 1, "nodes")
@@ -136,7 +139,7 @@ samples = iv.Samples(samples, names=[*"abcde", "<b>mood</b>"])
 iv.explore(samples).show(port={{port}}, browser=False)
 """
     with running("-c", program) as served:
-        tab.goto(served)
+        visit(tab, served)
         wait_for_plots(tab, 4)
         hover(tab, 1, "nodes")
         expect(tab.locator(".bk-Tooltip").first).to_contain_text("<b>mood</b>")
@@ -174,7 +177,7 @@ samples = iv.read_samples({str(inputs / "clean.csv")!r})
 iv.explore(samples).show(port={{port}}, browser=False)
 """
     with running("-c", program) as served:
-        tab.goto(served)
+        visit(tab, served)
         wait_for_plots(tab, 4)
         expect(tab.get_by_text("Not offered: small.")).to_contain_text("limited to 3 spins")
         choose(tab, "method", "mine")

@@ -4,7 +4,15 @@ from pathlib import Path
 
 import psutil
 import pytest
-from browsing import downloaded, running, slider, wait_for_change, wait_for_plots
+from browsing import (
+    downloaded,
+    running,
+    settle,
+    slider,
+    visit,
+    wait_for_change,
+    wait_for_plots,
+)
 from playwright.sync_api import expect
 from tornado.httpclient import HTTPClientError
 from visitor import Visitor
@@ -46,21 +54,15 @@ def panel_serve(browser):
 def fits_projector_and_tablet(tab):
     for width, height in ((820, 1180), (1280, 720)):
         tab.set_viewport_size({"width": width, "height": height})
-        tab.wait_for_function(NOTHING_SCROLLS_SIDEWAYS, timeout=10_000)
-
-
-def idle(tab):
-    tab.wait_for_timeout(700)
-    expect(tab.get_by_role("progressbar", name="Working")).not_to_be_attached(timeout=90_000)
+        tab.wait_for_function(NOTHING_SCROLLS_SIDEWAYS)
 
 
 @pytest.mark.parametrize("title", DRIVES)
 def test_every_page_follows_a_slider_under_panel_serve(tab, panel_serve, title):
     n_plots, option, changing = DRIVES[title]
-    tab.goto(f"{panel_serve}/home")
+    visit(tab, f"{panel_serve}/home")
     tab.get_by_role("navigation").get_by_role("link", name=title).click()
     tab.wait_for_url(f"**/{title.lower().replace(' ', '_')}?*")
-    idle(tab)
     before = wait_for_plots(tab, n_plots)
     slider(tab, option).press("End" if option == "threshold" else "ArrowRight")
     wait_for_change(tab, before, changing)
@@ -69,16 +71,18 @@ def test_every_page_follows_a_slider_under_panel_serve(tab, panel_serve, title):
 
 @pytest.mark.parametrize(("page", "done"), [("sample_size", "6 of 6 points"), ("diagnosis", "χ")])
 def test_the_long_pages_finish_under_panel_serve(tab, panel_serve, page, done):
-    tab.goto(f"{panel_serve}/{page}")
-    expect(tab.get_by_role("status")).to_contain_text(done, timeout=90_000)
+    visit(tab, f"{panel_serve}/{page}")
+    expect(tab.get_by_role("status")).to_contain_text(done)
     fits_projector_and_tablet(tab)
 
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_lesson_asks_unveils_follows_its_slider_and_links_on(tab, panel_serve, name):
     lesson = LESSONS[name]
-    tab.goto(f"{panel_serve}/home")
+    visit(tab, f"{panel_serve}/home")
     tab.get_by_role("link", name=lesson.claim).click()
+    tab.wait_for_url(f"**/lesson-{name}?*")
+    settle(tab)
     reply = tab.locator(".reply-0")
     expect(reply).to_be_hidden()
     tab.get_by_role("radio").first.press("Space")
@@ -86,12 +90,13 @@ def test_a_lesson_asks_unveils_follows_its_slider_and_links_on(tab, panel_serve,
     veil = tab.evaluate(f"document.documentElement.style.getPropertyValue('--veil-{name}')")
     assert veil == "none"
     assert tab.locator("[class*=option-]").count() == len(lesson.controls)
-    idle(tab)
-    before = tab.evaluate("fingerprints()")
+    before = tab.evaluate("afterFrames(2).then(fingerprints)")
+    link = tab.url
     slider(tab, lesson.controls[0]).press("End")
+    tab.wait_for_url(lambda url: url != link)
     wait_for_change(tab, before, [1])
     fits_projector_and_tablet(tab)
-    idle(tab)
+    settle(tab)
     score = tab.get_by_role("status").inner_text()
     tab.get_by_role("link", name="Open this in the full").click()
     tab.wait_for_url(f"**/{lesson.page}?*")
@@ -101,17 +106,16 @@ def test_a_lesson_asks_unveils_follows_its_slider_and_links_on(tab, panel_serve,
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_saved_lesson_works_without_a_server(tab, tmp_path, name):
     assert main(["lesson", name, "-o", str(tmp_path / "lesson.html")]) == 0
-    tab.goto((tmp_path / "lesson.html").as_uri())
+    visit(tab, (tmp_path / "lesson.html").as_uri())
     tab.get_by_role("radio").last.check()
     tab.wait_for_function(f"fingerprints().filter(Boolean).length == {len(LESSONS[name].cards)}")
-    tab.wait_for_timeout(500)
-    before = tab.evaluate("fingerprints()")
+    before = tab.evaluate("afterFrames(2).then(fingerprints)")
     tab.get_by_role("slider").press("End")
     wait_for_change(tab, before, [1])
 
 
 def test_spins_flip_live_and_the_lesson_downloads(tab, address):
-    tab.goto(f"{address}/lesson-correlation")
+    visit(tab, f"{address}/lesson-correlation")
     for _ in range(3):
         tab.wait_for_function("fingerprints().filter(Boolean).length == 3")
         wait_for_change(tab, tab.evaluate("fingerprints()"), [0])
@@ -119,7 +123,7 @@ def test_spins_flip_live_and_the_lesson_downloads(tab, address):
 
 
 def test_a_link_hides_controls_and_the_theme_follows_the_visitor(tab, address):
-    tab.goto(f"{address}/reconstruct?controls=beta,seed&size=9&theme=dark")
+    visit(tab, f"{address}/reconstruct?controls=beta,seed&size=9&theme=dark")
     expect(tab.get_by_role("status")).to_contain_text("9 spins")
     assert tab.locator("[class*=option-]").count() == 2
     tab.wait_for_url("**controls=beta%2Cseed&theme=dark")
@@ -147,7 +151,7 @@ def in_thread(coroutine):
 
 
 def test_a_closed_tab_stops_its_work(tab, address):
-    tab.goto(f"{address}/sample_size?study=glass-lattice")
+    visit(tab, f"{address}/sample_size?study=glass-lattice")
     expect(tab.get_by_role("status")).to_contain_text("of 24 points")
     port = address.rpartition(":")[2]
     server = next(child for child in psutil.Process().children() if port in child.cmdline())

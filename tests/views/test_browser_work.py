@@ -7,6 +7,7 @@ from browsing import (
     downloaded,
     hover,
     slider,
+    visit,
     wait_for_change,
     wait_for_plots,
 )
@@ -17,7 +18,7 @@ import isingviz as iv
 
 
 def test_the_annealer_page_steps_reveals_and_takes_real_runs(tab, address, tmp_path):
-    tab.goto(f"{address}/annealer?size=3")
+    visit(tab, f"{address}/annealer?size=3")
     expect(tab.get_by_role("status")).to_contain_text("80,000 reads")
     before = wait_for_plots(tab, 5)
     tab.get_by_role("button", name="Step").click()
@@ -40,8 +41,8 @@ def test_the_annealer_page_steps_reveals_and_takes_real_runs(tab, address, tmp_p
 
 
 def test_the_diagnosis_page_draws_every_experiment(tab, address):
-    tab.goto(f"{address}/diagnosis")
-    expect(tab.get_by_role("status")).to_contain_text("χ", timeout=90_000)
+    visit(tab, f"{address}/diagnosis")
+    expect(tab.get_by_role("status")).to_contain_text("χ")
     expect(tab.get_by_text("passed without fields")).to_contain_text("failed with fields")
     before = wait_for_plots(tab, 6)
     slider(tab, "beta").press("ArrowLeft")
@@ -49,8 +50,8 @@ def test_the_diagnosis_page_draws_every_experiment(tab, address):
 
 
 def test_a_study_streams_in_and_a_point_opens_its_trial(tab, address):
-    tab.goto(f"{address}/sample_size")
-    expect(tab.get_by_role("status")).to_contain_text("6 of 6 points", timeout=90_000)
+    visit(tab, f"{address}/sample_size")
+    expect(tab.get_by_role("status")).to_contain_text("6 of 6 points")
     last = pd.read_csv(downloaded(tab, "Download the table")).iloc[-1]
     hover(tab, 1, "points")
     with tab.expect_popup() as popup:
@@ -71,12 +72,10 @@ def test_a_large_upload_becomes_a_report_and_figures(tab, address, tmp_path):
     is_up = iv.sample(model, 1_050_000, seed=1).spins > 0
     pd.DataFrame(is_up.astype(int), columns=names).to_csv(tmp_path / "big.csv", index=False)
     assert (tmp_path / "big.csv").stat().st_size > 40 * 2**20
-    tab.goto(f"{address}/your_data?resamples=0&check=false")
+    visit(tab, f"{address}/your_data?resamples=0&check=false")
     expect(tab.get_by_role("status")).to_contain_text("13edges")
     tab.locator("input[type=file]").set_input_files(tmp_path / "big.csv")
-    expect(tab.get_by_role("status")).to_contain_text(
-        "1,050,000samples20variables19edges", timeout=90_000
-    )
+    expect(tab.get_by_role("status")).to_contain_text("1,050,000samples20variables19edges")
     assert len(pd.read_csv(downloaded(tab, "Edge table"))) == 19
     assert iv.io.load_fit(downloaded(tab, "Whole fit")).edges == model.edges
     drawing = downloaded(tab, "Save SVG").read_text()
@@ -97,7 +96,7 @@ def test_a_large_upload_becomes_a_report_and_figures(tab, address, tmp_path):
 def test_an_ambiguous_upload_asks_and_a_control_answers(tab, address, tmp_path):
     spins = iv.sample(iv.models.tree(6, seed=1), 900, seed=1).spins
     np.savez(tmp_path / "cells.npz", raster=spins.T, stimulus=spins.T[:2])
-    tab.goto(f"{address}/your_data?resamples=0")
+    visit(tab, f"{address}/your_data?resamples=0")
     expect(tab.get_by_role("status")).to_contain_text("13edges")
     tab.locator("input[type=file]").set_input_files(tmp_path / "cells.npz")
     expect(tab.get_by_role("alert")).to_contain_text(

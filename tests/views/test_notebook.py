@@ -26,10 +26,10 @@ def test_each_notebook_is_stored_clean_and_runs_with_live_widgets(tab, lab, note
     assert not any(cell.get("outputs") for cell in cells)
     n_plots, option, changing = DRIVES[notebook.stem]
     tab.goto(f"{lab}/lab/workspaces/{notebook.stem}/tree/{notebook.name}?token=test")
-    expect(tab.get_by_text("| Idle")).to_be_visible(timeout=60_000)
+    expect(tab.get_by_text("| Idle")).to_be_visible()
     tab.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
     n_code_cells = sum(cell["cell_type"] == "code" for cell in cells)
-    expect(tab.get_by_text(f"[{n_code_cells}]:").first).to_be_attached(timeout=120_000)
+    expect(tab.get_by_text(f"[{n_code_cells}]:").first).to_be_attached()
     assert not tab.locator("[data-mime-type='application/vnd.jupyter.stderr']").all_inner_texts()
     slider(tab, option).first.scroll_into_view_if_needed()
     before = wait_for_plots(tab, n_plots)

@@ -15,7 +15,6 @@ import panel as pn
 import panel_material_ui as pmui
 
 from isingviz.base.errors import InputError, IsingError
-from isingviz.kernels import is_compiling
 from isingviz.views.framework import markup, panes
 from isingviz.views.framework.address import AddressBar
 from isingviz.views.framework.hosting import LOOPBACK, serve_windows
@@ -24,14 +23,14 @@ from isingviz.views.framework.runner import Runner, is_served
 from isingviz.views.framework.scheduler import Turn
 from isingviz.views.framework.sections import Section
 from isingviz.views.framework.state import PageState
+from isingviz.views.framework.status import Status
+from isingviz.views.framework.tab import BrowserTab
 from isingviz.views.framework.theme import MATERIAL_THEME, SIDEBAR_WIDTH
 from isingviz.views.framework.window import window
 
 Settings = Mapping[str, Any]
 
 _LONGEST_CONTROLS = 500  # characters of a link's list of controls
-_STICKY = {"position": "sticky", "top": "0", "z-index": "2"}
-_FADED = {"opacity": "0.25"}
 
 
 class Page(pn.viewable.Viewer):
@@ -66,12 +65,10 @@ class Page(pn.viewable.Viewer):
         self.error: str | None = None
         self.on_submit: list[Callable[[], None]] = []
         self.on_draw: list[Callable[[], None]] = []
-        self._notice = panes.live_text(visible=False)
-        self._progress = panes.live_text(
-            min_height=6, margin=0, css_classes=["busy"], styles=_STICKY
-        )
+        self._tab = BrowserTab()
+        self._status = Status(self._tab)
         self._code = panes.live_text()
-        self._runner = Runner(self._show_progress)
+        self._runner = Runner(self._status.show_progress)
         self._cache = StageCache()
         self._answered_settings: Settings = {}
         self._redraw: Callable[[], None] | None = None
@@ -129,8 +126,8 @@ class Page(pn.viewable.Viewer):
                 them, `controls` lists the only controls to show.
             presets: each becomes a button that loads its settings.
         """
-        self._results = panes.column(*content, self._code)
-        self.main = panes.column(self._progress, self._notice, self._results)
+        self.arrange(*content, self._code)
+        self.main = self._status.view
         self.cards = {card.title: card for card in self.main.select(panes.Card)}
         self.state = PageState(sections, self._on_moved)
         self._address = AddressBar(self.state)
@@ -156,7 +153,7 @@ class Page(pn.viewable.Viewer):
     def stop(self) -> None:
         """Cancel the work in progress, and keep what it has drawn."""
         self._runner.cancel()
-        self._show_progress(None)
+        self._status.show_progress(None)
 
     def show_error(self, error: Exception) -> None:
         with pn.io.hold():
@@ -164,7 +161,7 @@ class Page(pn.viewable.Viewer):
 
     def arrange(self, *content: Any) -> None:
         """Show this, which may hold some of the page's `cards`, in place of all that it shows."""
-        self._results[:] = content
+        self._status.results[:] = content
 
     def in_window(self, links: Mapping[str, str], current_link: str | None = None) -> pmui.Page:
         """The page in a whole browser window, with `links` to others: titles by slug."""
@@ -256,6 +253,7 @@ class Page(pn.viewable.Viewer):
         def work(turn: Turn) -> Iterator[Any]:
             return self.compute(request, Worker(turn, self._cache, self._runner.loaded))
 
+        self._status.begin_work()
         self._runner.submit(
             work,
             on_result=partial(self._on_result, settings),
@@ -280,19 +278,10 @@ class Page(pn.viewable.Viewer):
             messages = [error]
         else:
             messages = [f"Part of this link was ignored: {text}" for text in self._address.problems]
-        self._notice.update(text=markup.alerts(messages), visible=bool(messages))
-        # Plots that no longer match the controls must not pass for current.
-        self._results.styles = dict(_FADED) if error else {}
+        self._status.show_outcome(messages, is_answered=error is None)
         self._code.text = markup.copyable(self.python())
         for callback in self.on_draw:
             callback()
         self._address.write()
         # A notebook sends changes to bare Bokeh models only when asked.
-        pn.io.push_notebook(self.main)
-
-    def _show_progress(self, done: float | None) -> None:
-        if done is None:
-            self._progress.text = ""
-        else:
-            self._progress.text = markup.progress_bar(done, compiling=is_compiling())
         pn.io.push_notebook(self.main)

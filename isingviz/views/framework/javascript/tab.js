@@ -1,0 +1,5 @@
+// The component itself, which follows the other files here and starts what they define.
+
+export function render({model, view}) {
+  followWork(model, view.parent.el)
+}

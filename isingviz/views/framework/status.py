@@ -1,0 +1,49 @@
+"""Whether a page's results answer its controls, and how the visitor is told if they do not."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import panel as pn
+
+from isingviz.kernels import is_compiling
+from isingviz.views.framework import markup, panes
+from isingviz.views.framework.tab import BrowserTab
+
+_STICKY = {"position": "sticky", "top": "0", "z-index": "2"}
+_FADED = {"opacity": "0.25"}
+
+
+class Status:
+    """The results, below a progress bar and any messages.
+
+    Attributes:
+        results: the column that holds them.
+        view: all of it together.
+    """
+
+    def __init__(self, tab: BrowserTab) -> None:
+        self._tab = tab
+        self._progress = panes.live_text(
+            min_height=6, margin=0, css_classes=["busy"], styles=_STICKY
+        )
+        self._notice = panes.live_text(visible=False)
+        self.results: Any = panes.column()
+        self.view = panes.column(self._progress, self._notice, self.results, tab)
+
+    def begin_work(self) -> None:
+        self._tab.is_working = True
+
+    def show_progress(self, done: float | None) -> None:
+        """The share that is done, or None when the work has ended."""
+        if done is None:
+            self._progress.text = ""
+            self._tab.is_working = False
+        else:
+            self._progress.text = markup.progress_bar(done, compiling=is_compiling())
+        pn.io.push_notebook(self.view)
+
+    def show_outcome(self, messages: Sequence[str], *, is_answered: bool) -> None:
+        """`is_answered` says whether the results are those of the latest request."""
+        self._notice.update(text=markup.alerts(messages), visible=bool(messages))
+        # Plots that no longer match the controls must not pass for current.
+        self.results.styles = {} if is_answered else dict(_FADED)
