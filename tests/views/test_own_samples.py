@@ -1,12 +1,9 @@
 """The pages that take a user's samples, on every kind of samples."""
 
-import re
-
 import numpy as np
 import pandas as pd
-import panel as pn
 import pytest
-from bokeh.models import Div
+from paging import all_words, words
 
 import isingviz as iv
 
@@ -36,15 +33,6 @@ def samples_of_kind(kind, folder):
     frame = frame_with_gaps().assign(site=np.resize(["north", "south"], 1500))
     frame.to_csv(folder / "sites.csv", index=False)
     return iv.read_samples(folder / "sites.csv", group="site")
-
-
-def words(html):
-    return " ".join(re.sub(r"<[^>]+>", " ", html).split())
-
-
-def all_words(page):
-    shown = [pane.object for pane in page.main.select(pn.pane.Bokeh)]
-    return words(" ".join(model.text for model in shown if isinstance(model, Div)))
 
 
 @pytest.mark.parametrize("name", PAGES)

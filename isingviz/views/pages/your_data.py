@@ -140,6 +140,7 @@ class YourData(Page):
 
     def draw(self, result: DataResult) -> None:
         self._keep(result)
+        self._reading.offer("group", result.columns)
         self._draw_samples(result.source, result.samples)
         items = [
             markup.tile(f"{result.samples.n_samples:,}", "samples"),
@@ -163,8 +164,6 @@ class YourData(Page):
     def _draw_samples(self, source: str, samples: Samples) -> None:
         self._reading.point_at(None)
         self._method_menu.offer_for(samples)
-        if self._given is None and all(isinstance(name, str) for name in samples.names):
-            self._reading.offer("group", samples.names)
         notes = [("Source:", source)]
         for sentence in (*samples.notes, *samples.caveats):
             notes.append(("", self._reading.worded(sentence)))

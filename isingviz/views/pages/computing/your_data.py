@@ -14,7 +14,10 @@ from isingviz.base.options import Options
 from isingviz.core.fit import Fit
 from isingviz.core.samples import Samples
 from isingviz.io.files import atomic
+from isingviz.io.read.formats import read_table
+from isingviz.io.read.options import ReadOptions
 from isingviz.io.read.samples import read_samples
+from isingviz.io.read.stages.shape import orient
 from isingviz.models.layouts import MAX_LAID_OUT
 from isingviz.studies.examples import EXAMPLES, example_table
 from isingviz.validation.analysis import Analysis, analysis_steps
@@ -64,12 +67,14 @@ class DataResult:
 
     Attributes:
         source: what to call the samples.
+        columns: the named ones of their file, with those that are no variables.
         code: Python that repeats the analysis, if there is one.
         is_draft: whether a better fit is to follow.
     """
 
     source: str
     samples: Samples
+    columns: tuple[str, ...]
     analysis: Analysis | None = None
     code: str = ""
     is_draft: bool = False
@@ -78,8 +83,9 @@ class DataResult:
 def compute(request: Request[DataInputs], worker: Worker) -> Iterator[DataResult]:
     source = _source_name(request)
     samples = _samples(request, worker)
+    columns = worker.cache.get("columns", samples, lambda: _columns(request, samples))
     if samples is not request.inputs.previewed:
-        yield DataResult(source, samples)
+        yield DataResult(source, samples, columns)
     if samples.n_spins > MAX_LAID_OUT:
         raise InputError(
             f"This page draws at most {MAX_LAID_OUT:,} variables; the command isingviz fit takes "
@@ -88,10 +94,10 @@ def compute(request: Request[DataInputs], worker: Worker) -> Iterator[DataResult
     code = _code(request)
     for fit, is_draft in attempts(request, worker, samples, request.method_options):
         steps = _steps(request, worker, samples, fit)
-        yield DataResult(source, samples, next(steps), code, is_draft)
+        yield DataResult(source, samples, columns, next(steps), code, is_draft)
         if not is_draft and worker.wait_until_settled(request):
             for analysis in steps:
-                yield DataResult(source, samples, analysis, code)
+                yield DataResult(source, samples, columns, analysis, code)
 
 
 def _steps(
@@ -122,6 +128,18 @@ def _samples(request: Request[DataInputs], worker: Worker) -> Samples:
     path = inputs.upload or _example_file(request.settings["example"])
     key = (path, repr(inputs.reading))  # as text, in which True is not 1
     return worker.cache.get("samples", key, lambda: read_samples(path, **inputs.reading))
+
+
+def _columns(request: Request[DataInputs], samples: Samples) -> tuple[str, ...]:
+    inputs = request.inputs
+    names = list(samples.names)
+    # A column that was left out makes a caveat, so without one the file need not be read again.
+    if inputs.upload is not None and samples.caveats:
+        options = ReadOptions(**inputs.reading)
+        table = orient(read_table(inputs.upload, options), options)
+        if table.has_header:
+            names.extend(table.cells.columns)
+    return tuple(name for name in dict.fromkeys(names) if isinstance(name, str))
 
 
 def _n_resamples(request: Request[DataInputs]) -> int:
