@@ -25,3 +25,17 @@ def test_a_column_of_three_values_can_be_the_group(page):
     assert "“site”" in menu.options
     menu.value = "“site”"
     assert sorted(page.samples.groups) == ["x", "y", "z"]
+
+
+@pytest.mark.parametrize(
+    ("option", "wrong"), [("covariates", "age; agee"), ("weights", "w"), ("bin_width", "wide")]
+)
+def test_the_control_with_a_mistake_is_marked_until_that_is_put_right(page, option, wrong):
+    def marked():
+        return page.controls.select(lambda each: getattr(each, "error_state", False))
+
+    control(page, "exclude").value = "a"
+    control(page, option).value = wrong
+    assert marked() == [control(page, option)]
+    control(page, option).value = ""
+    assert marked() == []

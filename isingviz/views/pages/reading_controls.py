@@ -65,7 +65,7 @@ class _Box:
         try:
             return ReadOptions.parse(option.name, text)
         except InputError:
-            raise InputError(f"“{option.label}” must be {expected(option)}.") from None
+            raise Question(f"“{option.label}” must be {expected(option)}.", option.name) from None
 
     def set(self, value: Any) -> None:
         is_several = isinstance(value, list | tuple)
@@ -107,13 +107,15 @@ class ReadingControls:
             control.offer(choices)
 
     def point_at(self, error: Exception | None) -> None:
-        """Mark the control that answers a question, and no other."""
-        asked = None
+        """Mark the controls that an error is about, and no others."""
+        marked = []
         if isinstance(error, Question):
-            asked = error.option
-            self.offer(asked, error.choices)
+            marked = [error.option]
+            self.offer(error.option, error.choices)
+        elif error is not None:
+            marked = [name for name in self._controls if self._names_absent_column(name, error)]
         for name, widget in self.widgets.items():
-            widget.error_state = name == asked
+            widget.error_state = name in marked
 
     def values(self) -> dict[str, Any]:
         """The arguments of `read_samples` that differ from its defaults."""
@@ -127,6 +129,13 @@ class ReadingControls:
         for name, option in self._options.items():
             message = message.replace(f"`{name}`", f"“{option.label}”")
         return message
+
+    def _names_absent_column(self, name: str, error: Exception) -> bool:
+        if getattr(self._options[name], "metavar", None) != "COLUMN":
+            return False
+        value = self._controls[name].value()
+        columns = value if isinstance(value, tuple) else [value]
+        return any(f"There is no column {column!r}" in str(error) for column in columns)
 
     def _changed(self, _: object) -> None:
         if not self._is_resetting:
