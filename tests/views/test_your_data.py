@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from paging import control, upload
+from paging import all_words, control, upload, words_in
 
 import isingviz as iv
 
@@ -39,3 +39,17 @@ def test_the_control_with_a_mistake_is_marked_until_that_is_put_right(page, opti
     assert marked() == [control(page, option)]
     control(page, option).value = ""
     assert marked() == []
+
+
+def test_messages_call_options_by_their_labels():
+    page = iv.views.YourData(example="symptoms", resamples=0, check=False)
+    control(page, "covariates").value = "worry"
+    assert "cannot allow for “Adjust for”" in words_in(page.controls)
+    assert "“Weights” or “Adjust for”" in words_in(page.cards["Take it away"])
+    assert "`" not in all_words(page) + words_in(page.controls)
+
+
+def test_an_option_without_a_control_is_quoted_by_its_name():
+    page = iv.explore(size=4)
+    page.show_error(iv.InputError("Give a `structure`, or fewer `n_samples`."))
+    assert page.error == "Give a “structure”, or fewer “Samples”."

@@ -27,6 +27,7 @@ from isingviz.views.framework.status import Status
 from isingviz.views.framework.tab import BrowserTab
 from isingviz.views.framework.theme import MATERIAL_THEME, SIDEBAR_WIDTH
 from isingviz.views.framework.window import window
+from isingviz.views.framework.wording import worded
 
 Settings = Mapping[str, Any]
 
@@ -94,7 +95,7 @@ class Page(pn.viewable.Viewer):
     def explain(self, error: Exception) -> str:
         """What the visitor is told when `compute` fails."""
         if isinstance(error, IsingError):
-            return str(error)
+            return self.worded(str(error))
         logging.getLogger("isingviz").error("Unexpected error", exc_info=error)
         return f"Something went wrong: {error!r}"
 
@@ -158,6 +159,10 @@ class Page(pn.viewable.Viewer):
     def show_error(self, error: Exception) -> None:
         with pn.io.hold():
             self._finish(self.explain(error))
+
+    def worded(self, message: str) -> str:
+        """With each `option` in backquotes called by its control's label."""
+        return worded(message, self.state.labels())
 
     def arrange(self, *content: Any) -> None:
         """Show this, which may hold some of the page's `cards`, in place of all that it shows."""

@@ -49,6 +49,10 @@ class Section:
     def values(self) -> dict[str, Any]:
         return {name: getattr(holder, name) for name, holder in self.settings().items()}
 
+    def labels(self) -> dict[str, str]:
+        """The label of each control, by the name that messages have for it."""
+        return {name: self.options.param[name].label for name in _plain_names(self.options)}
+
     def watch(self, on_change: Callable[[], None]) -> None:
         self.options.param.watch(lambda *_: on_change(), _plain_names(self.options))
 
@@ -122,10 +126,13 @@ class MethodSection(Section):
         """Leave the methods' options of these names at their defaults."""
         self._omitted.update(names)
 
-    def offer_for(self, samples: Samples) -> None:
-        """Offer only the methods that accept these samples, and say why the others do not."""
+    def offer_for(self, samples: Samples, worded: Callable[[str], str]) -> None:
+        """Offer only the methods that accept these samples, and say why the others do not.
+
+        `worded` calls the options in a reason by their controls' labels.
+        """
         refusals = {
-            key: METHODS[key].refusal(samples) or "It does not take these samples."
+            key: worded(METHODS[key].refusal(samples) or "It does not take these samples.")
             for key in self._titles
             if not METHODS[key].accepts(samples)
         }
@@ -137,12 +144,14 @@ class MethodSection(Section):
     def method_options(self) -> dict[str, Any]:
         return {name: getattr(self.method, name) for name in self._option_names()}
 
-    def worded(self, message: str) -> str:
-        """With each `option` of a method, in backquotes, called by its control's label."""
-        for method in (type(self.method), *METHODS.values()):
-            for name, option in method.described().items():
-                message = message.replace(f"`{name}`", f"“{option.label}”")
-        return message
+    def labels(self) -> dict[str, str]:
+        """Those of every method's options. Where names clash, the chosen method's wins."""
+        return {
+            name: option.label
+            for method in (*METHODS.values(), type(self.method))
+            for name, option in method.described().items()
+            if is_plain(option)
+        }
 
     def settings(self) -> dict[str, Options]:
         return super().settings() | dict.fromkeys(self._option_names(), self.method)

@@ -52,6 +52,12 @@ class PageState:
         """Only the settings that are the chosen method's own."""
         return {} if self._methods is None else self._methods.method_options()
 
+    def labels(self) -> dict[str, str]:
+        labels: dict[str, str] = {}
+        for section in self.sections:
+            labels = section.labels() | labels
+        return labels
+
     def option(self, name: str) -> param.Parameter:
         """The declaration of a setting, with its label and bounds."""
         return self._holders()[name].param[name]

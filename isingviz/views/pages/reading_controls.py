@@ -10,6 +10,7 @@ import param
 from isingviz.base.errors import InputError, Question
 from isingviz.base.options import Repeated, Verbatim, expected
 from isingviz.io.read.options import ReadOptions
+from isingviz.views.framework.sections import Section
 
 _HIDDEN_UNTIL_ASKED = ("array", "blank")  # most files have no use for them
 _MOST_OFFERED = 200  # a limit on the length of a menu of columns
@@ -75,16 +76,17 @@ class _Box:
         self.widget.value = ""
 
 
-class ReadingControls:
-    """`widgets` has the controls by their options' names. `on_change` hears of the user's edits."""
+class ReadingControls(Section):
+    """A section without settings. `on_change` hears of the user's edits."""
 
     def __init__(self, on_change: Callable[[], None]) -> None:
         self._on_change = on_change
         self._is_resetting = False
         self._options = ReadOptions.described()
         self._controls = {name: _control_for(option) for name, option in self._options.items()}
-        self.widgets = {name: control.widget for name, control in self._controls.items()}
-        for widget in self.widgets.values():
+        self._widgets = {name: control.widget for name, control in self._controls.items()}
+        super().__init__("Reading", extras=self._widgets.values())
+        for widget in self._widgets.values():
             widget.param.watch(self._changed, "value")
         self.reset()
 
@@ -114,21 +116,18 @@ class ReadingControls:
             self.offer(error.option, error.choices)
         elif error is not None:
             marked = [name for name in self._controls if self._names_absent_column(name, error)]
-        for name, widget in self.widgets.items():
+        for name, widget in self._widgets.items():
             widget.error_state = name in marked
 
-    def values(self) -> dict[str, Any]:
+    def arguments(self) -> dict[str, Any]:
         """The arguments of `read_samples` that differ from its defaults."""
         values = {name: control.value() for name, control in self._controls.items()}
         return {
             name: value for name, value in values.items() if value != self._options[name].default
         }
 
-    def worded(self, message: str) -> str:
-        """With each `option` in backquotes called by its control's label."""
-        for name, option in self._options.items():
-            message = message.replace(f"`{name}`", f"“{option.label}”")
-        return message
+    def labels(self) -> dict[str, str]:
+        return {name: option.label for name, option in self._options.items()}
 
     def _names_absent_column(self, name: str, error: Exception) -> bool:
         if getattr(self._options[name], "metavar", None) != "COLUMN":

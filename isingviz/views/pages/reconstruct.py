@@ -83,8 +83,8 @@ class Reconstruct(Page):
             self.start(sections, self._simulation_content(), settings)
         else:
             self._methods = MethodSection(methods_for_unknown_graph(), DEFAULT_METHOD)
-            self._methods.offer_for(self._given)
             self.start([self._methods, showing], self._given_content(), settings)
+            self._methods.offer_for(self._given, self.worded)
 
     def inputs(self) -> Samples | None:
         return self._given
@@ -114,7 +114,7 @@ class Reconstruct(Page):
         self._matrix.show(matrix, result.samples.names, scale)
         self._histogram.show(result.inferred, result.threshold, result.candidates)
         self.score.text = score_of(result)
-        self._notes.text = notes_on(result, self._methods.worded)
+        self._notes.text = notes_on(result, self.worded)
 
     def _simulation_content(self) -> list[Any]:
         false = markup.key(style.FALSE, "false")

@@ -85,8 +85,6 @@ class YourData(Page):
         self._example.param.watch(lambda _: self._switch_to_example(), "example")
         self._switch_to_example()
         self._method_menu = MethodSection(methods_for_unknown_graph(), DEFAULT_METHOD)
-        if self._given is not None:
-            self._method_menu.offer_for(self._given)
 
         self._showing = WeakCouplingSettings()
         self._plots = plots.ResultPlots()
@@ -114,12 +112,14 @@ class YourData(Page):
         )
         self._fitted = self._fitted_content()
         self.start(self._sections(), self._content(), settings)
+        if self._given is not None:
+            self._method_menu.offer_for(self._given, self.worded)
 
     def inputs(self) -> DataInputs:
         return DataInputs(
             given=self._given,
             upload=self._uploads.paths[0] if self._uploads.paths else None,
-            reading=MappingProxyType(self._reading.values()),
+            reading=MappingProxyType(self._reading.arguments()),
             previewed=self.samples,
         )
 
@@ -136,7 +136,7 @@ class YourData(Page):
         self._fitted.visible = False
         self._preview.text = ""
         self.score.text = ""
-        return self._worded(super().explain(error))
+        return super().explain(error)
 
     def draw(self, result: DataResult) -> None:
         self._keep(result)
@@ -163,10 +163,10 @@ class YourData(Page):
 
     def _draw_samples(self, source: str, samples: Samples) -> None:
         self._reading.point_at(None)
-        self._method_menu.offer_for(samples)
+        self._method_menu.offer_for(samples, self.worded)
         notes = [("Source:", source)]
         for sentence in (*samples.notes, *samples.caveats):
-            notes.append(("", self._reading.worded(sentence)))
+            notes.append(("", self.worded(sentence)))
         self._preview.text = markup.notes(notes, inline=True) + tables.preview(samples)
 
     def _draw_analysis(self, analysis: Analysis) -> None:
@@ -186,16 +186,14 @@ class YourData(Page):
             self._findings.text = draft_text()
             self._methods.text = ""
         else:
-            self._findings.text = trust_text(analysis, self._worded)
-            self._methods.text = markup.notes([("Methods.", methods_paragraph(analysis))])
+            self._findings.text = trust_text(analysis, self.worded)
+            paragraph = self.worded(methods_paragraph(analysis))
+            self._methods.text = markup.notes([("Methods.", paragraph)])
         self._plots.allow_saving(not is_draft)
         for button in self._analysis_buttons:
             button.disabled = is_draft
         for file, button in self._fit_buttons.items():
             button.disabled = is_draft or (file.pairs_only and analysis.fit.network.order > 2)
-
-    def _worded(self, message: str) -> str:
-        return self._method_menu.worded(self._reading.worded(message))
 
     def _sections(self) -> list[Section]:
         fitting = [
@@ -207,7 +205,7 @@ class YourData(Page):
             return fitting
         return [
             Section("Data", self._example, extras=[self._uploads.widget]),
-            Section("Reading", extras=self._reading.widgets.values()),
+            self._reading,
             *fitting,
         ]
 
