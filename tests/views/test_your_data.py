@@ -53,3 +53,9 @@ def test_an_option_without_a_control_is_quoted_by_its_name():
     page = iv.explore(size=4)
     page.show_error(iv.InputError("Give a `structure`, or fewer `n_samples`."))
     assert page.error == "Give a “structure”, or fewer “Samples”."
+
+
+def test_a_table_that_scrolls_says_so(page):
+    control(page, "group").value = "“site”"
+    assert "for all 16 rows" in words_in(page.cards["Effects of groups and covariates"])
+    assert "Scroll" not in words_in(page.cards["Every edge"])

@@ -9,6 +9,7 @@ from isingviz.plots import style
 
 Note = tuple[str, str]  # a label, and plain text
 
+_ROWS_IN_SIGHT = 13  # that fit below the headings in the box of a table
 _COPY_NEXT_ELEMENT = (
     "const code = this.nextSibling; getSelection().selectAllChildren(code); "
     "document.execCommand('copy')"
@@ -86,6 +87,14 @@ def method_note(method: type[Method]) -> Note:
 
 def caption(text: str) -> str:
     return f'<p class="caption">{text}</p>'
+
+
+def with_scrolling_cue(table: str) -> str:
+    """A long table scrolls in its box, and many browsers show no scroll bar."""
+    n_rows = table.count("</tr>") - 1
+    if n_rows <= _ROWS_IN_SIGHT:
+        return table
+    return table + caption(f"↕ Scroll in the table for all {n_rows:,} rows.")
 
 
 def alerts(messages: Iterable[str]) -> str:

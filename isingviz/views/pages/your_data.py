@@ -173,10 +173,11 @@ class YourData(Page):
         all_couplings = self._showing.all_couplings
         self._plots.show(analysis, all_couplings=all_couplings)
         caption = markup.caption(tables.edges_caption(analysis, all_couplings=all_couplings))
-        self._edges.text = caption + tables.edges(analysis, all_couplings=all_couplings)
-        self._effects.text = tables.effects(analysis)
+        edges = tables.edges(analysis, all_couplings=all_couplings)
+        self._edges.text = caption + markup.with_scrolling_cue(edges)
+        self._effects.text = markup.with_scrolling_cue(tables.effects(analysis))
         self._effects_card.visible = bool(self._effects.text)
-        self._groups.text = tables.comparison(analysis)
+        self._groups.text = markup.with_scrolling_cue(tables.comparison(analysis))
         self._checks.visible = analysis.check is not None
         self._groups_card.visible = analysis.comparison is not None
 
