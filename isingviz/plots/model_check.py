@@ -2,12 +2,14 @@
 
 import numpy as np
 import pandas as pd
+from bokeh.models import FixedTicker
 
 from isingviz.plots import style
 from isingviz.plots.curves import BAR_STDERRS, CurvePlot
 
 _COLOURS = {"data": style.FOUND, "off": style.FALSE, "model": style.INK}
 _MOST_WITH_BARS = 60  # points; more bars would hide each other
+_POWERS_OF_TEN = [10.0**power for power in range(-12, 2)]  # as far down as a share is drawn
 _LEAST_MARGIN = 1e-6  # gives an axis a length when all its values are equal
 
 
@@ -66,6 +68,10 @@ class ActiveCountPlot(CheckPlot):
 
     def __init__(self) -> None:
         super().__init__("variables at +1", "share of rows", log_y=True)
+        # Over two decades or fewer Bokeh ticks at equal steps, which crowd at the top of the axis.
+        ticker = FixedTicker(ticks=_POWERS_OF_TEN)
+        self.figure.yaxis.ticker = ticker
+        self.figure.ygrid.ticker = ticker
 
     def _draw(self, points: pd.DataFrame) -> None:
         n_active = points.label.astype(float).to_numpy()
