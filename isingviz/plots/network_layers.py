@@ -168,7 +168,7 @@ class NodeLayer:
         labels = style.empty_source("x", "y", "label", "align", "dx")
         labels.name = "labels"
         labels.syncable = False
-        figure.text(
+        text = figure.text(
             "x",
             "y",
             "label",
@@ -180,6 +180,7 @@ class NodeLayer:
             text_color=style.INK,
             text_font_size="12px",
         )
+        style.follow_theme(figure, text)
         place = CustomJS(
             args={"plot": figure, "nodes": self.source, "labels": labels},
             code=browser_code("place_labels.js"),

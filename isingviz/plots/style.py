@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from bokeh.models import (
     ColumnDataSource,
+    CustomJS,
     LinearColorMapper,
     PanTool,
     ResetTool,
@@ -17,6 +18,7 @@ from bokeh.transform import linear_cmap
 
 from isingviz.core.names import Names, is_unnamed
 from isingviz.core.network import Network
+from isingviz.plots.javascript import browser_code
 
 # The sign of a value.
 POSITIVE = "#c2571a"
@@ -29,6 +31,7 @@ MISSED = "#8a8f98"
 FALSE = "#b83bb0"
 
 INK = "#6f7782"  # text and guides
+INK_ON_DARK = "#c9ced6"  # for text that the app's theme does not recolour itself
 FAINT = "#8a8f9833"  # grids and borders
 HIGHLIGHT = "#f2b705"  # what is hovered or chosen
 
@@ -81,6 +84,13 @@ def dress(plot: figure) -> figure:
             major_label_text_font_size="11px",
         )
     return plot
+
+
+def follow_theme(plot: figure, text: Any) -> None:
+    """Lighten the glyph of a text renderer while the plot's background is dark."""
+    arguments = {"plot": plot, "text": text.glyph, "on_light": INK, "on_dark": INK_ON_DARK}
+    recolour = CustomJS(args=arguments, code=browser_code("follow_theme.js"))
+    plot.js_on_change("background_fill_color", recolour)
 
 
 def add_zoom(plot: figure) -> None:

@@ -4,17 +4,20 @@ from isingviz.plots import style
 from isingviz.report.tables import TABLE_CSS
 
 SIDEBAR_WIDTH = 270  # pixels
-MATERIAL_THEME = {
-    "palette": {"primary": {"main": style.FOUND}},
+_ACCENT_ON_DARK = "#4fd1bf"  # `style.FOUND`, lightened until small text in it is easy to read
+_BAR_STYLES = {"backgroundColor": "#22313f", "boxShadow": "none", "color": "white !important"}
+_SHARED_THEME = {
     "typography": {"fontSize": 12},
     "components": {
-        "MuiAppBar": {
-            "styleOverrides": {"root": {"backgroundColor": "#22313f", "boxShadow": "none"}}
-        },
+        "MuiAppBar": {"styleOverrides": {"root": _BAR_STYLES}},
         # Once a menu has faded out it takes the focus back, even from a control that the visitor
         # has moved on to meanwhile. So it closes at once.
         "MuiMenu": {"defaultProps": {"transitionDuration": 0}},
     },
+}
+MATERIAL_THEME = {
+    "light": {"palette": {"primary": {"main": style.FOUND}}, **_SHARED_THEME},
+    "dark": {"palette": {"primary": {"main": _ACCENT_ON_DARK}}, **_SHARED_THEME},
 }
 PAGE_CSS = f"""
 :host {{ font: 13px/1.4 Roboto, system-ui, sans-serif; }}
