@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from paging import all_words, control, upload, words_in
+from paging import all_words, click, control, upload, words_in
 
 import isingviz as iv
 
@@ -59,3 +59,12 @@ def test_a_table_that_scrolls_says_so(page):
     control(page, "group").value = "“site”"
     assert "for all 16 rows" in words_in(page.cards["Effects of groups and covariates"])
     assert "Scroll" not in words_in(page.cards["Every edge"])
+
+
+def test_a_file_takes_the_place_of_the_menu_of_examples_until_it_is_forgotten(page):
+    assert not control(page, "example").visible
+    assert "Your file: sites.csv" in words_in(page.controls)
+    click(page, "Back to the examples")
+    assert control(page, "example").visible
+    assert page.samples.n_samples == 1200
+    assert control(page, "group").value == "“wave”"

@@ -24,14 +24,13 @@ from isingviz.views.framework.sections import (
     WeakCouplingSettings,
     methods_for_unknown_graph,
 )
-from isingviz.views.framework.uploads import Uploads
 from isingviz.views.pages.computing.your_data import (
     DataInputs,
     DataResult,
-    ExampleSettings,
     TrustSettings,
     compute,
 )
+from isingviz.views.pages.data_source import DataSource
 from isingviz.views.pages.reading_controls import ReadingControls
 from isingviz.views.pages.your_data_text import draft_text, trust_text
 
@@ -50,7 +49,6 @@ _FIT_FILES = [
     _FitFile("LANL matrix", "matrix.csv", "lanl", pairs_only=True),
     _FitFile("dimod BQM", "bqm.json", "bqm", pairs_only=True),
 ]
-_READING_OF_EXAMPLE: dict[str, dict[str, Any]] = {"symptoms": {"group": "wave"}}
 _NOTHING_TO_SAVE = "There is no fit to save yet."
 
 
@@ -78,12 +76,8 @@ class YourData(Page):
         self.analysis: Analysis | None = None
         self._result: DataResult | None = None
 
-        self._uploads = Uploads("Drop or choose a file", self._on_new_file)
         self._reading = ReadingControls(self.recompute)
-        self._example = ExampleSettings()
-        # Watched here first, so that the reading is reset before the page asks for a result.
-        self._example.param.watch(lambda _: self._switch_to_example(), "example")
-        self._switch_to_example()
+        self._source = DataSource(self._reading, self.recompute)
         self._method_menu = MethodSection(methods_for_unknown_graph(), DEFAULT_METHOD)
 
         self._showing = WeakCouplingSettings()
@@ -118,7 +112,7 @@ class YourData(Page):
     def inputs(self) -> DataInputs:
         return DataInputs(
             given=self._given,
-            upload=self._uploads.paths[0] if self._uploads.paths else None,
+            upload=self._source.upload,
             reading=MappingProxyType(self._reading.arguments()),
             previewed=self.samples,
         )
@@ -204,11 +198,7 @@ class YourData(Page):
         ]
         if self._given is not None:
             return fitting
-        return [
-            Section("Data", self._example, extras=[self._uploads.widget]),
-            self._reading,
-            *fitting,
-        ]
+        return [self._source, self._reading, *fitting]
 
     def _content(self) -> list[Any]:
         introduction = panes.introduction(
@@ -230,14 +220,6 @@ class YourData(Page):
             panes.grid([edges_card, self._effects_card, self._groups_card]),
             panes.grid([panes.card("Take it away", "", downloads, self._methods)]),
         )
-
-    def _on_new_file(self) -> None:
-        self._reading.reset()
-        self.recompute()
-
-    def _switch_to_example(self) -> None:
-        self._uploads.clear()
-        self._reading.reset(**_READING_OF_EXAMPLE.get(self._example.example, {}))
 
     # Files are made on another thread, so each takes the result once and uses only that.
 
