@@ -9,8 +9,11 @@ from isingviz.kernels import is_compiling
 from isingviz.views.framework import markup, panes
 from isingviz.views.framework.tab import BrowserTab
 
+# In sight however far the page is scrolled, and opaque where results pass below.
 _STICKY = {"position": "sticky", "top": "0", "z-index": "2"}
+_OPAQUE = {"background": "var(--panel-background-color, Canvas)"}
 _FADED = {"opacity": "0.25"}
+_CLEAR = {"opacity": "1"}  # a style that is merely left out stays as it was in the browser
 
 
 class Status:
@@ -23,12 +26,11 @@ class Status:
 
     def __init__(self, tab: BrowserTab) -> None:
         self._tab = tab
-        self._progress = panes.live_text(
-            min_height=6, margin=0, css_classes=["busy"], styles=_STICKY
-        )
-        self._notice = panes.live_text(visible=False)
-        self.results: Any = panes.column()
-        self.view = panes.column(self._progress, self._notice, self.results, tab)
+        self._progress = panes.live_text(min_height=6, margin=0, css_classes=["busy"])
+        self._notice = panes.live_text(visible=False, styles=_OPAQUE)
+        self.results: Any = panes.column(styles=dict(_CLEAR), css_classes=["results"])
+        banner = panes.column(self._progress, self._notice, styles=_STICKY)
+        self.view = panes.column(banner, self.results, tab)
 
     def begin_work(self) -> None:
         self._tab.is_working = True
@@ -46,4 +48,4 @@ class Status:
         """`is_answered` says whether the results are those of the latest request."""
         self._notice.update(text=markup.alerts(messages), visible=bool(messages))
         # Plots that no longer match the controls must not pass for current.
-        self.results.styles = {} if is_answered else dict(_FADED)
+        self.results.styles = dict(_CLEAR if is_answered else _FADED)
