@@ -102,6 +102,20 @@ def test_a_result_and_its_code_belong_to_the_request_and_not_to_the_controls():
     assert page.python().endswith("(amount=2)")
 
 
+def test_results_of_earlier_settings_do_not_pass_for_those_of_stopped_work():
+    async def drive():
+        page = Echo()
+        page.stop()
+        assert page.error is None
+        page.gate = gate = Gate()
+        page.options.amount = 2
+        page.stop()
+        gate.opened.set()
+        return page
+
+    assert "Stopped before the first result" in asyncio.run(drive()).error
+
+
 def test_your_data_reads_and_writes_code_by_the_options_that_it_was_asked_with(monkeypatch):
     gate = Gate()
     example_file = your_data._example_file

@@ -14,7 +14,7 @@ from typing import Any, ClassVar
 import panel as pn
 import panel_material_ui as pmui
 
-from isingviz.base.errors import InputError, IsingError
+from isingviz.base.errors import Cancelled, InputError, IsingError
 from isingviz.views.framework import markup, panes
 from isingviz.views.framework.address import AddressBar
 from isingviz.views.framework.hosting import LOOPBACK, serve_windows
@@ -31,6 +31,7 @@ from isingviz.views.framework.wording import worded
 
 Settings = Mapping[str, Any]
 
+_STOPPED_EARLY = "Stopped before the first result. Any faded plots are of earlier settings."
 _LONGEST_CONTROLS = 500  # characters of a link's list of controls
 
 
@@ -71,6 +72,7 @@ class Page(pn.viewable.Viewer):
         self._code = panes.live_text()
         self._runner = Runner(self._status.show_progress)
         self._cache = StageCache()
+        self._asked_settings: Settings = {}
         self._answered_settings: Settings = {}
         self._redraw: Callable[[], None] | None = None
 
@@ -153,8 +155,9 @@ class Page(pn.viewable.Viewer):
 
     def stop(self) -> None:
         """Cancel the work in progress, and keep what it has drawn."""
-        self._runner.cancel()
-        self._status.show_progress(None)
+        self._cancel()
+        if self._answered_settings is not self._asked_settings:
+            self.show_error(Cancelled(_STOPPED_EARLY))
 
     def show_error(self, error: Exception) -> None:
         with pn.io.hold():
@@ -242,10 +245,11 @@ class Page(pn.viewable.Viewer):
         for callback in self.on_submit:
             callback()
         settings = MappingProxyType(self.state.values())
+        self._asked_settings = settings
         try:
             inputs = self.inputs()
         except IsingError as error:
-            self.stop()
+            self._cancel()
             self._on_error(settings, error)
             return
         request = Request(
@@ -265,6 +269,10 @@ class Page(pn.viewable.Viewer):
             on_error=partial(self._on_error, settings),
             wait=wait,
         )
+
+    def _cancel(self) -> None:
+        self._runner.cancel()
+        self._status.show_progress(None)
 
     def _on_result(self, settings: Settings, result: Any) -> None:
         self._answered_settings = settings
