@@ -1,6 +1,10 @@
 """The controls, the address and the results say the same, whatever the visitor does."""
 
-from browsing import choose, visit
+from browsing import (
+    choose,
+    downloaded,
+    visit,
+)
 from playwright.sync_api import expect
 
 
@@ -13,3 +17,9 @@ def test_an_error_is_in_sight_and_the_results_come_back_after_it(tab, address):
     expect(tab.locator(".results")).to_have_css("opacity", "0.25")
     choose(tab, "method", "Closed form")
     expect(tab.locator(".results")).to_have_css("opacity", "1")
+
+
+def test_a_second_click_downloads_the_same_file_again(tab, address):
+    visit(tab, f"{address}/annealer?size=2&reads=500&rounds=1")
+    first = downloaded(tab, "Save the calibration").read_bytes()
+    assert downloaded(tab, "Save the calibration").read_bytes() == first

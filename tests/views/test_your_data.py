@@ -1,9 +1,11 @@
 """The controls and the words of the Your data page, on a file of the user's."""
 
+import asyncio
+
 import numpy as np
 import pandas as pd
 import pytest
-from paging import all_words, click, control, upload, words_in
+from paging import all_words, button, click, control, upload, words_in
 
 import isingviz as iv
 
@@ -68,3 +70,26 @@ def test_a_file_takes_the_place_of_the_menu_of_examples_until_it_is_forgotten(pa
     assert control(page, "example").visible
     assert page.samples.n_samples == 1200
     assert control(page, "group").value == "“wave”"
+
+
+def test_nothing_can_be_downloaded_until_the_checks_are_done():
+    async def drive():
+        page = iv.views.YourData(resamples=0, check=False)
+        report = button(page, "Report")
+        assert not report.disabled
+        enabled = asyncio.Event()
+        report.param.watch(lambda event: event.new or enabled.set(), "disabled")
+        control(page, "resamples").value = 4
+        assert report.disabled
+        await asyncio.wait_for(enabled.wait(), 120)
+        assert page.analysis.repeats == 4
+
+    asyncio.run(drive())
+
+
+def test_the_earlier_results_cannot_be_downloaded_beside_an_error():
+    page = iv.views.Annealer(size=2, reads=500, rounds=1)
+    assert not button(page, "Save the calibration").disabled
+    upload(page, "runs.json", "no JSON")
+    assert page.error is not None
+    assert button(page, "Save the calibration").disabled

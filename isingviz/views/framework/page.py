@@ -163,6 +163,18 @@ class Page(pn.viewable.Viewer):
         with pn.io.hold():
             self._finish(self.explain(error))
 
+    def download(
+        self,
+        label: str,
+        filename: str,
+        content: Callable[[], bytes],
+        is_possible: Callable[[], bool] = lambda: True,
+    ) -> pmui.FileDownload:
+        """A button that saves the results. It is disabled during work, and after an error."""
+        button = panes.download(label, filename, content)
+        self._status.add_download(button, is_possible)
+        return button
+
     def worded(self, message: str) -> str:
         """With each `option` in backquotes called by its control's label."""
         return worded(message, self.state.labels())

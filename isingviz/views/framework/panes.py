@@ -99,10 +99,11 @@ def download(label: str, filename: str, content: Callable[[], bytes]) -> pmui.Fi
     """A button that saves a file. `content` is called on another thread, at the click."""
 
     async def make_file() -> BytesIO:
+        widget.data = None  # the browser saves only when the data change
         # On a thread that belongs to no session, so that other visitors need not wait.
         return BytesIO(await asyncio.get_running_loop().run_in_executor(None, content))
 
-    return pmui.FileDownload(
+    widget = pmui.FileDownload(
         label=label,
         filename=filename,
         callback=make_file,
@@ -111,6 +112,7 @@ def download(label: str, filename: str, content: Callable[[], bytes]) -> pmui.Fi
         size="small",
         margin=4,
     )
+    return widget
 
 
 class Card(pn.Column):

@@ -1,6 +1,6 @@
 """Whether a page's results answer its controls, and how the visitor is told if they do not."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import panel as pn
@@ -26,20 +26,26 @@ class Status:
 
     def __init__(self, tab: BrowserTab) -> None:
         self._tab = tab
+        self._is_answered = False
+        self._downloads: list[tuple[Any, Callable[[], bool]]] = []
         self._progress = panes.live_text(min_height=6, margin=0, css_classes=["busy"])
         self._notice = panes.live_text(visible=False, styles=_OPAQUE)
         self.results: Any = panes.column(styles=dict(_CLEAR), css_classes=["results"])
         banner = panes.column(self._progress, self._notice, styles=_STICKY)
         self.view = panes.column(banner, self.results, tab)
 
+    def add_download(self, button: Any, is_possible: Callable[[], bool]) -> None:
+        """The button is disabled unless the results are complete and `is_possible`."""
+        self._downloads.append((button, is_possible))
+
     def begin_work(self) -> None:
-        self._tab.is_working = True
+        self._set_working(True)
 
     def show_progress(self, done: float | None) -> None:
         """The share that is done, or None when the work has ended."""
         if done is None:
             self._progress.text = ""
-            self._tab.is_working = False
+            self._set_working(False)
         else:
             self._progress.text = markup.progress_bar(done, compiling=is_compiling())
         pn.io.push_notebook(self.view)
@@ -49,3 +55,15 @@ class Status:
         self._notice.update(text=markup.alerts(messages), visible=bool(messages))
         # Plots that no longer match the controls must not pass for current.
         self.results.styles = dict(_CLEAR if is_answered else _FADED)
+        self._is_answered = is_answered
+        self._allow_downloads()
+
+    def _set_working(self, is_working: bool) -> None:
+        with pn.io.hold():
+            self._tab.is_working = is_working
+            self._allow_downloads()
+
+    def _allow_downloads(self) -> None:
+        is_complete = self._is_answered and not self._tab.is_working
+        for button, is_possible in self._downloads:
+            button.disabled = not (is_complete and is_possible())

@@ -187,7 +187,7 @@ class Annealer(Page):
             panes.grid(maps, 2),
             panes.grid(charts, 3),
             self._notes,
-            panes.download("Save the calibration", "calibration.json", self._calibration_file),
+            self.download("Save the calibration", "calibration.json", self._calibration_file),
         ]
 
     def _calibration_file(self) -> bytes:

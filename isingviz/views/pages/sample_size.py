@@ -148,7 +148,7 @@ class SampleSize(Page):
         again = panes.button(
             "Run again", lambda _: self.recompute(), "Start the study from the beginning."
         )
-        download = panes.download("Download the table", "study.csv", self._table_file)
+        download = self.download("Download the table", "study.csv", self._table_file)
         return [panes.button_row(stop, again), panes.button_row(download)]
 
     def _table_file(self) -> bytes:

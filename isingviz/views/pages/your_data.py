@@ -1,5 +1,6 @@
 """The Your data page: from a file to a result fit to publish."""
 
+from collections.abc import Iterator
 from functools import partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -88,14 +89,6 @@ class YourData(Page):
         self._effects = panes.live_text(margin=0)
         self._groups = panes.live_text(margin=0)
         self._methods = panes.live_text(margin=0)
-        self._analysis_buttons = [
-            panes.download("Report", "report.html", self._report_file),
-            panes.download("Edge table", "edges.csv", self._edges_file),
-        ]
-        self._fit_buttons = {
-            file: panes.download(file.label, file.name, partial(self._fit_file, file))
-            for file in _FIT_FILES
-        }
         check_cards = [panes.card(*figure) for figure in self._plots.checks]
         self._checks = panes.grid(check_cards, 4, narrowest=200, hideable=True)
         self._groups_card = panes.card(
@@ -185,10 +178,6 @@ class YourData(Page):
             paragraph = self.worded(methods_paragraph(analysis))
             self._methods.text = markup.notes([("Methods.", paragraph)])
         self._plots.allow_saving(not is_draft)
-        for button in self._analysis_buttons:
-            button.disabled = is_draft
-        for file, button in self._fit_buttons.items():
-            button.disabled = is_draft or (file.pairs_only and analysis.fit.network.order > 2)
 
     def _sections(self) -> list[Section]:
         fitting = [
@@ -211,7 +200,7 @@ class YourData(Page):
 
     def _fitted_content(self) -> pn.Column:
         """All that is hidden while there is no fit."""
-        downloads = pn.FlexBox(*self._analysis_buttons, *self._fit_buttons.values())
+        downloads = pn.FlexBox(*self._downloads())
         edges_card = panes.card("Every edge", "", self._edges)
         return panes.column(
             panes.grid([panes.card(*figure) for figure in self._plots.main], 2),
@@ -220,6 +209,19 @@ class YourData(Page):
             panes.grid([edges_card, self._effects_card, self._groups_card]),
             panes.grid([panes.card("Take it away", "", downloads, self._methods)]),
         )
+
+    def _downloads(self) -> Iterator[Any]:
+        yield self.download("Report", "report.html", self._report_file, self._can_save)
+        yield self.download("Edge table", "edges.csv", self._edges_file, self._can_save)
+        for file in _FIT_FILES:
+            is_possible = partial(self._can_save, pairs_only=file.pairs_only)
+            yield self.download(file.label, file.name, partial(self._fit_file, file), is_possible)
+
+    def _can_save(self, *, pairs_only: bool = False) -> bool:
+        result = self._result
+        if result is None or result.analysis is None or result.is_draft:
+            return False
+        return not (pairs_only and result.analysis.fit.network.order > 2)
 
     # Files are made on another thread, so each takes the result once and uses only that.
 
