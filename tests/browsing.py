@@ -132,6 +132,15 @@ def slider(page, option):
     return page.locator(f".option-{option} input[type=range]")
 
 
+def box(page, option):
+    return page.locator(f".option-{option} input[type=text]")
+
+
+def type_into(page, option, text):
+    box(page, option).fill(text)
+    box(page, option).press("Enter")
+
+
 def visit(page, url):
     page.goto(url)
     wait_until_ready(page)

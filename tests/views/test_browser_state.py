@@ -1,8 +1,12 @@
 """The controls, the address and the results say the same, whatever the visitor does."""
 
+import pytest
 from browsing import (
+    box,
     choose,
     downloaded,
+    slider,
+    type_into,
     visit,
 )
 from playwright.sync_api import expect
@@ -23,3 +27,30 @@ def test_a_second_click_downloads_the_same_file_again(tab, address):
     visit(tab, f"{address}/annealer?size=2&reads=500&rounds=1")
     first = downloaded(tab, "Save the calibration").read_bytes()
     assert downloaded(tab, "Save the calibration").read_bytes() == first
+
+
+@pytest.mark.parametrize(
+    ("option", "first", "second"), [("beta", "2", "0.5"), ("size", "7", "9"), ("seed", "7", "8")]
+)
+def test_a_box_takes_one_number_after_another_and_never_stays_empty(
+    tab, address, option, first, second
+):
+    visit(tab, f"{address}/locality")
+    for text in (first, second):
+        type_into(tab, option, text)
+        tab.wait_for_url(f"**{option}={text}*")
+    type_into(tab, option, "")
+    expect(box(tab, option)).to_have_value(second)
+    type_into(tab, option, first)
+    tab.wait_for_url(f"**{option}={first}*")
+    box(tab, option).fill("")
+    box(tab, "term").focus()
+    expect(box(tab, option)).to_have_value(first)
+
+
+def test_a_slider_steps_on_from_a_value_between_its_steps(tab, address):
+    visit(tab, f"{address}/reconstruct?size=9&n_samples=300")
+    for key, label in (("ArrowRight", "500"), ("ArrowRight", "1,000"), ("ArrowLeft", "500")):
+        slider(tab, "n_samples").press(key)
+        expect(tab.get_by_role("status")).to_contain_text(f"{label} simulated samples")
+        expect(tab.locator(".option-n_samples strong")).to_have_text(label)

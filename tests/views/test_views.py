@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from paging import control
 
 import isingviz as iv
 from isingviz.core.recovery import recovery
@@ -114,6 +115,13 @@ def test_every_step_of_a_slider_is_a_value_that_its_option_takes():
     (reads,) = [each for each in page.controls if "option-reads" in each.css_classes]
     reads.value = max(reads.options.values())
     assert page.calibration.n_reads == reads.value
+
+
+@pytest.mark.parametrize(("sent", "kept"), [(0.29999999999999966, "0.3"), (0.123456, "0.123456")])
+def test_a_link_has_no_rounding_noise_but_every_typed_digit(sent, kept):
+    page = iv.views.Locality()
+    control(page, "beta").value = sent
+    assert f"beta={kept}&" in page.state.query()
 
 
 def test_bad_settings_are_explained():

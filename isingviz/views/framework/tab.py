@@ -5,7 +5,7 @@ from importlib.resources import files
 import param
 from panel.custom import JSComponent
 
-_SCRIPTS = ("busy.js", "tab.js")
+_SCRIPTS = ("busy.js", "typing.js", "tab.js")
 
 
 def _script(name: str) -> str:

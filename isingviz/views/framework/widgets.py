@@ -11,6 +11,7 @@ from isingviz.base.options import Options, Verbatim, can_be_typed
 _LOGARITHMIC_RATIO = 1000  # between soft bounds, from which a slider goes 1, 2, 5, 10 and so on
 _FEWEST_STEPS = 50  # of a slider whose option declares no step
 _FEWEST_DECIMALS = 4  # that a slider can show
+_ROUNDING_NOISE = 1e-9  # as a share of a step; far above that of a sum of floats
 _SLIDER_MARGIN = (0, 14)
 _BOX_MARGIN = (8, 14)
 # The label on one line, and a narrow box for a typed value at the right.
@@ -36,23 +37,42 @@ def linked_widget(options: Options, name: str) -> Any:
     widget._debounce = 0
 
     def to_widget(*_: object) -> None:
-        value = getattr(options, name)
-        if isinstance(widget, pmui.DiscreteSlider):
-            widget.options = _logarithmic_steps(option, value)
-        widget.value = _displayable(option, value)
+        value = _displayable(option, getattr(options, name))
+        # A value that came from the widget is not sent back, since the pointer may have moved on.
+        if _value_of(widget) != value:
+            _put(widget, option, value)
 
-    def from_widget(event: param.parameterized.Event) -> None:
-        is_emptied_box = event.new is None and not isinstance(option, param.Selector)
-        if is_emptied_box or event.new == _displayable(option, getattr(options, name)):
+    def from_widget(_: object) -> None:
+        value = _value_of(widget)
+        if value == _displayable(option, getattr(options, name)):
             return
-        if _allows(options, name, event.new):
-            setattr(options, name, event.new)
+        if _allows(options, name, value):
+            setattr(options, name, value)
         else:
             to_widget()
 
     options.param.watch(to_widget, name)
     widget.param.watch(from_widget, "value")
     return widget
+
+
+def _value_of(widget: Any) -> Any:
+    """A browser's slider reaches 0.3 as 0.29999999999999966, by adding up its steps."""
+    if not isinstance(widget, pmui.EditableFloatSlider):
+        return widget.value
+    rounded = round(widget.value, _decimals(widget.step))
+    is_noise = abs(rounded - widget.value) < _ROUNDING_NOISE * widget.step
+    return rounded + 0.0 if is_noise else widget.value  # adding 0.0 drops the sign of -0.0
+
+
+def _put(widget: Any, option: param.Parameter, value: Any) -> None:
+    """Set a widget's value. A slider makes room for one that it does not have."""
+    room: dict[str, Any] = {}
+    if isinstance(widget, pmui.DiscreteSlider) and value not in widget.values:
+        room = {"options": _logarithmic_steps(option, value)}
+    elif isinstance(widget, pmui.EditableFloatSlider | pmui.EditableIntSlider):
+        room = {"start": min(widget.start, value), "end": max(widget.end, value)}
+    widget.param.update(**room, value=value)
 
 
 def _allows(options: Options, name: str, value: Any) -> bool:
@@ -113,7 +133,7 @@ def _linear_slider(option: param.Number, start: float, end: float, shared: dict[
     else:
         slider = pmui.EditableFloatSlider
         step = option.step or 10.0 ** _exponent((end - start) / _FEWEST_STEPS)
-    decimals = "0" * max(_FEWEST_DECIMALS, -_exponent(step))
+    decimals = "0" * _decimals(step)
     low, high = _finite(option, option.bounds)
     return slider(
         start=start if low is None else max(start, low),
@@ -126,6 +146,10 @@ def _linear_slider(option: param.Number, start: float, end: float, shared: dict[
         margin=_SLIDER_MARGIN,
         **shared,
     )
+
+
+def _decimals(step: float) -> int:
+    return max(_FEWEST_DECIMALS, -_exponent(step))
 
 
 def _slider_span(option: param.Number) -> tuple[float, float] | None:

@@ -2,4 +2,5 @@
 
 export function render({model, view}) {
   followWork(model, view.parent.el)
+  mendBoxes()
 }
