@@ -141,6 +141,16 @@ def type_into(page, option, text):
     box(page, option).press("Enter")
 
 
+def drag(page, option, share):
+    """Take a slider's thumb to this share of its rail, by way of other values."""
+    page.locator(f".option-{option} .MuiSlider-thumb").hover()
+    rail = page.locator(f".option-{option} .MuiSlider-rail").bounding_box()
+    page.mouse.down()
+    page.mouse.move(rail["x"] + share * rail["width"], rail["y"], steps=6)
+    page.mouse.up()
+    page.evaluate("afterFrames(1)")
+
+
 def visit(page, url):
     page.goto(url)
     wait_until_ready(page)

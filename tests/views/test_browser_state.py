@@ -5,6 +5,7 @@ from browsing import (
     box,
     choose,
     downloaded,
+    drag,
     slider,
     type_into,
     visit,
@@ -54,3 +55,23 @@ def test_a_slider_steps_on_from_a_value_between_its_steps(tab, address):
         slider(tab, "n_samples").press(key)
         expect(tab.get_by_role("status")).to_contain_text(f"{label} simulated samples")
         expect(tab.locator(".option-n_samples strong")).to_have_text(label)
+
+
+def test_back_and_forward_move_the_page_by_one_drag_or_choice(tab, address):
+    visit(tab, f"{address}/reconstruct?size=9")
+    tab.wait_for_url("**method=auto*")
+    n_entries = tab.evaluate("history.length")
+    drag(tab, "size", 0.3)
+    size = box(tab, "size").input_value()
+    tab.wait_for_url(f"**size={size}&*")
+    choose(tab, "method", "RISE")
+    tab.wait_for_url("**method=rise*")
+    assert tab.evaluate("history.length") == n_entries + 2
+    tab.go_back()
+    expect(tab.locator(".option-method [role=combobox]")).to_have_text("Auto")
+    tab.go_back()
+    expect(tab.get_by_role("status")).to_contain_text("9 spins")
+    expect(box(tab, "size")).to_have_value("9")
+    tab.go_forward()
+    expect(tab.get_by_role("status")).to_contain_text(f"{size} spins")
+    assert tab.evaluate("history.length") == n_entries + 2

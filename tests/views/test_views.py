@@ -110,6 +110,15 @@ def test_the_query_restores_the_whole_state():
     assert other.state.values() == page.state.values()
 
 
+def test_a_page_goes_back_to_a_query_that_it_wrote():
+    page = iv.explore(size=6, method="rise")
+    values = page.state.values()
+    query = page.state.query(theme="dark")
+    page.set(size=7, method="logrise", penalty=0.3)
+    assert page.state.restore(query) == []
+    assert page.state.values() == values
+
+
 def test_every_step_of_a_slider_is_a_value_that_its_option_takes():
     page = iv.views.Annealer(size=2, reads=500, rounds=1)
     (reads,) = [each for each in page.controls if "option-reads" in each.css_classes]

@@ -4,6 +4,7 @@ import panel as pn
 
 from isingviz.views.framework.runner import is_served
 from isingviz.views.framework.state import PageState
+from isingviz.views.framework.tab import BrowserTab
 
 
 class AddressBar:
@@ -14,14 +15,11 @@ class AddressBar:
         problems: what was wrong with the link. While there are any, it stays as it was typed.
     """
 
-    def __init__(self, state: PageState) -> None:
+    def __init__(self, state: PageState, tab: BrowserTab) -> None:
         self.extras: dict[str, str] = {}
         self.problems: list[str] = []
         self._state = state
-        self._location = None
-        if is_served():
-            self._location = pn.state.location
-            pn.state.onload(lambda: pn.state.curdoc.add_next_tick_callback(self.write))
+        self._tab = tab
 
     def read(self) -> dict[str, str]:
         """The settings in the link. Its theme is the window's to read."""
@@ -34,8 +32,8 @@ class AddressBar:
         }
 
     def write(self) -> None:
-        if self._location is not None and pn.state.loaded and not self.problems:
-            self._location.search = "?" + self._state.query(**self.extras)
+        if self._tab.is_served and not self.problems:
+            self._tab.write_query(self._state.query(**self.extras))
 
     def set_theme(self, is_dark: bool) -> None:
         if is_dark:

@@ -67,7 +67,7 @@ class Page(pn.viewable.Viewer):
         self.error: str | None = None
         self.on_submit: list[Callable[[], None]] = []
         self.on_draw: list[Callable[[], None]] = []
-        self._tab = BrowserTab()
+        self._tab = BrowserTab(self._on_travel)
         self._status = Status(self._tab)
         self._code = panes.live_text()
         self._runner = Runner(self._status.show_progress)
@@ -133,7 +133,7 @@ class Page(pn.viewable.Viewer):
         self.main = self._status.view
         self.cards = {card.title: card for card in self.main.select(panes.Card)}
         self.state = PageState(sections, self._on_moved)
-        self._address = AddressBar(self.state)
+        self._address = AddressBar(self.state, self._tab)
         self._load(self._take_controls(settings))
         self._address.problems = self.state.load(self._take_controls(self._address.read()))
         if "ipykernel" in sys.modules and not pn.extension._loaded:
@@ -250,14 +250,24 @@ class Page(pn.viewable.Viewer):
     def _on_moved(self, section: Section) -> None:
         if not section.display_only:
             self.recompute()
-        elif self._redraw is not None and self.error is None:
+            return
+        self._address.problems = []
+        self._address.write()
+        if self._redraw is not None and self.error is None:
             self._redraw()
+
+    def _on_travel(self, query: str) -> None:
+        with pn.io.hold():
+            self._address.problems = self.state.restore(query)
+            self._submit(wait=False)
 
     def _submit(self, *, wait: bool) -> None:
         for callback in self.on_submit:
             callback()
         settings = MappingProxyType(self.state.values())
         self._asked_settings = settings
+        self._status.begin_work()
+        self._address.write()
         try:
             inputs = self.inputs()
         except IsingError as error:
@@ -274,7 +284,6 @@ class Page(pn.viewable.Viewer):
         def work(turn: Turn) -> Iterator[Any]:
             return self.compute(request, Worker(turn, self._cache, self._runner.loaded))
 
-        self._status.begin_work()
         self._runner.submit(
             work,
             on_result=partial(self._on_result, settings),
@@ -307,6 +316,5 @@ class Page(pn.viewable.Viewer):
         self._code.text = markup.copyable(self.python())
         for callback in self.on_draw:
             callback()
-        self._address.write()
         # A notebook sends changes to bare Bokeh models only when asked.
         pn.io.push_notebook(self.main)

@@ -96,6 +96,13 @@ class PageState:
             problems.append(f"There is no setting {name[:_LONGEST_QUOTED_NAME]!r}.")
         return problems
 
+    def restore(self, query: str) -> list[str]:
+        """As `load`, for what `query` wrote: a setting that it left out was unset."""
+        given = dict(parse_qsl(query.lstrip("?"), keep_blank_values=True))
+        problems = self.load({name: given[name] for name in given if name not in _LINK_KEYS})
+        self.load(dict.fromkeys(self.values().keys() - given.keys()))
+        return problems
+
     def _holders(self) -> dict[str, Options]:
         holders: dict[str, Options] = {}
         for section in self.sections:

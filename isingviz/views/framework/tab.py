@@ -1,11 +1,14 @@
 """A page's code in the browser, for what no widget does. It is in javascript/."""
 
+from collections.abc import Callable
 from importlib.resources import files
 
 import param
 from panel.custom import JSComponent
 
-_SCRIPTS = ("busy.js", "typing.js", "tab.js")
+from isingviz.views.framework.runner import is_served
+
+_SCRIPTS = ("busy.js", "typing.js", "history.js", "tab.js")
 
 
 def _script(name: str) -> str:
@@ -13,11 +16,26 @@ def _script(name: str) -> str:
 
 
 class BrowserTab(JSComponent):
-    """It takes no room, and belongs in the column of a page's results."""
+    """It takes no room, and belongs in the column of a page's results.
 
+    Args:
+        on_travel: called with the query of the address to which Back or Forward has led.
+    """
+
+    is_served = param.Boolean(False, doc="Whether the page has a window, and so an address.")
+    query = param.String(None, doc="What follows the question mark in the address.")
+    n_writes = param.Integer(0, doc="The browser writes the query whenever this count changes.")
     is_working = param.Boolean(False, doc="Whether more results are to come.")
 
     _esm = "\n".join(map(_script, _SCRIPTS))
 
-    def __init__(self) -> None:
-        super().__init__(width=0, height=0, margin=0)
+    def __init__(self, on_travel: Callable[[str], None]) -> None:
+        super().__init__(is_served=is_served(), width=0, height=0, margin=0)
+        self._on_travel = on_travel
+
+    def write_query(self, query: str) -> None:
+        """Even the same query is written again, since Back may have changed the address."""
+        self.param.update(query=query, n_writes=self.n_writes + 1)
+
+    def _handle_msg(self, data: object) -> None:
+        self._on_travel(str(data))

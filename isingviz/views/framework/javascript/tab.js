@@ -3,4 +3,6 @@
 export function render({model, view}) {
   followWork(model, view.parent.el)
   mendBoxes()
+  if (!model.is_served) return
+  keepAddress(model)
 }
