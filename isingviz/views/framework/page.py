@@ -101,6 +101,10 @@ class Page(pn.viewable.Viewer):
         logging.getLogger("isingviz").error("Unexpected error", exc_info=error)
         return f"Something went wrong: {error!r}"
 
+    def unsaved(self) -> str:
+        """What the visitor has given that the address does not hold, such as "your file"."""
+        return ""
+
     def python(self) -> str:
         """Code that gives what the page shows."""
         settings = {**self._answered_settings, **self.state.display_values()}
@@ -266,6 +270,7 @@ class Page(pn.viewable.Viewer):
             callback()
         settings = MappingProxyType(self.state.values())
         self._asked_settings = settings
+        self._tab.unsaved = self.unsaved()
         self._status.begin_work()
         self._address.write()
         try:

@@ -8,7 +8,7 @@ from panel.custom import JSComponent
 
 from isingviz.views.framework.runner import is_served
 
-_SCRIPTS = ("busy.js", "typing.js", "history.js", "tab.js")
+_SCRIPTS = ("busy.js", "typing.js", "history.js", "connection.js", "tab.js")
 
 
 def _script(name: str) -> str:
@@ -25,6 +25,7 @@ class BrowserTab(JSComponent):
     is_served = param.Boolean(False, doc="Whether the page has a window, and so an address.")
     query = param.String(None, doc="What follows the question mark in the address.")
     n_writes = param.Integer(0, doc="The browser writes the query whenever this count changes.")
+    unsaved = param.String(doc="What would go with the session, in words.")
     is_working = param.Boolean(False, doc="Whether more results are to come.")
 
     _esm = "\n".join(map(_script, _SCRIPTS))

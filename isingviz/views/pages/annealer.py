@@ -96,6 +96,9 @@ class Annealer(Page):
     def inputs(self) -> AnnealerInputs:
         return AnnealerInputs(self._given, self._uploads.paths)
 
+    def unsaved(self) -> str:
+        return "your files" if self._uploads.paths else ""
+
     def copy(self) -> "Annealer":
         return Annealer(self._given, **self.state.values())
 

@@ -92,6 +92,7 @@ class ReadingControls(Section):
 
     def reset(self, **given: Any) -> None:
         """For a new file: these options as given, and the others at their defaults."""
+        self.is_edited = False
         self._is_resetting = True
         try:
             for name, control in self._controls.items():
@@ -138,6 +139,7 @@ class ReadingControls(Section):
 
     def _changed(self, _: object) -> None:
         if not self._is_resetting:
+            self.is_edited = True
             self._on_change()
 
 

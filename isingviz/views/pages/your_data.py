@@ -110,6 +110,11 @@ class YourData(Page):
             previewed=self.samples,
         )
 
+    def unsaved(self) -> str:
+        if self._source.upload is not None:
+            return "your file, or how to read it"
+        return "your choices under “Reading”" if self._reading.is_edited else ""
+
     def copy(self) -> "YourData":
         return YourData(self._given, **self.state.values())
 

@@ -5,4 +5,5 @@ export function render({model, view}) {
   mendBoxes()
   if (!model.is_served) return
   keepAddress(model)
+  watchConnection(model, view.model.document)
 }
