@@ -133,6 +133,12 @@ def test_a_link_has_no_rounding_noise_but_every_typed_digit(sent, kept):
     assert f"beta={kept}&" in page.state.query()
 
 
+def test_a_wrong_name_among_the_controls_is_explained():
+    assert iv.explore(size=4, controls="method, penalty, buttons").error is None
+    with pytest.raises(iv.InputError, match="There is no control 'betta'"):
+        iv.explore(size=4, controls="betta,seed")
+
+
 def test_bad_settings_are_explained():
     with pytest.raises(iv.InputError, match="size must be a whole number from 4 to 400"):
         iv.explore(size=10**9)

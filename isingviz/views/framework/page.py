@@ -22,6 +22,7 @@ from isingviz.views.framework.request import Request, StageCache, Worker
 from isingviz.views.framework.runner import Runner, is_served
 from isingviz.views.framework.scheduler import Turn
 from isingviz.views.framework.sections import Section
+from isingviz.views.framework.side_bar import show_only, side_bar
 from isingviz.views.framework.state import PageState
 from isingviz.views.framework.status import Status
 from isingviz.views.framework.tab import BrowserTab
@@ -138,18 +139,21 @@ class Page(pn.viewable.Viewer):
         self.cards = {card.title: card for card in self.main.select(panes.Card)}
         self.state = PageState(sections, self._on_moved)
         self._address = AddressBar(self.state, self._tab)
-        self._load(self._take_controls(settings))
-        self._address.problems = self.state.load(self._take_controls(self._address.read()))
+        _require_no(self._take(settings))
+        self._address.problems = self._take(self._address.read())
         if "ipykernel" in sys.modules and not pn.extension._loaded:
             pn.extension(inline=True)  # so that a notebook needs no network
-        self.controls = panes.column(*self._side_bar(presets or {}), margin=(0, 0, 16, 0))
+        loaders = {
+            label: partial(self._load_preset, each) for label, each in (presets or {}).items()
+        }
+        self.controls = side_bar(sections, loaders)
         self._submit(wait=not is_served())
         if is_served():
             self._runner.take_first()
 
     def set(self, **settings: Any) -> None:
         """Move controls, by the names that the page's URL uses, and wait for the result."""
-        self._load(settings)
+        _require_no(self.state.load(settings))
         self.recompute(wait=True)
 
     def recompute(self, *, wait: bool = False) -> None:
@@ -215,39 +219,21 @@ class Page(pn.viewable.Viewer):
         controls = pmui.Column(self.controls, width=SIDEBAR_WIDTH, theme_config=MATERIAL_THEME)
         return pn.Row(controls, self.main, sizing_mode="stretch_width")
 
-    # The side bar.
+    # Loading settings.
 
-    def _take_controls(self, settings: Settings) -> Settings:
-        """Show only the `controls` that the settings list, if they do, and return the rest."""
+    def _take(self, settings: Settings) -> list[str]:
+        """Load them, with any list of `controls`. Returns a sentence on each that is wrong."""
         rest = dict(settings)
+        problems = []
         if "controls" in rest:
             listed = str(rest.pop("controls"))[:_LONGEST_CONTROLS].lower()
             self._address.extras["controls"] = listed
-            for section in self.state.sections:
-                section.shown = None if listed == "all" else listed.replace(",", " ").split()
-        return rest
-
-    def _side_bar(self, presets: Mapping[str, Settings]) -> Iterator[Any]:
-        for section in self.state.sections:
-            widgets = section.widgets()
-            if widgets:
-                yield panes.heading(section.title)
-                yield from widgets
-        shows_all = all(section.shown is None for section in self.state.sections)
-        if presets and shows_all:
-            yield panes.heading("Presets")
-            for label, settings in presets.items():
-                load = partial(self._load_preset, settings)
-                yield panes.text_button(label, load, "Load these settings.")
+            problems = show_only(self.state.sections, listed)
+        return problems + self.state.load(rest)
 
     def _load_preset(self, settings: Settings, _click: object) -> None:
-        self._load(settings)
+        _require_no(self.state.load(settings))
         self.recompute()
-
-    def _load(self, settings: Settings) -> None:
-        problems = self.state.load(settings)
-        if problems:
-            raise InputError(" ".join(problems))
 
     # From a moved control to a drawn result.
 
@@ -323,3 +309,8 @@ class Page(pn.viewable.Viewer):
             callback()
         # A notebook sends changes to bare Bokeh models only when asked.
         pn.io.push_notebook(self.main)
+
+
+def _require_no(problems: list[str]) -> None:
+    if problems:
+        raise InputError(" ".join(problems))

@@ -13,7 +13,7 @@ from isingviz.inference.method import METHODS, Method
 from isingviz.views.framework import markup, panes
 from isingviz.views.framework.widgets import is_plain, linked_widget
 
-_EXTRAS = "buttons"  # their name in a list of the controls to show
+EXTRAS = "buttons"  # their name in a list of the controls to show
 
 
 class Section:
@@ -58,7 +58,7 @@ class Section:
 
     def widgets(self) -> list[Any]:
         widgets = self._widgets_of(self.options, _plain_names(self.options))
-        if self._shows(_EXTRAS):
+        if self._shows(EXTRAS):
             widgets.extend(self.extras)
         return widgets
 
