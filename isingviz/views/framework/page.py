@@ -307,6 +307,7 @@ class Page(pn.viewable.Viewer):
         self._code.text = markup.copyable(self.python())
         for callback in self.on_draw:
             callback()
+        self._address.write()  # a result may have lowered a ceiling
         # A notebook sends changes to bare Bokeh models only when asked.
         pn.io.push_notebook(self.main)
 

@@ -1,8 +1,8 @@
 """The groups of controls in a page's side bar."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 import param
 
@@ -11,9 +11,21 @@ from isingviz.base.wording import listing
 from isingviz.core.samples import Samples
 from isingviz.inference.method import METHODS, Method
 from isingviz.views.framework import markup, panes
-from isingviz.views.framework.widgets import is_plain, linked_widget
+from isingviz.views.framework.widgets import is_plain, limit_slider, linked_widget
 
 EXTRAS = "buttons"  # their name in a list of the controls to show
+
+
+class Ceiling(NamedTuple):
+    """A limit on a whole number with a slider, which depends on other settings.
+
+    Attributes:
+        highest: gives the limit as things stand.
+        means_last: whether the highest value stands for "the last", and so rises with the limit.
+    """
+
+    highest: Callable[[], int]
+    means_last: bool = False
 
 
 class Section:
@@ -23,6 +35,7 @@ class Section:
         options: each plain one is a setting of the page, with a widget and a name in the URL.
         extras: buttons and the like, to go below the options.
         display_only: the options only choose what to show, so they redraw without computing.
+        ceilings: by the names of the options that have one.
 
     Attributes:
         shown: the only controls to show, if a link or a lesson lists them.
@@ -35,12 +48,16 @@ class Section:
         *,
         extras: Iterable[Any] = (),
         display_only: bool = False,
+        ceilings: Mapping[str, Ceiling] | None = None,
     ) -> None:
         self.title = title
         self.options = Options() if options is None else options
         self.extras = list(extras)
         self.display_only = display_only
         self.shown: Collection[str] | None = None
+        self._ceilings = dict(ceilings or {})
+        self._highest: dict[str, int] = {}
+        self._linked: dict[str, Any] = {}
 
     def settings(self) -> dict[str, Options]:
         """The name of each setting, with the object that holds its value."""
@@ -56,19 +73,44 @@ class Section:
     def watch(self, on_change: Callable[[], None]) -> None:
         self.options.param.watch(lambda *_: on_change(), _plain_names(self.options))
 
+    def apply_ceilings(self, given: Collection[str]) -> list[str]:
+        """Bring values and sliders under their ceilings.
+
+        Returns:
+            A sentence on each of the `given` settings that was too high.
+        """
+        problems = []
+        for name, ceiling in self._ceilings.items():
+            value = getattr(self.options, name)
+            highest = ceiling.highest()
+            was_last = ceiling.means_last and value == self._highest.get(name)
+            if value > highest and name in given and not ceiling.means_last:
+                problems.append(f"With these settings, {name} is at most {highest}, not {value}.")
+            if value > highest or (was_last and name not in given):
+                setattr(self.options, name, highest)
+            self._highest[name] = highest
+        self._limit_sliders()
+        return problems
+
     def widgets(self) -> list[Any]:
-        widgets = self._widgets_of(self.options, _plain_names(self.options))
+        self._linked = self._widgets_of(self.options, _plain_names(self.options))
+        self._limit_sliders()
+        widgets = list(self._linked.values())
         if self._shows(EXTRAS):
             widgets.extend(self.extras)
         return widgets
 
-    def _widgets_of(self, options: Options, names: Iterable[str]) -> list[Any]:
+    def _limit_sliders(self) -> None:
+        for name in self._highest.keys() & self._linked.keys():
+            limit_slider(self._linked[name], self._highest[name])
+
+    def _widgets_of(self, options: Options, names: Iterable[str]) -> dict[str, Any]:
         """An option of negative precedence gets no widget, though a link can set it."""
-        return [
-            linked_widget(options, name)
+        return {
+            name: linked_widget(options, name)
             for name in names
             if self._shows(name) and (options.param[name].precedence or 0) >= 0
-        ]
+        }
 
     def _shows(self, name: str) -> bool:
         return self.shown is None or name in self.shown
@@ -194,7 +236,7 @@ class MethodSection(Section):
             self._fill_menu()
 
     def _fill_option_widgets(self) -> None:
-        self._option_widgets[:] = self._widgets_of(self.method, self._option_names())
+        self._option_widgets[:] = list(self._widgets_of(self.method, self._option_names()).values())
 
     def _fill_menu(self) -> None:
         """The chosen method stays even if it refuses, so that the menu matches the error shown."""

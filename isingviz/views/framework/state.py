@@ -1,6 +1,7 @@
 """A page's settings under one flat set of names, and their form as text in a link."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
@@ -82,16 +83,14 @@ class PageState:
             given = dict(parse_qsl(given.lstrip("?"), keep_blank_values=True))
         pending = dict(given)
         problems = []
-        self._is_loading = True
-        try:
+        with self._quietly():
             # One at a time, since the choice of a method brings settings of its own.
             while (name := self._first_setting_among(pending)) is not None:
                 try:
                     self._set(name, pending.pop(name))
                 except InputError as error:
                     problems.append(str(error))
-        finally:
-            self._is_loading = False
+        problems += self.apply_ceilings(given)
         for name in list(pending)[:_MOST_UNKNOWN_NAMES]:
             problems.append(f"There is no setting {name[:_LONGEST_QUOTED_NAME]!r}.")
         return problems
@@ -102,6 +101,19 @@ class PageState:
         problems = self.load({name: given[name] for name in given if name not in _LINK_KEYS})
         self.load(dict.fromkeys(self.values().keys() - given.keys()))
         return problems
+
+    def apply_ceilings(self, given: Collection[str] = ()) -> list[str]:
+        """That of every section, without calling `on_change`."""
+        with self._quietly():
+            return [text for section in self.sections for text in section.apply_ceilings(given)]
+
+    @contextmanager
+    def _quietly(self) -> Iterator[None]:
+        self._is_loading = True
+        try:
+            yield
+        finally:
+            self._is_loading = False
 
     def _holders(self) -> dict[str, Options]:
         holders: dict[str, Options] = {}
@@ -120,4 +132,5 @@ class PageState:
 
     def _changed(self, section: Section) -> None:
         if not self._is_loading:
+            self.apply_ceilings()
             self._on_change(section)

@@ -35,8 +35,10 @@ class BrowserTab(JSComponent):
         self._on_travel = on_travel
 
     def write_query(self, query: str) -> None:
-        """Even the same query is written again, since Back may have changed the address."""
-        self.param.update(query=query, n_writes=self.n_writes + 1)
+        if query != self.query:
+            self.param.update(query=query, n_writes=self.n_writes + 1)
 
     def _handle_msg(self, data: object) -> None:
+        # A query that was on its way may yet overwrite the address, so the next one is always sent.
+        self.query = None
         self._on_travel(str(data))

@@ -56,6 +56,12 @@ def linked_widget(options: Options, name: str) -> Any:
     return widget
 
 
+def limit_slider(slider: Any, highest: int) -> None:
+    """Neither the slider nor its box goes higher. One that is left a single value is disabled."""
+    end = max(highest, slider.start + slider.step)  # a rail needs a length
+    slider.param.update(end=end, fixed_end=highest, disabled=highest <= slider.start)
+
+
 def _value_of(widget: Any) -> Any:
     """A browser's slider reaches 0.3 as 0.29999999999999966, by adding up its steps."""
     if not isinstance(widget, pmui.EditableFloatSlider):

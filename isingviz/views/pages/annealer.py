@@ -14,9 +14,10 @@ from isingviz.io.files import written
 from isingviz.plots import style
 from isingviz.views.framework import markup, panes
 from isingviz.views.framework.page import Page
-from isingviz.views.framework.sections import Section
+from isingviz.views.framework.sections import Ceiling, Section
 from isingviz.views.framework.uploads import Uploads
 from isingviz.views.pages.computing.annealer import (
+    LARGEST_SIZE,
     MOST_ROUNDS_SHOWN,
     AnnealerInputs,
     CalibrationSettings,
@@ -79,6 +80,7 @@ class Annealer(Page):
         self.chip: VirtualChip | None = None
         self.calibration = calibration
         self._shown = RoundSettings()
+        self._calibrating = CalibrationSettings()
         self._n_clicks = 0  # on Play and Step, each of which ends an earlier Play
         self._uploads = Uploads("Upload runs", self.recompute, multiple=True)
 
@@ -105,6 +107,7 @@ class Annealer(Page):
     def draw(self, result: RoundsSoFar) -> None:
         self.chip = result.chip
         self.calibration = result.calibration
+        self.state.apply_ceilings()  # real runs have as many rounds as they have
         wiring = result.wiring
         n_rounds = 0 if result.calibration is None else result.calibration.n_rounds
         round_shown = min(self._shown.round, n_rounds)
@@ -141,7 +144,8 @@ class Annealer(Page):
             panes.button("Play", self._play, "Go through the rounds in turn.", filled=True),
             panes.button("Step", self._step, "Show the next round."),
         )
-        showing = Section("Show", self._shown, extras=[buttons], display_only=True)
+        last = {"round": Ceiling(self._last_round, means_last=True)}
+        showing = Section("Show", self._shown, extras=[buttons], display_only=True, ceilings=last)
         if self._given is not None:
             return [showing]
         forget = panes.text_button(
@@ -150,10 +154,12 @@ class Annealer(Page):
             "Forget the uploaded files.",
         )
         upload_help = panes.text(markup.caption(_UPLOAD_HELP), margin=(0, 14))
+        chip = ChipSettings()
+        largest = {"size": Ceiling(lambda: LARGEST_SIZE[chip.topology])}
         return [
             showing,
-            Section("Calibration", CalibrationSettings()),
-            Section("Simulated chip", ChipSettings()),
+            Section("Calibration", self._calibrating),
+            Section("Simulated chip", chip, ceilings=largest),
             Section("Your runs", extras=[upload_help, self._uploads.widget, forget]),
             Section("Planted faults", Faults()),
         ]
@@ -198,10 +204,10 @@ class Annealer(Page):
         return b"" if calibration is None else written(calibration.save, "calibration.json")
 
     def _last_round(self) -> int:
-        """That can be shown so far, or 0."""
-        if self.calibration is None:
-            return 0
-        return min(self.calibration.n_rounds, MOST_ROUNDS_SHOWN)
+        """Of real runs, or else of the simulation once that has ended."""
+        if self.chip is None and self.calibration is not None:
+            return min(self.calibration.n_rounds, MOST_ROUNDS_SHOWN)
+        return int(self._calibrating.rounds)
 
     def _step(self, _click: object) -> None:
         self._n_clicks += 1

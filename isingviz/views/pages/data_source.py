@@ -25,7 +25,6 @@ class DataSource(Section):
         self._reading = reading
         self._on_change = on_change
         self._uploads = Uploads("Drop or choose a file", self._on_new_file)
-        self._menus: list[Any] = []
         self._file_name = panes.live_text(margin=(0, 14))
         self._back = panes.text_button(
             "Back to the examples", lambda _: self._uploads.forget(), "Forget your file."
@@ -40,11 +39,6 @@ class DataSource(Section):
     def upload(self) -> Path | None:
         return self._uploads.paths[0] if self._uploads.paths else None
 
-    def widgets(self) -> list[Any]:
-        widgets = super().widgets()
-        self._menus = [widget for widget in widgets if widget not in self.extras]
-        return widgets
-
     def _on_new_file(self) -> None:
         self._follow_source()
         self._on_change()
@@ -55,7 +49,7 @@ class DataSource(Section):
 
     def _follow_source(self) -> None:
         upload = self.upload
-        for menu in self._menus:
+        for menu in self._linked.values():
             menu.visible = upload is None
         self._file_name.visible = upload is not None
         self._back.visible = upload is not None

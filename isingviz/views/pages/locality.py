@@ -12,13 +12,14 @@ from isingviz.plots import style
 from isingviz.studies.response import Response
 from isingviz.views.framework import markup, panes
 from isingviz.views.framework.page import Page
-from isingviz.views.framework.sections import Section
+from isingviz.views.framework.sections import Ceiling, Section
 from isingviz.views.pages.computing.locality import (
     LARGEST_NUDGE,
     Nudged,
     NudgedModelSettings,
     NudgeSettings,
     compute,
+    last_term,
 )
 
 _HEIGHT = 300  # pixels
@@ -91,7 +92,9 @@ class Locality(Page):
             side.matrix.figure.on_event("tap", self._choose_column)
         plots.link_hover([self._direct.network, self._inverse.network])
         plots.link_hover([self._direct.matrix, self._inverse.matrix])
-        sections = [Section("Model", NudgedModelSettings()), Section("Nudge", self._nudge)]
+        model = NudgedModelSettings()
+        last = {"term": Ceiling(lambda: last_term(model))}
+        sections = [Section("Model", model), Section("Nudge", self._nudge, ceilings=last)]
         self.start(sections, self._content(), settings)
 
     def draw(self, result: Nudged) -> None:

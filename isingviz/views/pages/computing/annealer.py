@@ -11,7 +11,6 @@ import param
 from isingviz.annealer import Calibration, Faults, VirtualChip, calibration_steps, virtual_chip
 from isingviz.annealer.simulation.chip import ENGINES
 from isingviz.annealer.wiring import Wiring
-from isingviz.base.errors import InputError
 from isingviz.base.options import Options
 from isingviz.io.annealer_files import is_reads, pair_runs
 from isingviz.io.saved.documents import read_json
@@ -19,7 +18,7 @@ from isingviz.views.framework.request import Request, Worker
 from isingviz.views.pages.computing.shared import seed_option
 
 MOST_ROUNDS_SHOWN = 10
-_LARGEST_SIZE = {"chimera": 16, "pegasus": 8, "zephyr": 5}  # each has up to about 2,000 qubits
+LARGEST_SIZE = {"chimera": 16, "pegasus": 8, "zephyr": 5}  # each has up to about 2,000 qubits
 _GLASS_COUPLING = 0.3  # beta times J, on a chip with `_GLASS_COUPLERS_PER_QUBIT`
 _GLASS_COUPLERS_PER_QUBIT = 3  # as in Chimera
 _SLOW_WIRING = 5000  # qubits and couplers, above which the bare chip is drawn before any round
@@ -27,7 +26,7 @@ _SLOW_WIRING = 5000  # qubits and couplers, above which the bare chip is drawn b
 
 class ChipSettings(Options):
     topology = param.Selector(
-        objects={kind.title(): kind for kind in _LARGEST_SIZE}, doc="How the qubits are wired."
+        objects={kind.title(): kind for kind in LARGEST_SIZE}, doc="How the qubits are wired."
     )
     size = param.Integer(
         6,
@@ -134,18 +133,9 @@ def _chip(request: Request[AnnealerInputs]) -> VirtualChip:
         del faults["idle"]
     else:
         topology = settings["topology"]
-        _require_small_enough(settings["topology"], settings["size"])
     return virtual_chip(
         topology, settings["size"], engine=settings["engine"], seed=settings["seed"], **faults
     )
-
-
-def _require_small_enough(topology: str, size: int) -> None:
-    if size > _LARGEST_SIZE[topology]:
-        raise InputError(
-            f"This page simulates {topology.title()} up to size {_LARGEST_SIZE[topology]}; the "
-            "library goes further."
-        )
 
 
 def _target(request: Request[AnnealerInputs], wiring: Wiring) -> np.ndarray:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import param
 
 from isingviz.base.options import Options
+from isingviz.core.model import Model
 from isingviz.models.catalogue import LOCALITY_MENU
 from isingviz.models.layouts import layout_of
 from isingviz.studies.response import Response, response
@@ -71,12 +73,21 @@ def compute(request: Request[None], worker: Worker) -> Iterator[Nudged]:
         family=request.settings["family"],
         response=matrices,
         layout=layout_of(matrices.model.network()),
-        term=request.settings["term"] % len(matrices.model.values),
+        term=request.settings["term"],
         nudge=request.settings["nudge"],
     )
 
 
+def last_term(settings: NudgedModelSettings) -> int:
+    return len(_unit_model(settings.family, settings.size, settings.seed).values) - 1
+
+
+@lru_cache(maxsize=1)  # every move of a control asks for the number of terms
+def _unit_model(family: str, size: int, seed: int) -> Model:
+    """At beta = 1, since a field that is zero at beta = 0 must still be a term."""
+    return LOCALITY_MENU[family].build(size, beta=1.0, seed=seed)
+
+
 def _response(family: str, size: int, beta: float, seed: int) -> Response:
-    # Built at beta = 1, since a field that is zero at beta = 0 must still be a term.
-    unit_model = LOCALITY_MENU[family].build(size, beta=1.0, seed=seed)
+    unit_model = _unit_model(family, size, seed)
     return response(unit_model.with_values(beta * unit_model.values))
