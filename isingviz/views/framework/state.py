@@ -10,7 +10,8 @@ import param
 
 from isingviz.base.errors import InputError
 from isingviz.base.options import Options
-from isingviz.views.framework.sections import MethodSection, Section
+from isingviz.views.framework.method_section import MethodSection
+from isingviz.views.framework.sections import Section
 
 _LINK_KEYS = ("controls", "theme")  # in a link, but not the setting of any section
 # A link can hold anything, so a message quotes only a little of it.

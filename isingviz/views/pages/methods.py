@@ -14,8 +14,9 @@ from isingviz.inference.method import METHODS
 from isingviz.plots import style
 from isingviz.plots.networks import SHRINK_FOR_LABELS
 from isingviz.views.framework import markup, panes
+from isingviz.views.framework.method_section import method_titles
 from isingviz.views.framework.page import Page
-from isingviz.views.framework.sections import Section, method_titles
+from isingviz.views.framework.sections import Section
 from isingviz.views.pages.computing.methods import (
     CURVE_BETAS,
     CURVE_SAMPLE_COUNTS,

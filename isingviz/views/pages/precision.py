@@ -12,8 +12,9 @@ from isingviz.plots import style
 from isingviz.studies import PRESETS, Trial
 from isingviz.studies.trial import uses_counts
 from isingviz.views.framework import markup, panes
+from isingviz.views.framework.method_section import MethodSection
 from isingviz.views.framework.page import Page
-from isingviz.views.framework.sections import MethodSection, Section
+from isingviz.views.framework.sections import Section
 from isingviz.views.pages.computing.precision import PrecisionSettings, Variances, compute
 from isingviz.views.pages.tally import CoverageTally
 

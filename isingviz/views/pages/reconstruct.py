@@ -15,13 +15,9 @@ from isingviz.inference.method import DEFAULT_METHOD, METHODS
 from isingviz.models.layouts import MAX_LAID_OUT
 from isingviz.plots import style
 from isingviz.views.framework import markup, panes
+from isingviz.views.framework.method_section import MethodSection, methods_for_unknown_graph
 from isingviz.views.framework.page import Page
-from isingviz.views.framework.sections import (
-    MethodSection,
-    Section,
-    WeakCouplingSettings,
-    methods_for_unknown_graph,
-)
+from isingviz.views.framework.sections import Section, WeakCouplingSettings
 from isingviz.views.pages.computing.reconstruct import Reconstruction, SimulationSettings, compute
 from isingviz.views.pages.reconstruct_text import notes_on, score_of
 

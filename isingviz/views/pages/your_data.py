@@ -18,13 +18,9 @@ from isingviz.io.write.tables import with_weak_couplings
 from isingviz.report import methods_paragraph, report_html, tables
 from isingviz.validation.analysis import Analysis
 from isingviz.views.framework import markup, panes
+from isingviz.views.framework.method_section import MethodSection, methods_for_unknown_graph
 from isingviz.views.framework.page import Page
-from isingviz.views.framework.sections import (
-    MethodSection,
-    Section,
-    WeakCouplingSettings,
-    methods_for_unknown_graph,
-)
+from isingviz.views.framework.sections import Section, WeakCouplingSettings
 from isingviz.views.pages.computing.your_data import (
     DataInputs,
     DataResult,
