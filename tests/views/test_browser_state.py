@@ -75,3 +75,9 @@ def test_back_and_forward_move_the_page_by_one_drag_or_choice(tab, address):
     tab.go_forward()
     expect(tab.get_by_role("status")).to_contain_text(f"{size} spins")
     assert tab.evaluate("history.length") == n_entries + 2
+
+
+def test_links_in_the_content_keep_the_dark_theme(tab, address):
+    visit(tab, f"{address}/home?theme=dark")
+    tab.get_by_role("link", name="Why the inverse problem is local").click()
+    tab.wait_for_url("**/locality?*theme=dark")

@@ -5,5 +5,6 @@ export function render({model, view}) {
   mendBoxes()
   if (!model.is_served) return
   keepAddress(model)
+  keepThemeOnLinks()
   watchConnection(model, view.model.document)
 }
