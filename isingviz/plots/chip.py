@@ -58,6 +58,7 @@ class ChipPlot:
             self._tooltips.set_names(wiring.qubits)
             self._show_dead(wiring)
             self._fit_glyphs(wiring)
+            style.show_whole(self.figure, places.tobytes())
         style.replace(self._qubits, **qubit_columns)
         style.replace(self._couplers, **coupler_columns)
 

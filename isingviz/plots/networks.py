@@ -153,6 +153,8 @@ class NetworkPlot(PairPlot):
             labels = [str(name)[:_LONGEST_LABEL] for name in names]
         else:
             labels = [""] * len(names)
+        if self._can_zoom:
+            style.show_whole(self.figure, layout.tobytes())
         self._tooltips.set_names(names)
         self._nodes.show(layout, sizes=sizes, inks=inks, labels=labels)
 

@@ -1,5 +1,6 @@
 """One visual language. The colours stay apart under colour blindness, on light and on dark."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -106,6 +107,13 @@ def add_zoom(plot: figure) -> None:
     plot.update(toolbar_location="right", toolbar_inner=True)
     transparent = ":host { background: none !important; }"
     plot.toolbar.update(logo=None, active_scroll=wheel, stylesheets=[transparent])
+    # Only the browser can reset a plot, so `show_whole` tells it through the tags.
+    plot.js_on_change("tags", CustomJS(code="cb_obj.reset.emit()"))
+
+
+def show_whole(plot: figure, subject: Hashable) -> None:
+    """Undo the zoom of a plot with `add_zoom`, if it has come to show another subject."""
+    plot.tags = [str(hash(subject))]
 
 
 def add_rings(plot: figure, source: ColumnDataSource, size: int, marker: str = "circle") -> None:

@@ -9,6 +9,7 @@ from browsing import (
     slider,
     type_into,
     visit,
+    wait_for_plots,
 )
 from playwright.sync_api import expect
 
@@ -81,3 +82,27 @@ def test_links_in_the_content_keep_the_dark_theme(tab, address):
     visit(tab, f"{address}/home?theme=dark")
     tab.get_by_role("link", name="Why the inverse problem is local").click()
     tab.wait_for_url("**/locality?*theme=dark")
+
+
+@pytest.mark.parametrize(
+    ("link", "n_plots", "option", "choice"),
+    [
+        ("your_data?resamples=0&check=false", 2, "example", "Votes, with absences"),
+        ("annealer?size=2&reads=500&rounds=1", 5, "topology", "Pegasus"),
+    ],
+)
+def test_another_network_or_chip_is_shown_whole(tab, address, link, n_plots, option, choice):
+    is_whole = """() => {
+      const plot = [...Bokeh.index.all_views()].find(view => view.model.type == "Figure").model
+      const sources = plot.renderers.map(renderer => renderer.data_source)
+      const {x} = sources.find(source => ["nodes", "qubits"].includes(source.name)).data
+      const {start, end} = plot.x_range
+      return x.every(place => start < place && place < end)
+    }"""
+    visit(tab, f"{address}/{link}")
+    wait_for_plots(tab, n_plots)
+    for _ in range(3):
+        tab.locator(".bk-tool-icon-zoom-in").first.click()
+    tab.wait_for_function(f"!({is_whole})()")
+    choose(tab, option, choice)
+    tab.wait_for_function(is_whole)
