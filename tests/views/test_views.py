@@ -1,11 +1,15 @@
+import threading
+
 import numpy as np
 import pytest
-from paging import control
+from paging import control, words_in
 
 import isingviz as iv
 from isingviz.core.recovery import recovery
 from isingviz.models.catalogue import RECIPE_MENU
 from isingviz.studies import correlations
+from isingviz.studies.trial import run_trial
+from isingviz.views.pages import tally
 
 
 @pytest.mark.parametrize("family", RECIPE_MENU.choices.values())
@@ -45,6 +49,32 @@ def test_precision_simulates_both_sweeps_and_tallies(family, method):
     page.tally.draw(1)
     page.tally.draw(100)
     assert len(np.unique(page.tally.outcome.estimates, axis=0)) == 121
+
+
+def test_without_repeats_the_tally_is_of_the_present_settings_alone():
+    page = iv.views.Precision(size=9, repeats=10, beta=0.2)
+    assert "of 20 draws" in words_in(page.tally.card)
+    page.set(repeats=0, beta=0.3)
+    assert "draws" not in words_in(page.tally.card)
+    page.tally.draw(1)
+    assert "of 1 draws" in words_in(page.tally.card)
+    assert page.tally.trial.beta == 0.3
+
+
+def test_the_tally_shows_its_progress(monkeypatch):
+    page = iv.views.Precision(size=9, repeats=0)
+    bar = page.tally.card[2].object
+    is_shown = threading.Event()
+    bar.on_change("text", lambda _name, _old, new: "progressbar" in new and is_shown.set())
+
+    def run_once_shown(trial):
+        assert is_shown.wait(60)
+        return run_trial(trial)
+
+    monkeypatch.setattr(tally, "run_trial", run_once_shown)
+    page.tally.draw(100)
+    assert "of 100 draws" in words_in(page.tally.card)
+    assert bar.text == ""
 
 
 @pytest.mark.parametrize("family", ["tree", "triples"])

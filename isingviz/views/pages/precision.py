@@ -111,11 +111,11 @@ class Precision(Page):
             self._per_unit_beta.show_predicted(result.by_beta, trial)
             self.score.text = _score(result)
             self._notes.text = _notes(trial)
+            self.tally.restart(trial)
             return
         for plot in (self._by_samples, self._by_beta, self._per_unit_beta):
             plot.show_simulated(result.simulated, trial)
-        if trial is not self.tally.trial:
-            self.tally.restart(trial)
+        self.tally.begin()
 
     def _content(self) -> list[Any]:
         introduction = panes.introduction(

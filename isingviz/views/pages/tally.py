@@ -15,6 +15,7 @@ from isingviz.views.framework import markup, panes
 from isingviz.views.framework.runner import Runner
 from isingviz.views.framework.scheduler import Turn
 
+_NO_INTERVALS = (np.empty(0), np.empty(0), 0.0)
 _MANY_DRAWS = 100
 _BATCH = 20  # draws that a new trial starts with, and that are made between looks at `cancel`
 
@@ -36,19 +37,32 @@ class CoverageTally:
         self.outcome: Outcome | None = None
         self._n_wanted = 0
         self._on_error = on_error
-        self._runner = Runner()
-        self._intervals = hv.streams.Pipe(data=(np.empty(0), np.empty(0), 0.0))
+        self._runner = Runner(self._show_progress)
+        self._intervals = hv.streams.Pipe(data=_NO_INTERVALS)
+        self._progress = panes.live_text(min_height=6, margin=0)
         self._score = panes.score_line()
         self.card = self._card()
 
     def restart(self, trial: Trial) -> None:
+        """Drop the draws so far. Further ones are of this trial."""
+        self.stop()
         self.trial = trial
         self.outcome = None
         self._n_wanted = 0
-        self.draw(_BATCH)
+        if self._score.text:  # HoloViews takes too long to redraw at every move of a slider
+            self._score.text = ""
+            self._intervals.send(_NO_INTERVALS)
 
     def stop(self) -> None:
+        """Keep what is shown, but draw no more of this trial."""
         self._runner.cancel()
+        self.trial = None
+        self._progress.text = ""
+
+    def begin(self) -> None:
+        """Make the first draws, unless the visitor has."""
+        if not self._n_wanted:
+            self.draw(_BATCH)
 
     def draw(self, count: int) -> None:
         """Simulate and fit `count` more data sets."""
@@ -83,8 +97,13 @@ class CoverageTally:
             "Each draw is a fresh data set at the chosen β and sample count. The bars are one "
             f"coupling's 95% intervals, and the line is its true value. {misses}",
             pn.Row(once, many, self._score),
+            self._progress,
             plot,
         )
+
+    def _show_progress(self, done: float | None) -> None:
+        self._progress.text = "" if done is None else markup.progress_bar(done)
+        pn.io.push_notebook(self.card)
 
     def _show(self, trial: Trial, outcome: Outcome) -> None:
         self.outcome = outcome
@@ -112,6 +131,7 @@ def _drawn_up_to(
     outcomes = [] if so_far is None else [so_far]
     n_drawn = 0 if so_far is None else len(so_far.estimates)
     for start in range(n_drawn, n_wanted, _BATCH):
+        turn.report((start - n_drawn) / (n_wanted - n_drawn))
         turn.make_way()
         if turn.cancelled.is_set():
             return
