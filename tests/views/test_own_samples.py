@@ -52,6 +52,14 @@ def test_given_samples_have_no_true_model():
     assert iv.explore(spins()).model is None
 
 
+def test_the_code_of_a_page_fits_the_given_samples_again():
+    page = iv.explore(spins(), method="rise")
+    names = {"samples": page.samples}
+    exec(page.python(), names)
+    assert names["page"].samples is page.samples
+    assert names["page"].fit.model == page.fit.model
+
+
 def test_given_groups_are_compared(tmp_path):
     page = PAGES["your data"](samples_of_kind("groups", tmp_path))
     assert page.analysis.comparison is not None

@@ -106,10 +106,15 @@ class Page(pn.viewable.Viewer):
         """What the visitor has given that the address does not hold, such as "your file"."""
         return ""
 
+    def given_names(self) -> list[str]:
+        """What `python` calls the objects that the page was given, such as "samples"."""
+        return []
+
     def python(self) -> str:
         """Code that gives what the page shows."""
         settings = {**self._answered_settings, **self.state.display_values()}
-        arguments = ", ".join(f"{name}={value!r}" for name, value in settings.items())
+        keywords = [f"{name}={value!r}" for name, value in settings.items()]
+        arguments = ", ".join([*self.given_names(), *keywords])
         return f"import isingviz as iv\n\npage = iv.views.{type(self).__name__}({arguments})"
 
     def copy(self) -> "Page":

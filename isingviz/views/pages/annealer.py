@@ -101,6 +101,9 @@ class Annealer(Page):
     def unsaved(self) -> str:
         return "your files" if self._uploads.paths else ""
 
+    def given_names(self) -> list[str]:
+        return [] if self._given is None else ["calibration"]
+
     def copy(self) -> "Annealer":
         return Annealer(self._given, **self.state.values())
 

@@ -85,6 +85,9 @@ class Reconstruct(Page):
     def inputs(self) -> Samples | None:
         return self._given
 
+    def given_names(self) -> list[str]:
+        return [] if self._given is None else ["samples"]
+
     def copy(self) -> "Reconstruct":
         return Reconstruct(self._given, **self.state.values())
 
