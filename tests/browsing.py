@@ -11,6 +11,9 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from isingviz.plots.results import Figure
+from isingviz.report.standalone import captioned, figure_grid, standalone
+
 LOOPBACK = "127.0.0.1"
 STARTUP_SECONDS = 120  # a first start compiles the numerical code
 PATIENCE = 1000 * STARTUP_SECONDS  # in milliseconds, since any step may be the one that compiles
@@ -232,3 +235,10 @@ def downloaded(tab, name):
     with tab.expect_download() as download:
         tab.get_by_role("button", name=name).first.click()
     return Path(download.value.path())
+
+
+def open_figures(tab, figures, folder):
+    script, holders = captioned([Figure("", "", figure) for figure in figures])
+    path = folder / "figures.html"
+    path.write_text(standalone("Figures", figure_grid(holders) + script), "utf-8")
+    visit(tab, path.as_uri())

@@ -17,6 +17,7 @@ from bokeh.models import (
 )
 
 from isingviz.plots import style
+from isingviz.plots.javascript import browser_code
 
 BAR_STDERRS = 2  # how far an error bar reaches each way
 
@@ -26,12 +27,6 @@ _Y_MARGIN = 0.05
 _Y_MARGIN_DECADES = 0.1
 
 _PARKED = 1  # where an unused mark waits; 0 is not on a logarithmic axis
-
-_FOLLOW_LINK = """
-const [clicked] = cb_data.source.inspected.indices
-const link = points.data.link[clicked]
-if (link) window.open(link)
-"""
 
 
 class CurvePlot:
@@ -180,7 +175,8 @@ class CurvePlot:
         )
 
     def _add_tools(self, dots: Any, x_label: str, y_label: str) -> None:
-        follow_link = CustomJS(args={"points": self._points}, code=_FOLLOW_LINK)
+        arguments = {"plot": self.figure, "points": self._points}
+        follow_link = CustomJS(args=arguments, code=browser_code("follow_link.js"))
         tap = TapTool(renderers=[dots], behavior="inspect", callback=follow_link, visible=False)
         hover = HoverTool(
             renderers=[dots],

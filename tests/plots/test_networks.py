@@ -6,15 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from browsing import hover, visit, wait_for_plots
+from browsing import hover, open_figures, wait_for_plots
 
 import isingviz as iv
 from isingviz import plots
 from isingviz.core.recovery import recovery
 from isingviz.plots import style
 from isingviz.plots.edges import EdgePlot
-from isingviz.plots.results import Figure
-from isingviz.report.standalone import captioned, figure_grid, standalone
 
 NAMES = ["mood", "sleep", "pain", "work"]
 MODEL = iv.Model({(0, 1): 0.2, (1, 2): -0.4, (2, 3): 0.6, (0, 1, 3): -0.8}, names=NAMES)
@@ -88,13 +86,6 @@ def test_plots_load_neither_the_annealer_nor_the_studies():
     code = "import sys, isingviz.plots; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"isingviz.annealer", "isingviz.studies"} & set(loaded)
-
-
-def open_figures(tab, figures, folder):
-    script, holders = captioned([Figure("", "", figure) for figure in figures])
-    path = folder / "figures.html"
-    path.write_text(standalone("Figures", figure_grid(holders) + script), "utf-8")
-    visit(tab, path.as_uri())
 
 
 def wait_for_length(tab, source, column, length):

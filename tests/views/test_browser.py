@@ -66,7 +66,7 @@ def test_hovering_marks_every_plot(tab, address, plot, source, tooltip):
 def test_a_bad_link_is_explained_as_text(tab, address):
     visit(tab, f"{address}/reconstruct?size=1e9&family=<i>x</i>&controls=<u>y")
     expect(tab.get_by_role("alert")).to_contain_text(
-        ["no control '<u>y'", "not '<i>x</i>'", "from 4 to 400"]
+        ["no control '<u>y'", "not '<i>x</i>'", "from 4 to 512"]
     )
     expect(tab.get_by_role("status")).to_contain_text("edges found")
 

@@ -10,6 +10,7 @@ from isingviz.models.catalogue import RECIPE_MENU
 from isingviz.studies import correlations
 from isingviz.studies.trial import run_trial
 from isingviz.views.pages import tally
+from isingviz.views.pages.computing import sample_size
 
 
 @pytest.mark.parametrize("family", RECIPE_MENU.choices.values())
@@ -169,8 +170,16 @@ def test_a_wrong_name_among_the_controls_is_explained():
         iv.explore(size=4, controls="betta,seed")
 
 
+def test_reconstruct_takes_the_settings_of_every_trial_of_a_study():
+    state = iv.explore(size=4).state
+    for experiment in iv.studies.EXPERIMENTS.values():
+        for case in experiment.cases:
+            link = sample_size._link(case, seed=1, n_samples=100, draw=1)
+            assert state.load(link.partition("?")[2]) == []
+
+
 def test_bad_settings_are_explained():
-    with pytest.raises(iv.InputError, match="size must be a whole number from 4 to 400"):
+    with pytest.raises(iv.InputError, match="size must be a whole number from 4 to 512"):
         iv.explore(size=10**9)
 
 

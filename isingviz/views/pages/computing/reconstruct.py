@@ -29,7 +29,7 @@ ReconstructRequest = Request[Samples | None]  # the user's samples, or None to s
 
 
 class SimulationSettings(Recipe):
-    size = param.Integer(50, bounds=(4, 400))
+    size = param.Integer(50, bounds=(4, 512))  # the largest model of the Sample size page
     n_samples = param.Integer(
         5000,
         bounds=(2, MAX_STUDY_SAMPLES),
