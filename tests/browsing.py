@@ -51,6 +51,7 @@ window.isReady = () => {
 }
 window.isSettled = () => isReady()
   && ![...Bokeh.index.all_views()].some(view => view.el?.ariaBusy == "true")
+window.figures = () => [...Bokeh.index.all_views()].filter(view => view.model.type == "Figure")
 window.afterFrames = async count => {
   for (let frame = 0; frame < count; frame++) {
     await new Promise(done => setTimeout(() => requestAnimationFrame(done)))
@@ -211,18 +212,26 @@ def hover(tab, plot, source):
     settle(tab)
     x, y = tab.wait_for_function(
         """([plot, name]) => {
-          const figures = [...Bokeh.index.all_views()].filter(view => view.model.type == "Figure")
-          const view = figures[plot]
-          const sources = view.model.renderers.map(renderer => renderer.data_source)
+          const sources = figures()[plot].model.renderers.map(renderer => renderer.data_source)
           const {x, y} = sources.find(source => source.name == name).data
-          if (!x.length) return null
-          const box = view.canvas_view.el.getBoundingClientRect()
-          const {x_scale, y_scale} = view.frame
-          return [box.x + x_scale.compute(x.at(-1)), box.y + y_scale.compute(y.at(-1))]
+          return x.length && [x.at(-1), y.at(-1)]
         }""",
         arg=[plot, source],
     ).json_value()
-    tab.mouse.move(x, y)
+    hover_at(tab, plot, x, y)
+
+
+def hover_at(tab, plot, x, y):
+    """Point at a place in a plot, given in the units of its axes."""
+    pixel = tab.evaluate(
+        """([plot, x, y]) => {
+          const {canvas_view, frame} = figures()[plot]
+          const box = canvas_view.el.getBoundingClientRect()
+          return [box.x + frame.x_scale.compute(x), box.y + frame.y_scale.compute(y)]
+        }""",
+        [plot, x, y],
+    )
+    tab.mouse.move(*pixel)
     tab.evaluate("afterFrames(1)")
 
 

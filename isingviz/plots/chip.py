@@ -85,7 +85,12 @@ class ChipPlot:
         self._tooltips = SpinTooltips(self.figure)
         self._tooltips.add(self._dots, "qubit", ["$index"], rows=measured)
         self._tooltips.add(
-            self._lines, "coupler", ["@one", "@other"], rows=measured, line_policy="interp"
+            self._lines,
+            "coupler",
+            ["@one", "@other"],
+            rows=measured,
+            line_policy="interp",
+            yields_to=self._dots,
         )
 
     def _add_dead(self) -> None:

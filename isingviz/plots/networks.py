@@ -71,7 +71,12 @@ class NetworkPlot(PairPlot):
         self._tooltips.add(self._nodes.renderer, "spin", ["@i"])
         value = (quantity, "@value")
         self._tooltips.add(
-            self._edges.renderer, "pair", ["@i", "@j"], rows=[value], line_policy="interp"
+            self._edges.renderer,
+            "pair",
+            ["@i", "@j"],
+            rows=[value],
+            line_policy="interp",
+            yields_to=self._nodes.renderer,
         )
 
     def explore(self) -> Self:
