@@ -11,6 +11,7 @@ from browsing import (
     visit,
     wait_for_plots,
 )
+from listening import announced_controls, without_name_or_value
 from playwright.sync_api import expect
 
 
@@ -41,8 +42,9 @@ def test_a_box_takes_one_number_after_another_and_never_stays_empty(
     for text in (first, second):
         type_into(tab, option, text)
         tab.wait_for_url(f"**{option}={text}*")
-    type_into(tab, option, "")
-    expect(box(tab, option)).to_have_value(second)
+    for no_number in ("", "x"):
+        type_into(tab, option, no_number)
+        expect(box(tab, option)).to_have_value(second)
     type_into(tab, option, first)
     tab.wait_for_url(f"**{option}={first}*")
     box(tab, option).fill("")
@@ -106,3 +108,45 @@ def test_another_network_or_chip_is_shown_whole(tab, address, link, n_plots, opt
     tab.wait_for_function(f"!({is_whole})()")
     choose(tab, option, choice)
     tab.wait_for_function(is_whole)
+
+
+def test_a_value_that_is_drawn_late_does_not_undo_the_next(tab, address):
+    """As when Play goes on while the browser is busy."""
+    visit(tab, f"{address}/annealer?size=2&reads=500&rounds=3")
+    slider(tab, "round").press("ArrowLeft")
+    expect(tab.get_by_role("status")).to_contain_text("in round 2")
+    slider(tab, "round").evaluate(
+        """rail => {
+          const {host} = rail.getRootNode()
+          const {data} = [...Bokeh.index.all_views()].find(view => view.el == host).model
+          const receive = value => data.setv({value}, {sync: false})
+          new MutationObserver(async (_, observer) => {
+            observer.disconnect()
+            receive(3)
+            await afterFrames(5)
+            window.kept = data.value
+          }).observe(rail, {attributeFilter: ["aria-valuenow"]})
+          receive(1)
+        }"""
+    )
+    assert tab.wait_for_function("window.kept").json_value() == 3
+    slider(tab, "round").press("Home")
+    expect(tab.get_by_role("status")).to_contain_text("in round 1")
+
+
+def test_controls_have_names_values_and_help_even_those_that_come_later(tab, address):
+    visit(tab, f"{address}/reconstruct?size=9&n_samples=300")
+    choose(tab, "method", "RISE")
+    expect(tab.get_by_role("textbox", name="Penalty")).to_have_value("0.4")
+    expect(slider(tab, "n_samples")).to_have_attribute("aria-valuetext", "300")
+    controls = announced_controls(tab)
+    assert without_name_or_value(controls) == []
+    assert {
+        ("slider", "Spins", "9"),
+        ("textbox", "Spins", "9"),
+        ("combobox", "Method", "RISE"),
+        ("switch", "Spin glass", "false"),
+        ("textbox", "Seed", "1"),
+        ("button", "Increase Seed", ""),
+    } <= {(each.role, each.name, each.value) for each in controls}
+    assert "How the couplings are learned." in [each.description for each in controls]

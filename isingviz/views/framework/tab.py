@@ -8,7 +8,17 @@ from panel.custom import JSComponent
 
 from isingviz.views.framework.runner import is_served
 
-_SCRIPTS = ("busy.js", "typing.js", "history.js", "theme_links.js", "connection.js", "tab.js")
+_SCRIPTS = (
+    "busy.js",
+    "controls.js",
+    "names.js",
+    "echo.js",
+    "typing.js",
+    "history.js",
+    "theme_links.js",
+    "connection.js",
+    "tab.js",
+)
 
 
 def _script(name: str) -> str:

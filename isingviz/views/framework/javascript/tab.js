@@ -3,6 +3,10 @@
 export function render({model, view}) {
   followWork(model, view.parent.el)
   mendBoxes()
+  watchControls(control => {
+    nameParts(control)
+    dropLateEchoes(control)
+  })
   if (!model.is_served) return
   keepAddress(model)
   keepThemeOnLinks()
