@@ -52,7 +52,7 @@ class BarPlot:
             color="colour",
             line_color=None,
         )
-        self.figure.text(
+        values = self.figure.text(
             x="end",
             y="name",
             text="text",
@@ -62,6 +62,7 @@ class BarPlot:
             text_color=style.INK,
             text_font_size="11px",
         )
+        style.follow_theme(self.figure, values)
 
     def show(self, values: Mapping[str, float]) -> None:
         """A name without a value is still awaited, and one with NaN has none."""

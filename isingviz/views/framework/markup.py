@@ -6,6 +6,7 @@ from html import escape
 from isingviz.core.network import Network
 from isingviz.inference.method import Method
 from isingviz.plots import style
+from isingviz.views.framework.theme import legible
 
 Note = tuple[str, str]  # a label, and plain text
 
@@ -27,9 +28,9 @@ def legend(colours: Mapping[str, str]) -> str:
     return " ".join(key(colour, meaning) for meaning, colour in colours.items())
 
 
-def tile(number: str, meaning: str, colour: str = "inherit") -> str:
+def tile(number: str, meaning: str, colour: str = "currentColor") -> str:
     """A large number, followed by what it is."""
-    return f'<span><b style="color:{colour}">{number}</b>{meaning}</span>'
+    return f'<span><b style="color:{legible(colour)}">{number}</b>{meaning}</span>'
 
 
 def remark(text: str) -> str:
@@ -110,15 +111,6 @@ def progress_bar(done: float, *, compiling: bool = False) -> str:
         return bar
     note = "Compiling the numerical code. This happens once, and takes some seconds."
     return f'{bar}<p class="compiling">{note}</p>'
-
-
-def navigation(titles: Mapping[str, str], current: str | None, query: str = "") -> str:
-    """A link to each page, given by its slug."""
-    links = []
-    for slug, title in titles.items():
-        mark = ' aria-current="page"' if slug == current else ""
-        links.append(f'<a href="./{slug}{query}"{mark}>{title}</a>')
-    return f"<nav>{''.join(links)}</nav>"
 
 
 def copyable(code: str) -> str:

@@ -12,7 +12,7 @@ from bokeh.models import Div
 
 from isingviz.plots import style
 from isingviz.views.framework import markup
-from isingviz.views.framework.theme import PAGE_CSS
+from isingviz.views.framework.theme import PAGE_CSS, TOOLTIP_ABOVE
 
 OnClick = Callable[[Any], object]
 
@@ -36,13 +36,14 @@ def text(html: str, *, css: str | None = None, **layout: Any) -> pn.pane.HTML:
     return pn.pane.HTML(html, disable_math=True, stylesheets=stylesheets, **layout)
 
 
-def live_text(**layout: Any) -> Div:
+def live_text(*, css: str = "", **layout: Any) -> Div:
     """Text that changes, through its attribute `text`. `layout` is as for a Bokeh Div.
 
     A Panel pane would send its styles again each time, and from a CDN in a notebook.
     """
     layout = {"sizing_mode": "stretch_width", "margin": _MARGIN} | layout
-    return Div(stylesheets=[PAGE_CSS, ".bk-clearfix { width: 100% }"], disable_math=True, **layout)
+    stylesheets = [PAGE_CSS, f".bk-clearfix {{ width: 100% }}{css}"]
+    return Div(stylesheets=stylesheets, disable_math=True, **layout)
 
 
 def score_line() -> Div:
@@ -73,6 +74,7 @@ def button(label: str, on_click: OnClick, tooltip: str, *, filled: bool = False)
         variant="contained" if filled else "outlined",
         size="small",
         margin=4,
+        theme_config=TOOLTIP_ABOVE,
     )
 
 
@@ -111,6 +113,7 @@ def download(label: str, filename: str, content: Callable[[], bytes]) -> pmui.Fi
         variant="outlined",
         size="small",
         margin=4,
+        theme_config=TOOLTIP_ABOVE,
     )
     return widget
 

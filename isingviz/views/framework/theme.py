@@ -4,8 +4,27 @@ from isingviz.plots import style
 from isingviz.report.tables import TABLE_CSS
 
 SIDEBAR_WIDTH = 270  # pixels
-_ACCENT_ON_DARK = "#4fd1bf"  # `style.FOUND`, lightened until small text in it is easy to read
-_BAR_STYLES = {"backgroundColor": "#22313f", "boxShadow": "none", "color": "white !important"}
+# `style.FOUND`, darkened and lightened until small text in it is easy to read.
+_ACCENT_ON_LIGHT = "#0e7568"
+_ACCENT_ON_DARK = "#4fd1bf"
+BAR_COLOUR = "#22313f"
+PHONE = "@media (max-width: 699.95px)"  # too narrow for a plot beside the side bar
+_BAR_STYLES = {"backgroundColor": BAR_COLOUR, "boxShadow": "none", "color": "white !important"}
+# Its place in the page is inside its control, whose box would otherwise squeeze and clip it.
+_TOOLTIP = {
+    "defaultProps": {
+        "disableInteractive": True,
+        "slotProps": {"popper": {"popperOptions": {"strategy": "fixed"}}},
+    },
+    "styleOverrides": {
+        "tooltip": {"width": "max-content", "maxWidth": 260, "fontSize": 12, "background": "#444"},
+        "arrow": {"color": "#444"},
+    },
+}
+# For a button in a row, whose neighbour the usual tooltip, to the right, would cover.
+TOOLTIP_ABOVE = {
+    "components": {"MuiTooltip": {"defaultProps": {"slotProps": {"popper": {"placement": "top"}}}}}
+}
 _SHARED_THEME = {
     "typography": {"fontSize": 12},
     "components": {
@@ -13,12 +32,20 @@ _SHARED_THEME = {
         # Once a menu has faded out it takes the focus back, even from a control that the visitor
         # has moved on to meanwhile. So it closes at once.
         "MuiMenu": {"defaultProps": {"transitionDuration": 0}},
+        "MuiTooltip": _TOOLTIP,
     },
 }
 MATERIAL_THEME = {
-    "light": {"palette": {"primary": {"main": style.FOUND}}, **_SHARED_THEME},
+    "light": {"palette": {"primary": {"main": _ACCENT_ON_LIGHT}}, **_SHARED_THEME},
     "dark": {"palette": {"primary": {"main": _ACCENT_ON_DARK}}, **_SHARED_THEME},
 }
+
+
+def legible(colour: str) -> str:
+    """A plot's colour for text: mixed with the theme's ink, so darker or lighter as need be."""
+    return f"color-mix(in srgb, {colour} 70%, currentColor)"
+
+
 PAGE_CSS = f"""
 :host {{ font: 13px/1.4 Roboto, system-ui, sans-serif; }}
 h1 {{ font-size: 20px; font-weight: 500; margin: 0; }}
@@ -28,14 +55,8 @@ h3 {{
   opacity: .65; margin: 0;
 }}
 p {{ margin: 0; }}
-nav {{ display: flex; flex-wrap: wrap; gap: 0 20px; }}
-nav a {{
-  color: white; opacity: .78; font-size: 14px; text-decoration: none;
-  border-bottom: 2px solid transparent;
-}}
-nav a:hover, nav a[aria-current] {{ opacity: 1; border-color: white; }}
-a {{ color: {style.FOUND}; }}
-.compiling {{ background: {style.FOUND}; color: white; padding: 6px 12px; }}
+a {{ color: {legible(style.FOUND)}; }}
+.compiling {{ background: {_ACCENT_ON_LIGHT}; color: white; padding: 6px 12px; }}
 .quiet {{ opacity: .72; }}
 .caption {{ opacity: .72; font-size: 12px; line-height: 1.3; }}
 .notice {{
