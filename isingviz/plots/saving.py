@@ -1,10 +1,13 @@
 """Buttons that save a figure from the browser alone, so that they work in a report too."""
 
+import re
+from html import unescape
 from typing import Any
 
 from bokeh.layouts import column, row
 from bokeh.models import Button, CustomJS
 
+from isingviz.plots import style
 from isingviz.plots.javascript import browser_code
 
 _QUIET_BUTTON = """
@@ -12,16 +15,27 @@ _QUIET_BUTTON = """
 """
 
 
-def with_save_buttons(figure: Any, name: str) -> Any:
-    """The figure, over buttons that download it as `name`.svg and `name`.png."""
-    buttons = [_save_button(figure, name, format) for format in ("svg", "png")]
-    return column(figure, row(*buttons, align="end"), sizing_mode="stretch_width")
+def with_save_buttons(figure: Any, title: str) -> Any:
+    """The figure, over its `save_buttons`."""
+    return column(figure, save_buttons(title), sizing_mode="stretch_width")
 
 
-def _save_button(figure: Any, name: str, format: str) -> Button:
-    button = Button(
-        label=f"Save {format.upper()}", stylesheets=[_QUIET_BUTTON], margin=0, height=20
-    )
-    arguments = {"plot": figure, "name": name, "format": format}
-    button.js_on_click(CustomJS(args=arguments, code=browser_code("save_figure.js")))
-    return button
+def save_buttons(title: str) -> Any:
+    """A row of buttons that save the figure beside them as SVG and PNG, named after `title`.
+
+    They look for it in the browser, since a HoloViews plot has no figure until it is shown.
+    """
+    name = "-".join(re.findall(r"\w+", unescape(title).lower())) or "figure"
+    save = CustomJS(args={"name": name, "ink": style.INK}, code=browser_code("save_figure.js"))
+    buttons = []
+    for format in ("svg", "png"):
+        button = Button(
+            label=f"Save {format.upper()}",
+            tags=[format],
+            stylesheets=[_QUIET_BUTTON],
+            margin=0,
+            height=20,
+        )
+        button.js_on_click(save)
+        buttons.append(button)
+    return row(*buttons, align="end")

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from html import escape
+from typing import Any
 
 from bokeh.embed import components
+from bokeh.models import Plot
 from bokeh.resources import Resources
 
 from isingviz.plots.results import Figure
+from isingviz.plots.saving import with_save_buttons
 from isingviz.report.tables import TABLE_CSS
 
 _CSS = """
@@ -41,7 +44,7 @@ def standalone(title: str, body: str, css: str = "") -> str:
 
 def captioned(figures: Sequence[Figure]) -> tuple[str, list[str]]:
     """The script that draws the figures, and the HTML that holds each."""
-    script, holders = components([figure.layout for figure in figures])
+    script, holders = components([_saveable(figure) for figure in figures])
     drawn = [
         f"<figure>{holder}{_caption(figure)}</figure>"
         for holder, figure in zip(holders, figures, strict=True)
@@ -54,6 +57,13 @@ def figure_grid(figures: list[str]) -> str:
     if not figures:
         return ""
     return f'<div class="figures">{"".join(figures)}</div>'
+
+
+def _saveable(figure: Figure) -> Any:
+    """Its layout, with buttons that save it if it is a bare plot."""
+    if isinstance(figure.layout, Plot):
+        return with_save_buttons(figure.layout, figure.title)
+    return figure.layout
 
 
 def _caption(figure: Figure) -> str:

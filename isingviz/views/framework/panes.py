@@ -8,9 +8,10 @@ from typing import Any, ClassVar
 import panel as pn
 import panel_material_ui as pmui
 import param
-from bokeh.models import Div
+from bokeh.models import Div, Plot
 
 from isingviz.plots import style
+from isingviz.plots.saving import save_buttons
 from isingviz.views.framework import markup
 from isingviz.views.framework.theme import PAGE_CSS, TOOLTIP_ABOVE
 
@@ -132,12 +133,15 @@ class Card(pn.Column):
 
 
 def card(title: str, caption: str, *content: Any) -> Card:
+    """If the content has a figure, buttons that save it follow."""
     header = text(
         f"<h2>{title}</h2>{markup.caption(caption)}",
         margin=0,
         min_height=_HEADER_HEIGHT if caption else _TITLE_HEIGHT,
     )
     body = [pn.panel(item, sizing_mode="stretch_width", margin=0) for item in content]
+    if any(isinstance(item, Plot | pn.pane.HoloViews) for item in content):
+        body.append(pn.pane.Bokeh(save_buttons(title), align="end", margin=0))
     return Card(
         header,
         *body,
