@@ -22,6 +22,12 @@ def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def finding_and_advice(caveat: str) -> tuple[str, str]:
+    """A caveat without its last sentence, and that sentence, which tells the user what to do."""
+    finding, _, advice = caveat.rpartition(". ")
+    return f"{finding}.", advice
+
+
 def with_options(text: str, write: Callable[[str], str]) -> str:
     """The text with each `option` in backquotes as `write` gives it, such as a flag."""
     return re.sub(r"`([a-z_]+)`", lambda found: write(found[1]), text)
@@ -45,6 +51,10 @@ class LeadingCaveat(str):
 
 class UnmeasuredCaveat(str):
     """A caveat on something that no number of such rows could measure. It ends with advice."""
+
+
+class MixingCaveat(str):
+    """A caveat that the edges may come from pooling unlike rows. Its last sentence is the cure."""
 
 
 class TermCaveat(str):

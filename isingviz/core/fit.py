@@ -1,5 +1,6 @@
 """The result of an inverse method."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -7,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from isingviz.base.errors import InputError
-from isingviz.base.wording import TermCaveat, term_names
+from isingviz.base.wording import LeadingCaveat, TermCaveat, term_names
 from isingviz.core import display
 from isingviz.core.model import Model
-from isingviz.core.network import Network
+from isingviz.core.network import Z_95, Network
 from isingviz.core.shifts import Shifts
 from isingviz.core.terms import Term
 from isingviz.core.variable import Variables
@@ -18,6 +19,13 @@ from isingviz.core.variable import Variables
 if TYPE_CHECKING:
     import pandas as pd
     from scipy import sparse
+
+CUT_BY_THRESHOLD = LeadingCaveat(
+    "The threshold removed couplings that the model needs, and the rest was not fitted again, so "
+    "the model can miss the data's means and correlations by far. To simulate or predict, fit "
+    "without a `threshold`."
+)
+_ON_ABSENT_PAIRS = "without an edge"  # a note with these words is untrue once edges are removed
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +52,7 @@ class Fit:
         smallest_cells: for each term that is a pair, the samples in the rarest of its four states,
             and -1 for other terms. Only fits with errors have them.
         shifts: how groups and covariates shift the fields, if the fit allowed for any. `model` then
-            has the fields of an average row. `effects` is their table.
+            has the fields of an average row. `effects` is their table; see also `model_for`.
     """
 
     model: Model
@@ -102,6 +110,17 @@ class Fit:
         """
         return None if self.shifts is None else self.shifts.table(self.model.names)
 
+    def model_for(self, row: Mapping[str, Any]) -> Model:
+        """The model of rows with this group and these covariates, as `{"site": "a", "age": 40}`.
+
+        Those that are not given stay at their average, as they all do in `model`.
+        """
+        if self.shifts is None:
+            raise InputError("This fit has one model for all rows, which is its `model`.")
+        model = self.model
+        fields = model.h + self.shifts.of_row(row)
+        return Model.from_arrays(model.J, fields, names=model.names)
+
     @property
     def is_claimed(self) -> np.ndarray:
         """For each term, whether it is a coupling that the fit claims."""
@@ -126,8 +145,21 @@ class Fit:
             return self
         kept = (self.model.orders == 1) | (np.abs(self.model.values) > threshold)
         fit = self if kept.all() else self.with_terms(kept)
+        if self._needs_any(~kept):
+            others = [caveat for caveat in fit.caveats if caveat != CUT_BY_THRESHOLD]
+            notes = [note for note in fit.notes if _ON_ABSENT_PAIRS not in note]
+            fit = replace(fit, caveats=[CUT_BY_THRESHOLD, *others], notes=notes)
         strictest = max(threshold, self.options.get("threshold", 0))
         return replace(fit, options={**self.options, "threshold": strictest})
+
+    def _needs_any(self, marked: np.ndarray) -> bool:
+        """Whether the marked terms are more than noise. Without errors, that is not known."""
+        sizes = np.abs(self.model.values[marked])
+        if self.established is not None:
+            return bool(sizes.any())  # its weak couplings add up
+        if self.stderr is None:
+            return False
+        return bool((sizes > Z_95 * self.stderr.values[marked]).any())
 
     def with_terms(self, kept: np.ndarray) -> "Fit":
         """Only the terms that `kept` marks, in every part that has or names terms."""

@@ -72,6 +72,7 @@ class Rows:
         series: a number for each row. Rows with the same one are a time series, in their order.
         covariates: a numeric or categorical column for each thing that shifts the fields.
         column_names: what the user calls the weights, the cluster and so on, by the attribute.
+        covariate_notes, covariate_caveats: sentences on how the covariates were read.
     """
 
     counts: np.ndarray
@@ -83,6 +84,8 @@ class Rows:
     series: np.ndarray | None = None
     covariates: "pd.DataFrame | None" = None
     column_names: Mapping[str, str] = field(default_factory=dict)
+    covariate_notes: tuple[str, ...] = ()
+    covariate_caveats: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.independent not in (None, True, False):
@@ -184,6 +187,7 @@ class Rows:
                 for name, column in self.covariates.items()
             )
             notes.append(f"The covariates are {listing(kinds)}.")
+            notes += self.covariate_notes
         if self.weights is not None:
             worth = self.counts.sum() / self.weighting_inflation
             notes.append(f"The rows are weighted, and worth about {worth:,.0f} of equal weight.")
@@ -195,21 +199,32 @@ class Rows:
 
     def caveats(self) -> list[str]:
         """On the rows whose group or covariates are missing."""
-        caveats = []
+        caveats = list(self.covariate_caveats)
         n_ungrouped = self.counts.sum() - sum(self.group_sizes().values())
         if self.group is not None and n_ungrouped:
             caveats.append(
                 f"{n_ungrouped:,} rows have an empty or NA {self.group.column}: they are "
                 "fitted, but in no group."
+                if n_ungrouped > 1
+                else f"1 row has an empty or NA {self.group.column}: it is fitted, but in no group."
             )
-        if self.covariates is not None:
-            caveats += [
-                f"{self.counts @ column.isna().to_numpy():,} rows lack the covariate {name}. They "
-                "share an effect of their own, which allows for it only roughly."
-                for name, column in self.covariates.items()
-                if column.hasnans
-            ]
+        for name, n_lacking in self.n_lacking_covariates().items():
+            caveats.append(
+                f"{n_lacking:,} rows lack the covariate {name}. They share an effect of their own, "
+                "which allows for it only roughly."
+                if n_lacking > 1
+                else f"1 row lacks the covariate {name}, and has an effect of its own."
+            )
         return caveats
+
+    def n_lacking_covariates(self) -> dict[str, int]:
+        """The number of samples that lack each covariate, for those that any lack."""
+        columns = () if self.covariates is None else self.covariates.items()
+        return {
+            str(name): int(self.counts @ column.isna().to_numpy())
+            for name, column in columns
+            if column.hasnans
+        }
 
     def group_sizes(self) -> dict[str, int]:
         """The number of samples in each group that has any."""

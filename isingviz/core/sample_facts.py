@@ -81,6 +81,15 @@ class SampleFacts:
         """On means that drift along the table, unless its order is known to mean nothing."""
         return [] if self.rows.independent else self._means().caveats_on_drift()
 
+    @cached_property
+    def cluster_caveats(self) -> list[str]:
+        """On clusters that differ in their means, beyond the groups and covariates."""
+        rows = self.rows
+        if rows.cluster is None:
+            return []
+        name = rows.column_names.get("cluster", "cluster")
+        return self._means().caveats_on_clusters(rows.cluster, name)
+
     def _means(self) -> Means:
         return Means(self.spins, self.variables, self.rows, lambda: self.dependence)
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from isingviz.base.errors import InputError
+from isingviz.base.wording import counted
 from isingviz.core.building import caveats_on_columns, changed_rows, is_counted_in, rows_of_decoded
 from isingviz.core.decoding.arrays import by_row
 from isingviz.core.decoding.decoded import Decoded
@@ -142,6 +143,9 @@ class Samples(SampleFacts):
     ) -> None:
         occurs = is_counted_in(rows)
         if not occurs.all():
+            n_weightless = int(rows.counts @ ~occurs)
+            if n_weightless:
+                notes = [*notes, f"Left out {counted(n_weightless, 'row')} of zero weight."]
             spins = spins[occurs]
             rows = rows.take(occurs)
         if not len(rows):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from isingviz.base.wording import listing
+from isingviz.base.wording import MixingCaveat, listing
 from isingviz.core.rows import Dependence, Rows
 from isingviz.core.shifts import Predictors
 from isingviz.core.timeseries import sorting
@@ -26,6 +26,7 @@ _MOST_COLUMNS = 20
 _FEWEST_RARE = 10  # rows with a variable's rarer value, below which an F test is not to be trusted
 _STRETCHES = 32  # of the table, whose means are regressed on their place
 _FEWEST_STRETCH_ROWS = 4
+_AS_CLUSTER = "the `cluster`, which corrects the errors, though the edges keep those differences"
 
 
 class Means:
@@ -44,6 +45,8 @@ class Means:
     ) -> None:
         self._variables = variables
         self._dependence = dependence
+        self._n_samples = int(rows.counts.sum())
+        self._has_group = rows.group is not None
         self._has_units = rows.cluster is not None or rows.series is not None
         n_rows = max(1, min(_MOST_ROWS, _MOST_CELLS // len(variables)))
         self._rows = np.arange(0, len(rows), -(-len(rows) // n_rows))
@@ -53,8 +56,10 @@ class Means:
         sums = np.einsum("ri->i", taken)
         self._is_tested = n_seen - np.abs(sums) >= 2 * _FEWEST_RARE
         self._residuals = taken - np.abs(taken) * (sums / np.maximum(n_seen, 1))
+        self._n_predictors = 0
         if rows.has_predictors:
             predictors = Predictors.of(rows.take(self._rows)).centred
+            self._n_predictors = predictors.shape[1]
             self._residuals -= predictors @ np.linalg.lstsq(predictors, self._residuals)[0]
         self._squares = np.einsum("ri,ri->i", self._residuals, self._residuals, dtype=float)
 
@@ -87,6 +92,28 @@ class Means:
                 )
         return caveats
 
+    def caveats_on_clusters(self, cluster: np.ndarray, name: str) -> list[str]:
+        """A `cluster` changes the errors alone, so the edges still hold what sets them apart."""
+        n_clusters = len(np.unique(cluster[self._rows]))
+        if len(self._rows) - n_clusters < _FEWEST_RARE:
+            return []
+        between = self._between(cluster[self._rows])
+        differs = self._exceeds_chance(between, n_clusters - 1, allow_for_dependence=False)
+        if np.count_nonzero(differs) < 2:  # it takes two to make an edge
+            return []
+        cure = self._option_for_own_fields(len(np.unique(cluster)))
+        advice = (
+            "Clusters so small or so many cannot have fields of their own, so read the edges as "
+            "those of all rows together, and not as what happens within a cluster."
+            if cure is None
+            else f"For the edges within a cluster, name {name} as {cure}."
+        )
+        caveat = MixingCaveat(
+            f"The clusters differ in the means of {self._named(differs)}, and the edges include "
+            f"those differences: one may show though no cluster has it. {advice}"
+        )
+        return [caveat]
+
     def caveats_on_drift(self) -> list[str]:
         """The trend is judged by the scatter of long stretches, which allows for a memory."""
         length = len(self._rows) // _STRETCHES
@@ -106,11 +133,12 @@ class Means:
             or self._is_sorted()
         ):
             return []
-        return [
+        caveat = MixingCaveat(
             f"The means of {self._named(drifts)} drift along the table, which can make false "
             "edges. Unless the rows were sorted by their own values, name a column of times as "
             "one of the `covariates`, or one of sessions as the `group`."
-        ]
+        )
+        return [caveat]
 
     def _is_sorted(self) -> bool:
         spins = self._spins
@@ -125,7 +153,7 @@ class Means:
         )
 
     def _caveat_on(self, name: Hashable, column: "pd.Series") -> str | None:
-        from isingviz.core.roles import MOST_GROUPS, Levels  # pandas is slow to import
+        from isingviz.core.levels import Levels  # pandas is slow to import
 
         levels = Levels.of(column)
         n_levels = len(levels.values)
@@ -138,10 +166,10 @@ class Means:
             findings["one of the `covariates`"] = self._exceeds_chance(
                 by_line, 1, allow_for_dependence=True
             )
-        is_few = n_levels <= MOST_GROUPS
-        if n_levels <= len(column) / 2 and (is_few or not self._has_units):
+        cure = self._option_for_own_fields(n_levels)
+        if n_levels <= len(column) / 2 and (cure or not self._has_units):
             # What a straight line leaves. Rows in clusters can pass for a time series.
-            findings["the `group`" if is_few else "the `cluster`"] = self._exceeds_chance(
+            findings[cure or _AS_CLUSTER] = self._exceeds_chance(
                 self._between(levels.codes) - by_line,
                 n_levels - 1,
                 allow_for_dependence=self._has_units,
@@ -150,10 +178,19 @@ class Means:
         if not findings:
             return None
         option, is_explained = findings.popitem()
-        return (
+        return MixingCaveat(
             f"The column {name}, which was left out, explains the means of "
-            f"{self._named(is_explained)}. Ignoring that can make false edges: name it as {option}."
+            f"{self._named(is_explained)}, and that can make false edges. Name {name} as "
+            f"{option}."
         )
+
+    def _option_for_own_fields(self, n_levels: int) -> str | None:
+        """What to name a column of labels as, so that each label gets its own fields, if it can."""
+        from isingviz.core.levels import can_have_own_fields  # pandas is slow to import
+
+        if not can_have_own_fields(n_levels, self._n_samples):
+            return None
+        return "one of the `covariates`, with words as labels" if self._has_group else "the `group`"
 
     def _along(self, numbers: np.ndarray) -> np.ndarray:
         """The sum of squares of each spin that a straight line explains."""
@@ -169,7 +206,7 @@ class Means:
     def _exceeds_chance(
         self, explained: np.ndarray, n_free: int, *, allow_for_dependence: bool
     ) -> np.ndarray:
-        n_left = max(len(self._rows) - n_free - 1, 1)
+        n_left = max(len(self._rows) - self._n_predictors - n_free - 1, 1)
         ratios = explained / n_free / (np.maximum(self._squares - explained, 1e-9) / n_left)
         is_significant = self._is_significant(ratios, n_free, n_left)
         if not allow_for_dependence or not is_significant.any():

@@ -41,7 +41,9 @@ def shown_level(level: Level) -> str:
     return repr(level[:_LONGEST_SHOWN]) if isinstance(level, str) else f"{level:.15g}"
 
 
-def coding_notes(variables: Sequence[Variable]) -> list[str]:
+def coding_notes(
+    variables: Sequence[Variable], template: str = "{up} is +1 and {down} is -1{where}."
+) -> list[str]:
     """A sentence on which value is +1, for each coding other than -1 and +1 themselves."""
     users = defaultdict(list)
     for variable in variables:
@@ -51,5 +53,5 @@ def coding_notes(variables: Sequence[Variable]) -> list[str]:
         if levels != SPIN_LEVELS:
             down, up = map(shown_level, levels)
             where = f" in {listing(names, most=4)}" if len(users) > 1 else ""
-            notes.append(f"{up} is +1 and {down} is -1{where}.")
+            notes.append(template.format(up=up, down=down, where=where))
     return notes

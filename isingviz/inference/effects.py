@@ -14,7 +14,7 @@ from isingviz.base.wording import UnmeasuredCaveat, listing
 from isingviz.core.fit import Fit
 from isingviz.core.rows import NO_GROUP, Rows
 from isingviz.core.samples import Samples
-from isingviz.core.shifts import MISSING_LEVEL, PER_UNIT, Predictors, Shifts
+from isingviz.core.shifts import MISSING_LEVEL, PER_UNIT, Predictors, Shifts, references_of
 from isingviz.inference.reliability import flagged
 
 # The sum of squares that a predictor must keep beside the others. A level of a single row keeps
@@ -44,9 +44,10 @@ def with_unmeasured_effects(fit: Fit, samples: Samples) -> Fit:
     if fit.shifts is None:
         return fit
     survey = _Survey(samples, fit.shifts)
+    references = references_of(samples.rows, fit.shifts.predictors)
     fit = replace(
         fit,
-        shifts=fit.shifts._replace(reliable=survey.is_measured),
+        shifts=fit.shifts._replace(reliable=survey.is_measured, references=references),
         caveats=[*fit.caveats, *map(UnmeasuredCaveat, survey.caveats())],
     )
     is_predicted = np.isin(fit.model.members, list(survey.predicted)).any(axis=1)
@@ -155,7 +156,8 @@ class _Survey:
                 for spin, causes in self.predicted.items()
             )
             yield (
-                f"Predicted in all rows, or all but a few: {listing(cases)}. That leaves nothing "
+                f"The group or covariates predict a variable in all rows, or all but a few: "
+                f"{listing(cases)}. That leaves nothing "
                 "for other variables to explain, so the edges of such a variable, and the effects "
                 "on it, cannot be measured, and a lack of edges means nothing. Leave out the "
                 "variable, or the column that predicts it."
@@ -169,15 +171,16 @@ class _Survey:
             )
         if self._unseen:
             yield (
-                f"Never seen: {listing(self._unseen)}. The effect there cannot be measured, and "
-                "the variable's edges rest on the other rows. Ignore that effect, or leave out the "
-                "variable or those rows."
+                f"A variable is never seen in some rows: {listing(self._unseen)}. The effect there "
+                "cannot be measured, and the variable's edges rest on the other rows. Ignore that "
+                "effect, or leave out the variable or those rows."
             )
         if self._constant:
             yield (
-                f"Never varying: {listing(self._constant)}. The data put the effect there at "
-                "infinity, so its size cannot be measured, and the variable's edges rest on the "
-                "other rows. Read only that effect's sign, or merge the level with another."
+                f"A variable never varies within a level: {listing(self._constant)}. The data put "
+                "the effect there at infinity, so its size cannot be measured, and the variable's "
+                "edges rest on the other rows. Read only that effect's sign, or merge the level "
+                "with another."
             )
 
 

@@ -24,7 +24,11 @@ from isingviz.inference.method import (
     method_named,
 )
 from isingviz.inference.reliability import with_smallest_cells
-from isingviz.inference.row_caveats import caveats_on_rows, caveats_on_unlike_rows
+from isingviz.inference.row_caveats import (
+    caveats_on_rows,
+    caveats_on_unlike_rows,
+    notes_on_the_fields,
+)
 from isingviz.inference.structure import as_structure
 
 
@@ -95,7 +99,8 @@ def _finished(fit: Fit, method: Method, data: Samples | Counts, task: Task) -> F
     if isinstance(data, Samples):
         caveats += caveats_on_unlike_rows(data, fit)
     caveats.sort(key=lambda caveat: not isinstance(caveat, LeadingCaveat))
-    fit = replace(fit, caveats=caveats, structure=task.structure)
+    notes = [*fit.notes, *notes_on_the_fields(fit)]
+    fit = replace(fit, caveats=caveats, notes=notes, structure=task.structure)
     fit = _checked_against_structure(fit.of_variables(data.variables), method)
     return fit.thresholded(method.threshold)
 

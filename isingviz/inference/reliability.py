@@ -33,6 +33,10 @@ _FORBIDDEN_CELL = (
     "the coupling is truly infinite, and the size shown means nothing. Read only its sign, or "
     "leave out one of the two variables."
 )
+UNMIXED = LeadingCaveat(
+    "Whether the model gives back the data's means and correlations could not be checked, since "
+    "its chains did not mix. The edges do not rest on that, but do not simulate from the model."
+)
 
 
 def flagged(fit: Fit, marked: np.ndarray, template: str) -> Fit:
@@ -136,13 +140,7 @@ def _without_blame_on_few_rows(fit: Fit, marked: np.ndarray) -> Fit:
 def with_misfit(fit: Fit, misfit: Misfit | None) -> Fit:
     """With a `LeadingCaveat` if the model misses the data's moments, or may miss them."""
     if misfit is None:
-        return fit.with_caveat(
-            LeadingCaveat(
-                "Whether the model gives back the data's means and correlations could not be "
-                "checked, since its chains did not mix. The edges do not rest on that, but do not "
-                "simulate from the model."
-            )
-        )
+        return fit.with_caveat(UNMIXED)
     names = fit.model.names
     misses = []
     if misfit.shares is not None:

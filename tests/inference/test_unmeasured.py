@@ -64,7 +64,9 @@ def test_a_covariate_that_is_constant_within_the_groups(table):
 
 
 @pytest.mark.parametrize(("site", "lost"), [("south", ["south"]), ("east", ["north", "south"])])
-@pytest.mark.parametrize(("value", "words"), [(np.nan, "Never seen"), (-1, "Never varying")])
+@pytest.mark.parametrize(
+    ("value", "words"), [(np.nan, "never seen in some rows"), (-1, "never varies within a level")]
+)
 def test_a_variable_that_one_group_never_shows_or_never_varies(table, site, lost, value, words):
     table.loc[table.site == site, "c"] = value
     fit = iv.learn(samples_of(table))

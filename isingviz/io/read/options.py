@@ -31,7 +31,7 @@ class ReadOptions(Options):
     )
     group = Verbatim(
         label="Compare groups of",
-        doc="A column that splits the rows into groups with their own fields. Two are compared.",
+        doc="A column that splits the rows into groups with their own fields, to be compared.",
         metavar="COLUMN",
         suggestions={"No column": None},
     )

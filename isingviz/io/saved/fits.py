@@ -5,7 +5,7 @@ from string import Formatter
 import numpy as np
 from scipy import sparse
 
-from isingviz.base.wording import LeadingCaveat, TermCaveat, UnmeasuredCaveat
+from isingviz.base.wording import LeadingCaveat, MixingCaveat, TermCaveat, UnmeasuredCaveat
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.shifts import Predictor, Shifts
@@ -17,6 +17,8 @@ from isingviz.io.saved.fit_upgrades import fit_1_to_2
 _FORMAT = SavedFormat("fit", upgrades=(fit_1_to_2,))
 # For whoever reads the file with another program.
 _CODING = "P(s) ~ exp(sum of value * product of the term's spins), s = -1 or +1"
+# A file has these keys only if the fit has such caveats.
+_OPTIONAL_CAVEATS = {"unmeasured_caveats": UnmeasuredCaveat, "mixing_caveats": MixingCaveat}
 
 
 def save_fit(fit: Fit, path: FilePath) -> None:
@@ -47,9 +49,10 @@ def save_fit(fit: Fit, path: FilePath) -> None:
         "inverse_fisher": _pack_matrix(fit.inverse_fisher),
         "structure": None if fit.structure is None else _pack_model(fit.structure),
     }
-    unmeasured = [text for text in fit.caveats if isinstance(text, UnmeasuredCaveat)]
-    if unmeasured:
-        content["unmeasured_caveats"] = unmeasured  # the one optional key
+    for key, kind in _OPTIONAL_CAVEATS.items():
+        caveats = [text for text in fit.caveats if isinstance(text, kind)]
+        if caveats:
+            content[key] = caveats
     _FORMAT.save(content, path)
 
 
@@ -112,7 +115,7 @@ def _unpack_by_term(packed: list | None, dtype: type, model: Model) -> np.ndarra
 def _unpack_shifts(packed: JsonObject | None, n_spins: int) -> Shifts | None:
     if packed is None:
         return None
-    predictors = tuple(Predictor(str(name), str(level)) for name, level in packed["predictors"])
+    predictors = _unpack_predictors(packed["predictors"])
     shape = (len(predictors), n_spins)
     reliable = packed.get("reliable")
     return Shifts(
@@ -121,7 +124,12 @@ def _unpack_shifts(packed: JsonObject | None, n_spins: int) -> Shifts | None:
         values=np.array(packed["values"], float).reshape(shape),
         stderr=np.array(packed["stderr"], float).reshape(shape),
         reliable=None if reliable is None else np.array(reliable, bool).reshape(shape),
+        references=_unpack_predictors(packed.get("references", ())),
     )
+
+
+def _unpack_predictors(packed: list) -> tuple[Predictor, ...]:
+    return tuple(Predictor(str(name), str(level)) for name, level in packed)
 
 
 def _unpack_variable(packed: JsonObject) -> Variable:
@@ -142,7 +150,7 @@ def _unpack_caveats(saved: JsonObject) -> list[str]:
     special = [
         *map(_unpack_term_caveat, saved["term_caveats"]),
         *map(LeadingCaveat, saved["leading_caveats"]),
-        *map(UnmeasuredCaveat, saved.get("unmeasured_caveats", ())),
+        *(kind(text) for key, kind in _OPTIONAL_CAVEATS.items() for text in saved.get(key, ())),
     ]
     by_text = {str(caveat): caveat for caveat in special}
     return [by_text.get(sentence, sentence) for sentence in map(str, sentences)]
