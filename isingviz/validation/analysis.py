@@ -18,10 +18,12 @@ from isingviz.io.write.tables import edge_table
 from isingviz.models.layouts import layout_of_strongest
 from isingviz.validation.bootstrap import bootstrap
 from isingviz.validation.checks import ModelCheck, check_model
-from isingviz.validation.groups import Comparison, compare_groups
+from isingviz.validation.comparison import Comparison, with_differing_flagged
+from isingviz.validation.edge_standing import n_weak_couplings, noun_for
+from isingviz.validation.groups import compare_all
 from isingviz.validation.refitting import matching_samples, with_structure
 from isingviz.validation.stability import on_stability, with_unstable_flagged
-from isingviz.validation.verdict import Verdict, n_weak_couplings, noun_for, verdict_on
+from isingviz.validation.verdict import Verdict, verdict_on
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,13 @@ class Analysis:
     """A fit with its checks. `verdict` says whether to trust it, and `findings` adds the details.
 
     Attributes:
-        fit, samples: what was analysed. After a bootstrap, this fit flags its unstable couplings.
+        fit, samples: what was analysed. This fit flags the couplings that are unstable in the
+            bootstrap, or differ between the groups.
         layout: (x, y) for each variable, at which to draw it.
         edges: the fit's `edge_table`, with the bootstrap's columns once `repeats` is above 0.
         repeats: the number of bootstrap fits.
         check: the model check, if it was done.
-        comparison: of the samples' two groups, if it was done.
+        comparison: of the samples' groups, if it was done.
         problems: a sentence on each step that could not be done.
         is_finished: False while `analysis_steps` has more to give.
     """
@@ -72,7 +75,13 @@ class Analysis:
     @cached_property
     def verdict(self) -> Verdict:
         """The answer to "Can I trust it?", by the steps that have been done."""
-        return verdict_on(self.fit, self.check, is_resampled=bool(self.repeats))
+        return verdict_on(
+            self.fit,
+            self.check,
+            is_resampled=bool(self.repeats),
+            comparison=self.comparison,
+            has_groups=len(self.samples.rows.group_sizes()) > 1,
+        )
 
     @property
     def findings(self) -> list[str]:
@@ -104,7 +113,7 @@ def analyse(
     progress: Progress | None = None,
     cancel: threading.Event | None = None,
 ) -> Analysis:
-    """Check the model, compare the samples' groups if they have two, and bootstrap the couplings.
+    """Check the model, compare the samples' groups if they have any, and bootstrap the couplings.
 
     A step that cannot be done is named in the result's `problems`, and the others still run.
 
@@ -145,16 +154,11 @@ def analysis_steps(
     job = Job(progress=progress, cancel=cancel)
     analysis = Analysis(fit, samples, layout_of_strongest(fit.network), edge_table(fit))
 
-    n_groups = len(samples.groups)
-    if n_groups not in (0, 2):
-        how_many = "there is one" if n_groups == 1 else f"there are {n_groups}"
-        analysis = _with_problem(analysis, f"Only two groups can be compared, and {how_many}.")
-
     steps: dict[str, Callable[[Analysis, Job], Analysis]] = {}
     if check:
         steps["model check"] = _with_check
-    if n_groups == 2:
-        steps["comparison"] = _with_comparison
+    if samples.rows.group is not None:
+        steps["comparison of the groups"] = _with_comparison
     if repeats and len(analysis.edges):
         steps["bootstrap"] = partial(_with_bootstrap, repeats=repeats)
     for name, step in steps.items():
@@ -174,9 +178,10 @@ def _with_check(analysis: Analysis, job: Job) -> Analysis:
 
 
 def _with_comparison(analysis: Analysis, job: Job) -> Analysis:
-    first, second = analysis.samples.groups.values()
-    comparison = compare_groups(first, second, progress=job.report, cancel=job.cancel)
-    return replace(analysis, comparison=comparison)
+    groups = list(analysis.samples.groups.values())
+    comparison = compare_all(groups, progress=job.report, cancel=job.cancel)
+    fit = with_differing_flagged(analysis.fit, comparison)
+    return replace(analysis, fit=fit, edges=edge_table(fit), comparison=comparison)
 
 
 def _with_bootstrap(analysis: Analysis, job: Job, repeats: int) -> Analysis:

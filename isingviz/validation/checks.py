@@ -17,6 +17,7 @@ from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.resampling import N_FOLDS, folds, unit_of_row
 from isingviz.core.samples import Samples
+from isingviz.core.shifts import Shifts
 from isingviz.inference.loss import held_out_loss
 from isingviz.sampling import sample
 from isingviz.sampling.imputation import completed
@@ -31,6 +32,9 @@ from isingviz.validation.statistics import (
 
 _FALSE_ALARM_RATE = 0.05  # for the whole table
 _FEWEST_SAMPLES = 2 * N_FOLDS
+# A needless parameter for each variable, fitted to m rows, adds about 1 / (2 m) to a loss near 0.7.
+# So this share of the loss is the cost of one for every 15 rows.
+_CLEARLY_WORSE = 0.05
 
 # With four simulated rows for each real one, the simulation adds a quarter to the data's variance.
 _SIMULATED_PER_SAMPLE = 4
@@ -58,10 +62,18 @@ class ModelCheck:
     def passed(self) -> bool:
         return not self.table.off.any()
 
+    @property
+    def predicts_badly(self) -> bool:
+        """Whether the held-out loss is clearly worse than that of independent variables."""
+        return self.loss > (1 + _CLEARLY_WORSE) * self.independent_loss
+
     def __str__(self) -> str:
+        return f"{self._verdict()} {self.on_the_loss()}"
+
+    def on_the_loss(self) -> str:
         return (
-            f"{self._verdict()} Its held-out loss is {self.loss:.4f}, against "
-            f"{self.independent_loss:.4f} for independent variables."
+            f"Its held-out loss is {self.loss:.4f}, against {self.independent_loss:.4f} for "
+            "independent variables."
         )
 
     def _verdict(self) -> str:
@@ -174,13 +186,22 @@ def _held_out_losses(fit: Fit, samples: Samples, job: Job) -> tuple[float, float
     sizes = []
     for training, test in folds(samples):
         refitted = refit(fit, training, job.cancel, progress=job.part(1 / N_FOLDS).report)
-        losses.append(held_out_loss(refitted.model, test, refitted.shifts))
+        losses.append(held_out_loss(refitted.model, test, _shifts_for(test, refitted, training)))
         independent_losses.append(held_out_loss(_independent_model(training), test))
         weights = test.rows.weights
         sizes.append(test.n_samples if weights is None else test.counts @ weights)
     loss = np.average(losses, weights=sizes)
     independent_loss = np.average(independent_losses, weights=sizes)
     return float(loss), float(independent_loss)
+
+
+def _shifts_for(test: Samples, refitted: Fit, training: Samples) -> Shifts | None:
+    """Groups that are clusters too are held out whole, and are then predicted as average ones."""
+    group = test.rows.group
+    if refitted.shifts is None or group is None:
+        return refitted.shifts
+    is_new = test.rows.group_sizes().keys().isdisjoint(training.rows.group_sizes())
+    return refitted.shifts.without(group.column) if is_new else refitted.shifts
 
 
 def _independent_model(samples: Samples) -> Model:

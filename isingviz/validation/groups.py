@@ -1,7 +1,7 @@
-"""Do two groups have the same couplings? A permutation test, overall and by pair."""
+"""Do groups have the same couplings? A permutation test, overall and by pair."""
 
 import threading
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,59 +11,23 @@ from isingviz.base.blas import serial_blas
 from isingviz.base.errors import InputError, require_count
 from isingviz.base.job import Job, Progress
 from isingviz.base.seeds import generator
-from isingviz.base.wording import listing, term_label
 from isingviz.core.model import Model
 from isingviz.core.resampling import joined
-from isingviz.core.rows import Rows
+from isingviz.core.rows import Dependence, Rows
 from isingviz.core.samples import Samples
 from isingviz.inference.known_graph import PairEstimator
 from isingviz.inference.learning import learn
 from isingviz.io.write.tables import spin_columns
 from isingviz.sampling.imputation import completed
+from isingviz.validation.comparison import ORDINALS, SIGNIFICANT, Comparison
 from isingviz.validation.permutations import BlockDealer, SampleDealer
 
 MAX_COMPARED_SPINS = 2000  # a limit on the work, since each permutation estimates every pair
-_SIGNIFICANT = 0.05
-_FEWEST_PERMUTATIONS = 19  # with fewer, no p-value can be as low as _SIGNIFICANT
+_FEWEST_PERMUTATIONS = 19  # with fewer, no p-value can be as low as SIGNIFICANT
 _MOST_PERMUTATIONS = 10**6
 _ROUNDING = 1e-9  # a permutation within this of the observed statistic ties with it
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """Whether the couplings of pairs differ between two groups. `str` gives the verdict.
-
-    Attributes:
-        table: each edge of the pooled fit and each other pair that differs, most different first:
-            its coupling in the `first` and the `second` group, and a `p_value` that is corrected
-            for testing all pairs.
-        p_value: of the test that any coupling differs.
-        permutations: how many were drawn.
-    """
-
-    table: pd.DataFrame
-    p_value: float
-    permutations: int
-
-    def __str__(self) -> str:
-        verdict = "differ" if self.p_value <= _SIGNIFICANT else "cannot be told apart"
-        return (
-            f"The groups' couplings of pairs {verdict} (p = {self.p_value:.2g}, "
-            f"{self.permutations:,} permutations). {self._differing_pairs()}"
-        )
-
-    def _differing_pairs(self) -> str:
-        differing = self.table[self.table.p_value <= _SIGNIFICANT]
-        if differing.empty:
-            return "No single pair differs, after correction."
-        pairs = listing(
-            f"{term_label((0, 1), names=(row.spin_1, row.spin_2))} (p = {row.p_value:.2g})"
-            for row in differing.itertuples()
-        )
-        return f"These pairs differ: {pairs}."
-
-
-@serial_blas()
 def compare_groups(
     first: Any,
     second: Any,
@@ -85,7 +49,20 @@ def compare_groups(
         seed: for the permutations and the missing cells.
         progress, cancel: as for `learn`.
     """
-    groups = _checked_groups(first, second)
+    return compare_all([first, second], permutations, seed=seed, progress=progress, cancel=cancel)
+
+
+@serial_blas()
+def compare_all(
+    given: Sequence[Any],
+    permutations: int = 999,
+    *,
+    seed: int = 0,
+    progress: Progress | None = None,
+    cancel: threading.Event | None = None,
+) -> Comparison:
+    """As `compare_groups`, for two groups or more."""
+    groups = _checked_groups(given)
     permutations = require_count(
         "permutations", permutations, least=_FEWEST_PERMUTATIONS, most=_MOST_PERMUTATIONS
     )
@@ -98,12 +75,12 @@ def compare_groups(
     groups = [dealer_type.prepared(group, dependence, rng) for group in groups]
     pooled = joined(groups, dependence)
     fit = learn(pooled, background="never", cancel=cancel)
-    pool = _Pool(pooled, len(groups[0].rows), fit.model, rng)
+    pool = _Pool(groups, dependence, fit.model, rng)
     dealer: BlockDealer | SampleDealer
     if has_blocks:
         dealer = BlockDealer(groups, dependence.block)
     else:
-        dealer = SampleDealer(pool.samples, pool.n_first_rows)
+        dealer = SampleDealer(pool.samples, pool.group_of_row)
 
     def permuted_statistics(stream: np.random.Generator) -> np.ndarray:
         job.advance(1 / permutations)
@@ -115,46 +92,49 @@ def compare_groups(
 
     is_edge = fit.network.strongest().find(pool.pairs) >= 0
     by_difference = np.argsort(-observed.z)
-    listed = by_difference[(is_edge | (p_values <= _SIGNIFICANT))[by_difference]]
+    listed = by_difference[(is_edge | (p_values <= SIGNIFICANT))[by_difference]]
     pairs = pool.pairs[listed]
-    table = pd.DataFrame(spin_columns(pairs, pooled.names)).assign(
-        first=observed.first[listed], second=observed.second[listed], p_value=p_values[listed]
-    )
+    couplings = list(observed.couplings[:, listed])
     if pooled.n_missing and len(pairs):
         # Gaps that are filled from the pool pull the groups together, so each is fitted alone.
-        table["first"] = _own_couplings(groups[0], pairs, cancel)
-        table["second"] = _own_couplings(groups[1], pairs, cancel)
+        couplings = [_own_couplings(group, pairs, cancel) for group in groups]
+    by_group = dict(zip(ORDINALS, couplings, strict=False))
+    table = pd.DataFrame(spin_columns(pairs, pooled.names))
+    table = table.assign(**by_group, p_value=p_values[listed])
     return Comparison(table, _overall_p_value(observed.statistics(), permuted), permutations)
 
 
-def _checked_groups(first: Any, second: Any) -> list[Samples]:
-    first = Samples.of(first)
-    second = Samples.of(second)
-    if first.names != second.names or not 2 <= first.n_spins <= MAX_COMPARED_SPINS:
+def _checked_groups(given: Sequence[Any]) -> list[Samples]:
+    if not 2 <= len(given) <= len(ORDINALS):
+        raise InputError(
+            f"The permutation test takes 2 to {len(ORDINALS)} groups, and not {len(given):,}."
+        )
+    groups = [Samples.of(group) for group in given]
+    names = groups[0].names
+    if any(group.names != names for group in groups) or not 2 <= len(names) <= MAX_COMPARED_SPINS:
         raise InputError(
             "Both groups need the same variables in the same order, from 2 to "
             f"{MAX_COMPARED_SPINS:,} of them."
         )
-    if any(
-        rows.weights is not None or rows.covariates is not None
-        for rows in (first.rows, second.rows)
-    ):
+    if any(group.rows.weights is not None or group.covariates is not None for group in groups):
         # Rows with unlike weights or fields are not exchangeable, as a permutation test needs.
         raise InputError(
             "The permutation test cannot allow for `weights` or `covariates`. Leave those options "
             "out for an unadjusted test, or fit each group's rows alone with them, and compare "
             "the edges' intervals."
         )
-    if (first.rows.cluster is None) != (second.rows.cluster is None):
+    if len({group.rows.cluster is None for group in groups}) > 1:
         raise InputError("Either both groups need a `cluster`, or neither.")
-    return [first.pooled(), second.pooled()]
+    return [group.pooled() for group in groups]
 
 
 class _Differences(NamedTuple):
-    """Each pair's coupling in two groups, and by how many standard errors they differ."""
+    """`couplings[group, pair]`, and for each pair the root of Cochran's Q.
 
-    first: np.ndarray
-    second: np.ndarray
+    For two groups, that is the number of standard errors by which they differ.
+    """
+
+    couplings: np.ndarray
     z: np.ndarray
 
     def statistics(self) -> np.ndarray:
@@ -163,32 +143,30 @@ class _Differences(NamedTuple):
 
 
 class _Pool:
-    """The rows of both groups, the first's on top, with their gaps filled from the pooled model."""
+    """The rows of one group after another, with their gaps filled from the pooled model."""
 
     def __init__(
-        self, samples: Samples, n_first_rows: int, model: Model, rng: np.random.Generator
+        self, groups: list[Samples], dependence: Dependence, model: Model, rng: np.random.Generator
     ) -> None:
-        if samples.n_missing:
-            # Group by group, since filling writes out the counted rows that have gaps.
-            first = completed(samples.take(slice(n_first_rows)), model, rng)
-            second = completed(samples.take(slice(n_first_rows, None)), model, rng)
-            samples = joined([first, second], samples.dependence)
-            n_first_rows = len(first.rows)
-        self.samples = samples
-        self.n_first_rows = n_first_rows
+        # Group by group, since filling writes out the counted rows that have gaps.
+        groups = [completed(group, model, rng) for group in groups]
+        self.samples = joined(groups, dependence)
+        self.group_of_row = np.repeat(np.arange(len(groups)), [len(own.rows) for own in groups])
         self._estimator = PairEstimator(model)
         self.pairs = np.column_stack(self._estimator.pairs)
 
     def observed_differences(self) -> _Differences:
-        is_first = np.arange(len(self.samples.rows)) < self.n_first_rows
-        return self.differences(np.where(is_first, self.samples.counts, 0))
+        groups = np.unique(self.group_of_row)
+        return self.differences([self.samples.counts * (self.group_of_row == g) for g in groups])
 
-    def differences(self, first_counts: np.ndarray) -> _Differences:
-        """Between a group with these counts of each row, and a group with the rest."""
-        first, first_variance = self._estimate(first_counts)
-        second, second_variance = self._estimate(self.samples.counts - first_counts)
-        z = np.abs(first - second) / np.sqrt(first_variance + second_variance)
-        return _Differences(first, second, z)
+    def differences(self, counts_by_group: list[np.ndarray]) -> _Differences:
+        """Between groups with these counts of each row."""
+        estimates = np.array([self._estimate(counts) for counts in counts_by_group])
+        couplings = estimates[:, 0]
+        precisions = 1 / estimates[:, 1]
+        shared = np.average(couplings, axis=0, weights=precisions)
+        q = np.sum(precisions * (couplings - shared) ** 2, axis=0)
+        return _Differences(couplings, np.sqrt(q))
 
     def _estimate(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         # Quicker than `take`, whose checks and roles a deal does not need.

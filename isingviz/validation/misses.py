@@ -17,7 +17,7 @@ def misses_fitted_statistics(table: pd.DataFrame) -> bool:
     return bool(table.off[table.kind.isin(FITTED_KINDS)].any())
 
 
-def sizes_of_misses(table: pd.DataFrame) -> Iterator[str]:
+def sizes_of_misses(table: pd.DataFrame, subject: str = "It") -> Iterator[str]:
     """A sentence for each kind of statistic that is off, with its count and its worst case.
 
     A model that misses means or pairs misses the rest for that reason, so the rest is left out.
@@ -30,14 +30,18 @@ def sizes_of_misses(table: pd.DataFrame) -> Iterator[str]:
             continue
         worst = off.loc[(off.data - off.model).abs().idxmax()]
         share = f"{len(off):,} of {len(rows):,}"
+        plural = "s" if len(rows) > 1 else ""
         if kind == "means":
-            yield f"It misses {share} means. At worst, {_mean(worst)}."
+            yield f"{subject} misses {share} mean{plural}. At worst, {_mean(worst)}."
         elif kind == "pairs":
-            yield f"It misses {share} pair correlations. At worst, {_pair(worst, table)}."
+            case = _pair(worst, table)
+            yield f"{subject} misses {share} pair correlation{plural}. At worst, {case}."
         elif kind == "triples":
-            yield f"It misses {share} triple correlations. At worst, {_triple(worst)}."
+            case = _triple(worst)
+            yield f"{subject} misses {share} triple correlation{plural}. At worst, {case}."
         else:
-            yield f"It misses how many variables are +1 at once. At worst, {_active(worst)}."
+            case = _active(worst)
+            yield f"{subject} misses how many variables are +1 at once. At worst, {case}."
 
 
 def _mean(row: Any) -> str:
@@ -71,10 +75,9 @@ def _triple(row: Any) -> str:
     """With the means and pairs right, P(all are +1) is off by an eighth of the triple's miss."""
     points = 100 * (row.data - row.model) / 8
     direction = "more" if points > 0 else "less"
-    return (
-        f"({row.label}) are all +1 {direction} often than the model says, by {abs(points):.2g} "
-        "percentage points"
-    )
+    size = f"{abs(points):.2g}"
+    unit = "percentage point" if size == "1" else "percentage points"
+    return f"({row.label}) are all +1 {direction} often than the model says, by {size} {unit}"
 
 
 def _active(row: Any) -> str:

@@ -1,7 +1,7 @@
-"""Dealing the rows of two groups into two new groups of the same sizes, at random.
+"""Dealing the rows of some groups into new groups of the same sizes, at random.
 
-A dealer is given the pooled rows, with the first group's on top. Each `deal` says how many samples
-of each row go to the first group.
+A dealer is given the pooled rows, one group after another. Each `deal` says, for each group, how
+many samples of each row go to it.
 """
 
 import numpy as np
@@ -19,10 +19,10 @@ _MOST_WRITTEN_OUT = 2 * 10**8  # cells: a limit on memory
 class SampleDealer:
     """Deals independent samples one by one, however they were counted."""
 
-    def __init__(self, pooled: Samples, n_first_rows: int) -> None:
+    def __init__(self, pooled: Samples, group_of_row: np.ndarray) -> None:
         self._counts = pooled.counts
-        self._n_first = int(pooled.counts[:n_first_rows].sum())
-        _require_enough(self._n_first, pooled.n_samples - self._n_first)
+        self._sizes = np.bincount(group_of_row, pooled.counts).astype(np.int64)
+        _require_enough(self._sizes)
         if pooled.n_samples >= _MOST_SAMPLES:
             raise InputError(f"A comparison is limited to {_MOST_SAMPLES:,} samples.")
 
@@ -31,20 +31,28 @@ class SampleDealer:
         """A group in the form that is quickest to deal and to fit."""
         return group.merged()
 
-    def deal(self, rng: np.random.Generator) -> np.ndarray:
-        return rng.multivariate_hypergeometric(self._counts, self._n_first)
+    def deal(self, rng: np.random.Generator) -> list[np.ndarray]:
+        dealt = []
+        left = self._counts
+        for size in self._sizes[:-1]:
+            dealt.append(rng.multivariate_hypergeometric(left, size))
+            left = left - dealt[-1]
+        return [*dealt, left]
 
 
 class BlockDealer:
-    """Deals whole clusters, or a time series in blocks. None reaches into the other group."""
+    """Deals whole clusters, or a time series in blocks. None reaches into another group."""
 
     def __init__(self, groups: list[Samples], block: int) -> None:
-        first, second = (_blocks_of(group, block) for group in groups)
-        self._n_first = int(first.max()) + 1
-        n_second = int(second.max()) + 1
-        _require_enough(self._n_first, n_second)
-        self._n_blocks = self._n_first + n_second
-        self._block_of_row = np.concatenate([first, self._n_first + second])
+        blocks = [_blocks_of(group, block) for group in groups]
+        sizes = np.array([own.max() + 1 for own in blocks])
+        _require_enough(sizes)
+        starts = sizes.cumsum() - sizes
+        self._n_groups = len(groups)
+        self._group_of_block = np.repeat(np.arange(len(groups)), sizes)
+        self._block_of_row = np.concatenate(
+            [start + own for start, own in zip(starts, blocks, strict=True)]
+        )
 
     @staticmethod
     def prepared(group: Samples, slowest: Dependence, rng: np.random.Generator) -> Samples:
@@ -62,7 +70,7 @@ class BlockDealer:
         most_samples = _MOST_WRITTEN_OUT // (n_steps * group.n_spins)
         if group.n_samples > most_samples:
             raise InputError(
-                "One group is a slow time series, and the other is too large to be compared with "
+                "One group is a slow time series, and another is too large to be compared with "
                 f"it: use at most {most_samples:,} of its samples."
             )
         rows = np.repeat(np.arange(len(group.rows)), group.counts)
@@ -71,9 +79,10 @@ class BlockDealer:
         rows = np.repeat(rows, n_steps)
         return group.take(rows, counts=np.ones(len(rows), np.int64))
 
-    def deal(self, rng: np.random.Generator) -> np.ndarray:
-        goes_first = rng.permutation(self._n_blocks) < self._n_first
-        return goes_first[self._block_of_row].astype(np.int64)
+    def deal(self, rng: np.random.Generator) -> list[np.ndarray]:
+        places = rng.permutation(len(self._group_of_block))
+        group_of_row = self._group_of_block[places][self._block_of_row]
+        return [(group_of_row == group).astype(np.int64) for group in range(self._n_groups)]
 
 
 def _blocks_of(group: Samples, block: int) -> np.ndarray:
@@ -85,8 +94,8 @@ def _blocks_of(group: Samples, block: int) -> np.ndarray:
     return block_numbers(len(rows), block)
 
 
-def _require_enough(n_first: int, n_second: int) -> None:
-    if min(n_first, n_second) < _FEWEST_DEALT:
+def _require_enough(sizes: np.ndarray) -> None:
+    if sizes.min() < _FEWEST_DEALT:
         raise InputError(
             f"Each group needs at least {_FEWEST_DEALT} samples, or blocks of a time series, or "
             "clusters."

@@ -1,18 +1,19 @@
 """Can I trust it? A plain answer, the reasons for it, and what to do.
 
-The model and its edges are judged apart: the first by the model check, the second by their flags.
+The model is judged here, by the model check. Its edges are judged apart, in `edge_standing.py`.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
-from isingviz.base.wording import LeadingCaveat, UnmeasuredCaveat, counted
-from isingviz.core.fit import Fit
-from isingviz.core.network import Network
+from isingviz.base.wording import LeadingCaveat, counted
+from isingviz.core.fit import CUT_BY_THRESHOLD, Fit
 from isingviz.inference.method import DEFAULT_METHOD, method_named
-from isingviz.inference.reliability import n_infinite_edges
+from isingviz.inference.reliability import UNMIXED
 from isingviz.validation.checks import ModelCheck
+from isingviz.validation.comparison import Comparison
+from isingviz.validation.edge_standing import EdgeStanding, unmeasured_caveats
 from isingviz.validation.misses import misses_fitted_statistics, sizes_of_misses
 from isingviz.validation.refitting import given_structure
 
@@ -41,24 +42,52 @@ class _Standing(Enum):
     UNCHECKED = "unchecked"
     WHOLLY = "wholly"
     UP_TO_PAIRS = "up to pairs"
-    DOUBTED = "doubted"  # by the method itself, with no model check
+    OVERFITTED = "overfitted"  # it has these rows' means and pairs, but predicts others badly
+    DOUBTED = "doubted"  # the method itself found a misfit, and there is no model check
     DISPUTED = "disputed"  # doubted by the method, though the model check finds means and pairs
     NOT = "not"
 
 
-def verdict_on(fit: Fit, check: ModelCheck | None = None, *, is_resampled: bool = False) -> Verdict:
+_SHORT_ANSWERS = {
+    _Standing.NOT: "No: the model does not give back the data.",
+    _Standing.DOUBTED: "No, not as a model of the data.",
+    _Standing.DISPUTED: (
+        "Not known: the model check finds the means and pairs, but the method doubts them."
+    ),
+    _Standing.UNCHECKED: "Not known: the model has not been checked.",
+    _Standing.OVERFITTED: (
+        "Partly: the model fits these rows, but predicts others worse than independence does."
+    ),
+}
+
+
+def verdict_on(
+    fit: Fit,
+    check: ModelCheck | None = None,
+    *,
+    is_resampled: bool = False,
+    comparison: Comparison | None = None,
+    has_groups: bool = False,
+) -> Verdict:
     """Judge a fit by its flags and caveats, and by its model check if there is one.
 
     Args:
         is_resampled: whether the flags include those of a bootstrap.
+        comparison: of the groups' couplings, if it was done.
+        has_groups: whether the fit gave several groups the same couplings.
     """
     standing = _standing(fit, check)
-    edges = _Edges(fit, fit.network.strongest(), is_resampled)
-    unmeasured = unmeasured_caveats(fit)
+    edges = EdgeStanding(
+        fit,
+        fit.network.strongest(),
+        is_resampled=is_resampled,
+        comparison=comparison,
+        has_groups=has_groups,
+    )
     return Verdict(
         answer=_answer(standing, edges),
-        reasons=(*_on_the_model(standing, fit, check), edges.summary(), *unmeasured),
-        advice=(*_advice_on_the_model(standing, fit), *edges.advice()),
+        reasons=(*_on_the_model(standing, fit, check), *edges.reasons()),
+        advice=(*_advice_on_the_model(standing, fit, edges.cures()), *edges.advice()),
     )
 
 
@@ -67,108 +96,40 @@ def leading_caveats(fit: Fit) -> list[str]:
     return [caveat for caveat in fit.caveats if isinstance(caveat, LeadingCaveat)]
 
 
-def unmeasured_caveats(fit: Fit) -> list[str]:
-    """What these rows cannot measure, each with what to do about it."""
-    return [caveat for caveat in fit.caveats if isinstance(caveat, UnmeasuredCaveat)]
+def own_doubts(fit: Fit) -> list[str]:
+    """The leading caveats that a passed model check does not overrule.
 
-
-def noun_for(couplings: Network) -> str:
-    """What to call one of these couplings."""
-    return "edge" if couplings.order == 2 else "coupling"
-
-
-def n_weak_couplings(network: Network) -> int:
-    """How many couplings are neither zero nor established."""
-    return int((~network.established & (network.strength != 0)).sum())
-
-
-@dataclass(frozen=True)
-class _Edges:
-    """The `claimed` couplings of a fit, and what can be said for them."""
-
-    fit: Fit
-    claimed: Network
-    is_resampled: bool
-
-    @property
-    def n_claimed(self) -> int:
-        return len(self.claimed.members)
-
-    @property
-    def n_reliable(self) -> int:
-        return int(self.claimed.reliable.sum())
-
-    @property
-    def noun(self) -> str:
-        return noun_for(self.claimed)
-
-    @property
-    def are_untested(self) -> bool:
-        """Whether nothing sets them apart from noise: no error, threshold or given structure."""
-        fit = self.fit
-        if not self.n_claimed or fit.stderr is not None or fit.options.get("threshold"):
-            return False
-        return method_named(fit.method).needs_threshold and given_structure(fit) is None
-
-    def summary(self) -> str:
-        if not self.n_claimed:
-            return "No edge was found."
-        if self.are_untested:
-            return f"This method tests no {self.noun}, so a small one may be noise."
-        total = counted(self.n_claimed, self.noun)
-        n_doubtful = self.n_claimed - self.n_reliable
-        if n_doubtful:
-            verb = "is" if n_doubtful == 1 else "are"
-            return f"Of {total}, {n_doubtful:,} {verb} doubtful; the caveats say why."
-        if self.is_resampled:
-            return f"No {self.noun} is doubtful, and most resamples bring each back."
-        return f"No {self.noun} is flagged, but no bootstrap has tried them."
-
-    def advice(self) -> Iterator[str]:
-        if not self.n_claimed:
-            yield "Do not take a lack of edges for independence: weak ones take more rows to show."
-        elif self.are_untested:
-            yield f"Set a `threshold`, or use the method {DEFAULT_METHOD}, which tests each."
-        elif self.n_reliable < self.n_claimed:
-            yield from self._advice_on_the_doubtful()
-        elif self.fit.caveats:
-            yield "Read the caveats too."
-
-    def _advice_on_the_doubtful(self) -> Iterator[str]:
-        n_infinite = n_infinite_edges(self.fit)
-        if n_infinite:
-            yield (
-                f"Read only the sign of the {counted(n_infinite, 'edge')} between variables that "
-                "exclude each other, or leave out such a variable."
-            )
-        if self.n_reliable + n_infinite < self.n_claimed:
-            which = "any other" if n_infinite else "a"
-            hope = "" if unmeasured_caveats(self.fit) else "; more rows may settle it"
-            yield f"Rest no conclusion on {which} doubtful {self.noun}{hope}."
+    The rest only say that nothing made the model match the data, which it may do all the same.
+    """
+    if fit.established is not None and not fit.options.get("match_moments", True):
+        return []
+    return [caveat for caveat in leading_caveats(fit) if caveat != CUT_BY_THRESHOLD]
 
 
 def _standing(fit: Fit, check: ModelCheck | None) -> _Standing:
-    if check is not None and misses_fitted_statistics(check.table):
-        return _Standing.NOT
-    if leading_caveats(fit):
-        return _Standing.DOUBTED if check is None else _Standing.DISPUTED
+    doubts = own_doubts(fit)
     if check is None:
-        return _Standing.UNCHECKED
+        has_misfit = any(doubt != UNMIXED for doubt in doubts)
+        return _Standing.DOUBTED if has_misfit else _Standing.UNCHECKED
+    if misses_fitted_statistics(check.table):
+        return _Standing.NOT
+    if doubts:
+        return _Standing.DISPUTED
+    if check.predicts_badly:
+        return _Standing.OVERFITTED
     return _Standing.WHOLLY if check.passed else _Standing.UP_TO_PAIRS
 
 
-def _answer(standing: _Standing, edges: _Edges) -> str:
-    if standing is _Standing.NOT:
-        return "No: the model does not give back the data."
-    if standing is _Standing.DOUBTED:
-        return "No, not as a model of the data."
-    if standing is _Standing.DISPUTED:
-        return "Not known: the model check finds the means and pairs, but the method doubts them."
-    if standing is _Standing.UNCHECKED:
-        return "Not known: the model has not been checked."
+def _answer(standing: _Standing, edges: EdgeStanding) -> str:
+    if standing in _SHORT_ANSWERS:
+        return _SHORT_ANSWERS[standing]
     model = "the model gives back the data"
     if standing is _Standing.UP_TO_PAIRS:
         model = "the model has the data's means and pair correlations, but misses larger patterns"
+    if edges.groups_differ:
+        return f"Partly: with all groups together, {model}. The groups' own couplings differ."
+    if edges.mixing_caveats:
+        return f"Partly: {model}. Its {edges.noun}s may come from differences between the rows."
     if edges.are_untested:
         return f"Partly: {model}. Its {edges.noun}s are untested."
     if edges.n_reliable < edges.n_claimed:
@@ -178,28 +139,44 @@ def _answer(standing: _Standing, edges: _Edges) -> str:
         return f"Partly: {model}. Some of its terms cannot be measured."
     if standing is _Standing.UP_TO_PAIRS:
         return f"Partly: {model}."
-    return f"Yes, with caveats: {model}." if edges.fit.caveats else f"Yes: {model}."
+    has_caveats = edges.fit.caveats or edges.groups_are_untested
+    return f"Yes, with caveats: {model}." if has_caveats else f"Yes: {model}."
 
 
 def _on_the_model(standing: _Standing, fit: Fit, check: ModelCheck | None) -> Iterator[str]:
-    if standing in (_Standing.DOUBTED, _Standing.DISPUTED):
+    if check is None or standing is _Standing.DISPUTED:
         yield from leading_caveats(fit)
-    elif check is not None:
+    else:
         yield from sizes_of_misses(check.table)
+    if check is not None and check.predicts_badly:
+        yield check.on_the_loss()
 
 
-def _advice_on_the_model(standing: _Standing, fit: Fit) -> Iterator[str]:
+def _advice_on_the_model(standing: _Standing, fit: Fit, cures: list[str]) -> Iterator[str]:
+    """`cures` are for known differences between the rows, which explain a misfit best."""
+    if standing is _Standing.NOT:
+        yield "Do not simulate or predict from it."
+    yield from cures
     if standing is _Standing.UP_TO_PAIRS:
         yield (
             "Use it for pairs, but not for how often many variables occur together. A hidden "
             "cause or a mix of groups can do this, and so can larger terms, which a higher "
             "`order` looks for."
         )
-    elif standing is _Standing.NOT:
-        yield "Do not simulate or predict from it."
-        yield _cure(fit)
-    elif standing in (_Standing.DOUBTED, _Standing.DISPUTED):
-        yield _cure(fit)
+    elif standing is _Standing.OVERFITTED:
+        yield f"Do not predict from it. {_cure_for_overfitting(fit)}"
+    elif standing in (_Standing.NOT, _Standing.DOUBTED, _Standing.DISPUTED):
+        is_explained = cures and CUT_BY_THRESHOLD not in fit.caveats
+        if not is_explained:
+            yield _cure(fit)
+
+
+def _cure_for_overfitting(fit: Fit) -> str:
+    if fit.shifts is not None:
+        return "Look for extreme values among the `covariates`, and merge small groups."
+    if fit.method != DEFAULT_METHOD:
+        return f"Use the method {DEFAULT_METHOD}, which fits only what the rows can support."
+    return "It needs more rows, or fewer terms."
 
 
 def _cure(fit: Fit) -> str:

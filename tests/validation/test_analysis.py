@@ -62,7 +62,7 @@ def test_a_lone_three_body_term_is_bootstrapped():
     # The product of the three spins is one biased coin, whose field has a known variance.
     exact_width = 2 * 1.96 * np.cosh(0.5) / np.sqrt(3000)
     assert triple.boot_high - triple.boot_low == pytest.approx(exact_width, rel=0.25)
-    assert "1 of the 1 couplings" in analysis.findings[-1]
+    assert "The coupling came back" in analysis.findings[-1]
 
 
 def test_each_term_of_a_mixed_fit_gets_its_own_resamples_in_any_process():
@@ -127,13 +127,13 @@ def test_every_kind_of_samples_is_analysed(kind, method, tmp_path):
     assert shares[-1] == pytest.approx(1)
 
 
-def test_any_number_of_groups_but_two_is_named_as_a_problem(tmp_path):
-    labels = np.resize(["north", "south", "west"], 600)
-    three = grouped(iv.sample(CHAIN, 600, seed=1).spins, labels, tmp_path)
-    one = three.take(labels == "west")
-    for samples, ending in ((three, "there are 3."), (one, "there is one.")):
+def test_one_group_or_too_many_are_named_as_a_problem(tmp_path):
+    labels = np.resize(list("abcdefghijk"), 660)
+    eleven = grouped(iv.sample(CHAIN, 660, seed=1).spins, labels, tmp_path)
+    for samples, n_groups in ((eleven, 11), (eleven.take(labels == "a"), 1)):
         analysis = analyse(iv.learn(samples), samples, repeats=2, check=False)
-        assert analysis.problems == (f"Only two groups can be compared, and {ending}",)
+        (problem,) = analysis.problems
+        assert problem.endswith(f"takes 2 to 10 groups, and not {n_groups}.")
         assert analysis.repeats == 2
 
 

@@ -1,6 +1,8 @@
 """The verdict is plain and true, and no flag contradicts the bootstrap."""
 
+from dataclasses import replace
 from itertools import combinations
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -102,9 +104,10 @@ def test_the_bootstrap_alone_trusts_no_unstable_edge(dense):
 
 def test_the_outcome_says_how_many_edges_are_near_the_bar():
     table = pd.DataFrame({"stability": [1, 0.84, 0.74, 0.1]})
-    assert "2 of the 4 edges come back in at least 80% of 50" in on_stability(table, 50, "edge")
-    assert "For 2, other resamples" in on_stability(table, 50, "edge")
-    assert "other resamples" not in on_stability(table, 5000, "edge")
+    assert "Of the 4 edges, 2 came back in at least 80% of 50" in on_stability(table, 50, "edge")
+    assert "The stability of 2 edges was too close to 80%" in on_stability(table, 50, "edge")
+    assert "too close" not in on_stability(table, 5000, "edge")
+    assert on_stability(table[:1], 50, "edge").startswith("The edge came back in at least 80%")
 
 
 def test_edges_that_nothing_tested_get_no_yes():
@@ -159,3 +162,77 @@ def test_only_the_last_step_is_finished():
     fit = iv.learn(samples)
     steps = analysis_steps(fit, samples, repeats=2)
     assert [step.is_finished for step in steps] == [False, False, True]
+
+
+def groups_with(couplings):
+    """Each group has its own coupling of a and b, and all share that of c and d."""
+    models = [iv.Model({(0, 1): coupling, (2, 3): 0.5}, names="abcd") for coupling in couplings]
+    spins = np.vstack([iv.sample(model, 300, seed=k).spins for k, model in enumerate(models)])
+    table = pd.DataFrame(spins, columns=list("abcd"))
+    samples = iv.Samples(table, group=np.repeat(np.arange(len(models)), 300))
+    return analyse(iv.learn(samples), samples, repeats=0)
+
+
+@pytest.mark.parametrize("couplings", [(0.6, -0.6), (0.9, 0.9, 0.2)])
+def test_groups_that_differ_get_no_yes(couplings):
+    analysis = groups_with(couplings)
+    verdict = analysis.verdict
+    assert verdict.answer.startswith("Partly")
+    assert "The groups differ in a \N{EN DASH} b." in str(verdict)
+    assert verdict.advice[0].startswith("Fit each group's rows alone")
+    by_group = analysis.comparison.table.iloc[0, 2:-1].to_numpy(float)
+    np.testing.assert_allclose(by_group, couplings, atol=0.2)
+    assert list(analysis.edges.index[analysis.edges.reliable]) == [(2, 3)]
+
+
+def test_three_groups_that_are_alike_get_a_plain_yes():
+    assert groups_with([0.6] * 3).verdict.answer.startswith("Yes: ")
+
+
+def test_groups_that_were_not_compared_are_said_to_be():
+    verdict = groups_with([0.6] * 11).verdict
+    assert verdict.answer.startswith("Yes, with caveats")
+    assert "assumed, and was not tested" in str(verdict)
+
+
+def test_a_model_that_predicts_worse_than_independence_gets_no_yes():
+    samples = iv.sample(CHAIN, 2000, seed=1)
+    analysis = analyse(iv.learn(samples), samples, repeats=0)
+    verdict = verdict_on(analysis.fit, replace(analysis.check, loss=0.9, independent_loss=0.69))
+    assert verdict.answer.startswith("Partly")
+    assert "0.9000, against 0.6900" in str(verdict)
+    close = replace(analysis.check, loss=0.691, independent_loss=0.69)
+    assert verdict_on(analysis.fit, close).answer.startswith("Yes")
+
+
+def test_a_threshold_that_cuts_into_the_model_is_the_first_caveat(dense):
+    assert "threshold removed couplings" in dense.fit.thresholded(0.1).caveats[0]
+    samples = iv.sample(CHAIN, 2000, seed=1)
+    cut = iv.learn(samples, threshold=0.45)
+    assert "threshold removed couplings" in cut.caveats[0]
+    assert not any("no more signal" in note for note in cut.notes)
+    assert cut.thresholded(0.55).caveats == cut.caveats
+    untouched = iv.learn(samples, threshold=0.1)
+    assert untouched.caveats == []
+    assert "no more signal" in untouched.notes[0]
+
+
+def test_a_model_that_was_not_matched_is_judged_by_the_check():
+    samples = iv.sample(CHAIN, 2000, seed=1)
+    fit = iv.learn(samples, "predictive")
+    assert verdict_on(fit).answer == "Not known: the model has not been checked."
+    assert analyse(fit, samples, repeats=0).verdict.answer.startswith("Yes, with caveats")
+
+
+def test_a_misfit_that_a_column_explains_is_cured_by_that_column():
+    samples = iv.read_samples(Path(__file__).parents[1] / "inputs" / "four-waves.csv")
+    verdict = analyse(iv.learn(samples), samples, repeats=0).verdict
+    assert verdict.answer.startswith("No")
+    assert "person as the `cluster`" in " ".join(verdict.advice)
+    assert "`background`" not in " ".join(verdict.advice)
+
+
+def test_one_percentage_point_is_singular():
+    row = {"kind": "triples", "label": "a, b, c", "data": 0.08, "model": 0, "off": True}
+    (sentence,) = sizes_of_misses(pd.DataFrame([row]))
+    assert sentence.endswith("by 1 percentage point.")
