@@ -3,16 +3,19 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
-from isingviz.base.wording import TermCaveat, counted, with_options
+from isingviz.base.wording import counted, finding_and_advice, with_options
+from isingviz.core.fit import CUT_BY_THRESHOLD
 from isingviz.core.resampling import N_FOLDS
 from isingviz.inference.method import DEFAULT_METHOD
+from isingviz.report.doubts import on_the_doubtful
 from isingviz.report.estimator import on_the_estimator
-from isingviz.report.rows import on_the_rows, without_advice
+from isingviz.report.rows import on_the_rows
 from isingviz.validation.analysis import Analysis
+from isingviz.validation.edge_standing import unmeasured_caveats
 from isingviz.validation.misses import sizes_of_misses
 from isingviz.validation.refitting import given_structure
 from isingviz.validation.stability import STABLE_SHARE, on_stability
-from isingviz.validation.verdict import leading_caveats, unmeasured_caveats
+from isingviz.validation.verdict import own_doubts
 
 
 def methods_paragraph(analysis: Analysis) -> str:
@@ -24,10 +27,9 @@ def methods_paragraph(analysis: Analysis) -> str:
         *on_the_rows(analysis),
         *on_the_estimator(analysis),
         *_on_the_edges(analysis),
-        *map(without_advice, unmeasured_caveats(analysis.fit)),
+        *_on_what_cannot_be_measured(analysis),
         *_on_the_model_check(analysis),
         *_on_the_comparison(analysis),
-        *(problem.partition(". ")[0].removesuffix(".") + "." for problem in analysis.problems),
     ]
     return with_options(" ".join(sentences), str)
 
@@ -54,21 +56,20 @@ def _on_the_edges(analysis: Analysis) -> Iterator[str]:
         yield on_stability(analysis.edges, analysis.repeats, analysis.noun)
         if analysis.fit.method == DEFAULT_METHOD and given_structure(analysis.fit) is None:
             yield "Resamples kept the choice between a sparse graph and a fit of every pair."
-    n_doubtful = int((~couplings.reliable).sum())
-    if n_doubtful:
-        yield f"On all grounds together, {counted(n_doubtful, analysis.noun)} had a flag of doubt."
-        caveats = (caveat for caveat in analysis.fit.caveats if isinstance(caveat, TermCaveat))
-        yield from map(_up_to_its_terms, caveats)
+    yield from on_the_doubtful(analysis)
 
 
-def _up_to_its_terms(caveat: TermCaveat) -> str:
-    """The ground for a flag and the terms that have it, without any advice after them."""
-    ground, terms, _ = caveat.template.partition("{terms}.")
-    return TermCaveat(ground + terms, caveat.terms)
+def _on_what_cannot_be_measured(analysis: Analysis) -> Iterator[str]:
+    caveats = unmeasured_caveats(analysis.fit)
+    if caveats:
+        yield "Some terms could not be measured."
+    yield from (finding_and_advice(caveat)[0] for caveat in caveats)
 
 
 def _on_the_model_check(analysis: Analysis) -> Iterator[str]:
-    if leading_caveats(analysis.fit):
+    if CUT_BY_THRESHOLD in analysis.fit.caveats:
+        yield "The model was not fitted again after the threshold."
+    if own_doubts(analysis.fit):
         yield "The method could not confirm that its model has the data's means and correlations."
     check = analysis.check
     if check is None:
@@ -80,21 +81,34 @@ def _on_the_model_check(analysis: Analysis) -> Iterator[str]:
         "same rows were fitted, so agreement in means and pairs shows only that the fit is "
         "adequate to them."
     )
-    baseline = " The baseline has no groups or covariates." if analysis.fit.shifts else ""
+    baseline = " without groups or covariates" if analysis.fit.shifts else ""
+    yield from sizes_of_misses(check.table, subject="The model")
+    if check.passed:
+        yield "The model gave back all of them within sampling error."
     yield (
-        "The held-out loss is the negative log pseudo-likelihood per cell, in nats, by "
-        f"{N_FOLDS}-fold cross-validation of the method.{baseline}"
+        "The held-out loss (the negative log pseudo-likelihood per cell, in nats, by "
+        f"{N_FOLDS}-fold cross-validation of the method) was {check.loss:.4f}, against "
+        f"{check.independent_loss:.4f} for independent variables{baseline}."
     )
-    yield str(check)
-    yield from sizes_of_misses(check.table)
 
 
 def _on_the_comparison(analysis: Analysis) -> Iterator[str]:
+    n_groups = len(analysis.samples.rows.group_sizes())
     if analysis.comparison is None:
+        if n_groups > 1:
+            yield "That the groups share their couplings was assumed, and not tested."
         return
+    statistic = "" if n_groups == 2 else " of Cochran's Q"
     yield (
-        "The couplings of the two groups, each with its own fields, were compared by a permutation "
-        "test, with single pairs corrected by the largest statistic (Westfall and Young, "
-        "Resampling-Based Multiple Testing, 1993)."
+        f"The couplings of the {n_groups} groups, each with its own fields, were compared by a "
+        f"permutation test{statistic}, with single pairs corrected by the largest statistic "
+        "(Westfall and Young, Resampling-Based Multiple Testing, 1993)."
     )
-    yield str(analysis.comparison)
+    comparison = analysis.comparison
+    outcome = "differed" if comparison.differ else "did not differ significantly"
+    yield (
+        f"Overall they {outcome} (p = {comparison.p_value:.2g}, "
+        f"{comparison.permutations:,} permutations)."
+    )
+    pairs = comparison.listed_pairs()
+    yield f"After correction, {pairs or 'no single pair'} differed."

@@ -4,31 +4,44 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from isingviz.base.wording import listing
+from isingviz.base.wording import counted, finding_and_advice, listing
 from isingviz.core.samples import Samples
 from isingviz.core.variable import coding_notes
 from isingviz.validation.analysis import Analysis
 from isingviz.validation.refitting import fitted_samples
+
+_CODING = "The value {up} was coded as +1, and {down} as -1{where}."
+_NOT_BINARY = "Left out, as not two-valued: "
+_LEFT_OUT = "Left out "
 
 
 def on_the_rows(analysis: Analysis) -> Iterator[str]:
     """What was left out or filled in, and each way in which the rows are not alike."""
     samples = analysis.samples
     used = fitted_samples(analysis.fit, samples)
-    yield from (note for note in (*samples.notes, *samples.caveats) if note.startswith("Left out"))
-    yield from coding_notes(samples.variables)
+    yield from coding_notes(samples.variables, _CODING)
+    yield from _on_what_was_left_out(samples)
     yield from _on_gaps(samples, used)
     if used.n_missing and (analysis.check is not None or analysis.repeats):
         yield "The checks below filled those cells from the fitted model, which favours it."
     yield from _on_fields(samples, used)
     yield from _on_dependence(used)
-    on_columns = [caveat for caveat in samples.caveats if caveat.startswith("The column ")]
-    yield from map(without_advice, [*on_columns, *samples.drift_caveats])
+    yield from (finding_and_advice(caveat)[0] for caveat in _on_unlike_rows(analysis))
 
 
-def without_advice(caveat: str) -> str:
-    """A caveat without its last sentence, which tells the user, not the reader, what to do."""
-    return caveat.rpartition(". ")[0] + "."
+def _on_unlike_rows(analysis: Analysis) -> list[str]:
+    """The caveats on differences between rows that the fit did not allow for, or only roughly."""
+    openings = ("The column ", "The clusters differ", "The means of ", "Each group or category")
+    return [caveat for caveat in analysis.fit.caveats if caveat.startswith(openings)]
+
+
+def _on_what_was_left_out(samples: Samples) -> Iterator[str]:
+    for note in (*samples.notes, *samples.caveats):
+        if note.startswith(_NOT_BINARY):
+            names = note.removeprefix(_NOT_BINARY).removesuffix(".")
+            yield f"Columns that were not binary ({names}) were left out."
+        elif note.startswith(_LEFT_OUT):
+            yield f"The fit left out {note.removeprefix(_LEFT_OUT)}"
 
 
 def _on_gaps(given: Samples, used: Samples) -> Iterator[str]:
@@ -52,13 +65,19 @@ def _on_fields(given: Samples, used: Samples) -> Iterator[str]:
             f"The column {group.column} split the rows into {len(used.rows.group_sizes())} groups. "
             "Each had its own fields, and all shared the couplings."
         )
+        n_ungrouped = used.n_samples - sum(used.rows.group_sizes().values())
+        if n_ungrouped:
+            yield f"A further set of fields served the {counted(n_ungrouped, 'row')} in no group."
     if used.covariates is not None:
         kinds = [
             f"{name} ({'by category' if hasattr(column, 'cat') else 'linearly'})"
             for name, column in used.covariates.items()
         ]
         yield f"The fields were adjusted for {listing(kinds, most=len(kinds))}."
-    yield from used.rows.caveats()
+    if used.rows.covariate_caveats:
+        yield "Covariate values that lay far enough out to decide an effect were taken as missing."
+    for name, n_lacking in used.rows.n_lacking_covariates().items():
+        yield f"An indicator stood in for {name} in the {counted(n_lacking, 'row')} that lacked it."
 
 
 def _on_dependence(used: Samples) -> Iterator[str]:

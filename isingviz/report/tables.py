@@ -8,6 +8,7 @@ from isingviz.core import display
 from isingviz.core.samples import Samples
 from isingviz.io.write.tables import effect_table, with_weak_couplings
 from isingviz.validation.analysis import Analysis
+from isingviz.validation.comparison import ORDINALS
 
 TABLE_CSS = """
 .scroll { overflow: auto; max-height: 300px; }
@@ -93,11 +94,11 @@ def effects(analysis: Analysis) -> str:
 
 
 def comparison(analysis: Analysis) -> str:
-    """The pairs in both groups, or nothing if there was no comparison."""
+    """The pairs in each group, or nothing if there was no comparison."""
     if analysis.comparison is None:
         return ""
-    first, second = analysis.samples.groups
-    headings = _HEADINGS | {"first": f"in {first}", "second": f"in {second}"}
+    labels = zip(ORDINALS, analysis.samples.groups, strict=False)
+    headings = _HEADINGS | {ordinal: f"in {label}" for ordinal, label in labels}
     return html_table(analysis.comparison.table.rename(columns=headings))
 
 

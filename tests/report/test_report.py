@@ -43,7 +43,7 @@ def test_a_fit_of_pairs_speaks_of_edges():
     text = text_of(analysed(iv.sample(CHAIN, 2000, seed=1), repeats=5))
     assert "2,000 samples of 4 variables; 3 edges<" in text
     assert "<h2>Edges</h2>" in text
-    assert "3 of the 3 edges come back" in text
+    assert "Each of the 3 edges came back" in text
     assert "square" not in text
 
 
@@ -130,7 +130,7 @@ def test_the_methods_name_the_sparse_search_and_each_outcome():
     paragraph = methods_paragraph(analysed(iv.sample(CHAIN, 2000, seed=1), repeats=5, check=True))
     assert f"χ² of {np.log(2 * 6 * 2000):.1f}" in paragraph
     assert "expectation propagation" not in paragraph
-    assert "3 of the 3 edges come back in at least 80%" in paragraph
+    assert "Each of the 3 edges came back in at least 80%" in paragraph
     assert "within sampling error" in paragraph
 
 
@@ -214,5 +214,25 @@ def test_the_methods_stand_alone_and_give_the_user_no_advice():
     paragraph = methods_paragraph(analysis)
     for words in ("P(s) ∝", "well", "favours it", "score, which was left out", "(1, rare)."):
         assert words in paragraph
-    for words in ("caveats", "name it as", "leave out"):
+    for words in ("caveats", "Name score as", "leave out", " is +1 and ", "flag", "to be trusted"):
         assert words not in paragraph
+    assert "as doubtful. The variables excluded each other" in paragraph
+
+
+def test_the_methods_tell_of_rows_without_weight_and_of_groups_not_compared():
+    samples = iv.Samples(
+        iv.sample(CHAIN, 400, seed=1).spins,
+        group=np.resize(["north", "south"], 400),
+        weights=np.where(np.arange(400) < 30, 0, 2.0),
+    )
+    analysis = analysed(samples)
+    paragraph = methods_paragraph(analysis)
+    assert "left out 30 rows of zero weight" in paragraph
+    assert paragraph.endswith("That the groups share their couplings was assumed, and not tested.")
+    assert "30 rows of zero weight" in text_of(analysis).partition("The data, as understood")[2]
+
+
+def test_the_methods_state_a_misfit_once():
+    samples = iv.sample(CHAIN, 2000, seed=1)
+    paragraph = methods_paragraph(analysed(samples, threshold=0.45, check=True))
+    assert paragraph.count("misses") == 1
