@@ -141,7 +141,7 @@ def _is_wild(numbers: np.ndarray, counts: np.ndarray) -> np.ndarray:
     for end in np.flatnonzero((is_few | is_clump) & is_apart) + 1:
         if squares[start:end].sum() > _WILD_LEVERAGE * squares[start:].sum():
             is_wild[farthest_first[:end]] = True
-            start = end
+            start = int(end)
     return is_wild
 
 
