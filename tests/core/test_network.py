@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from oracle import random_model
 
 import isingviz as iv
+from isingviz.core.fit import CUT_BY_THRESHOLD
 from isingviz.core.recovery import recovery
 
 NAMES = ["mood", "sleep", "pain", "focus"]
@@ -97,7 +98,7 @@ def test_a_threshold_reaches_every_part_of_a_fit():
     assert fit.edges == [(0, 1)]
     assert list(fit.stderr) == list(fit.model)
     assert fit.unreliable == []
-    assert fit.caveats == []
+    assert fit.caveats == [CUT_BY_THRESHOLD]
     assert fit.entropy is None
     variances = fit.inverse_fisher.diagonal()[fit.model.ties] / fit.n_samples
     assert np.allclose(np.sqrt(variances), fit.stderr.values)

@@ -11,6 +11,7 @@ from scipy import sparse
 
 import isingviz as iv
 from isingviz.base.wording import TermCaveat
+from isingviz.core.fit import CUT_BY_THRESHOLD
 from isingviz.io.saved.documents import SavedFormat
 
 SAVED = Path(__file__).parents[1] / "saved"
@@ -127,7 +128,9 @@ def test_a_thresholded_fit_of_version_1_opens_whole(name, threshold, kept_parame
     assert np.array_equal(fit.inverse_fisher.toarray(), kept_block)
     assert fit.unreliable == []
     assert fit.entropy is None
-    assert_same_fit(fit, whole.thresholded(threshold), but=["structure"])
+    cut = whole.thresholded(threshold)
+    assert_same_fit(fit, cut, but=["structure", "caveats"])
+    assert cut.caveats == [CUT_BY_THRESHOLD, *fit.caveats]  # a file keeps the caveats that it has
     assert_same_fit(saved_and_loaded(fit, tmp_path), fit)
 
 
