@@ -78,42 +78,49 @@ def test_letter_case_is_kept_in_flags(look_alikes, tmp_path):
     assert iv.io.load_fit(tmp_path / "fit.json").model.names == ("id", "arm", "w")
 
 
+def widgets_of(controls):
+    """By the name of the option, which each has in its CSS class."""
+    return {own.css_classes[0].removeprefix("option-"): own for own in controls.widgets()}
+
+
 def test_letter_case_is_kept_in_controls(look_alikes, controls):
     controls.offer("group", ["arm", "Arm"])
     controls.point_at(iv.Question("Which?", "counts", ["w", "W"]))
-    controls.widgets["group"].value = "“Arm”"
-    controls.widgets["counts"].value = "“W”"
-    controls.widgets["exclude"].value = f"ID; {LONG_NAME}"
-    assert iv.read_samples(look_alikes, **controls.values()).names == ("id", "arm", "w")
+    widgets_of(controls)["group"].value = "“Arm”"
+    widgets_of(controls)["counts"].value = "“W”"
+    widgets_of(controls)["exclude"].value = f"ID; {LONG_NAME}"
+    assert iv.read_samples(look_alikes, **controls.arguments()).names == ("id", "arm", "w")
 
 
 def test_controls_give_only_what_was_changed_and_reset_quietly():
     changes = []
-    controls = ReadingControls(lambda: changes.append(controls.values()))
+    controls = ReadingControls(lambda: changes.append(controls.arguments()))
     controls.reset(group="Wave", missing=[-99, "x"])
-    assert controls.values() == {"group": "Wave", "missing": ("-99", "x")}
+    assert controls.arguments() == {"group": "Wave", "missing": ("-99", "x")}
     controls.reset()
-    assert controls.values() == {}
+    assert controls.arguments() == {}
     assert changes == []
 
-    controls.widgets["header"].value = "data"
-    controls.widgets["bin_width"].value = "0,5"
+    widgets_of(controls)["header"].value = "data"
+    widgets_of(controls)["bin_width"].value = "0,5"
     assert changes == [{"header": False}, {"header": False, "bin_width": 0.5}]
 
 
 def test_a_wrong_number_is_refused_under_its_label(controls):
-    controls.widgets["bin_width"].value = "short"
+    widgets_of(controls)["bin_width"].value = "short"
     with pytest.raises(iv.InputError, match="“Bin spike times by” must be a number above 0"):
-        controls.values()
+        controls.arguments()
 
 
 def test_a_question_shows_and_marks_its_control(controls):
-    assert not controls.widgets["array"].visible
+    assert not widgets_of(controls)["array"].visible
     controls.point_at(iv.Question("Which?", "array", ["spk", "stim"]))
-    assert controls.widgets["array"].visible
-    assert [name for name, widget in controls.widgets.items() if widget.error_state] == ["array"]
-    controls.widgets["array"].value = "“stim”"
-    assert controls.values() == {"array": "stim"}
+    assert widgets_of(controls)["array"].visible
+    assert [name for name, widget in widgets_of(controls).items() if widget.error_state] == [
+        "array"
+    ]
+    widgets_of(controls)["array"].value = "“stim”"
+    assert controls.arguments() == {"array": "stim"}
 
 
 def test_a_new_parameter_gets_its_flag_and_its_control(monkeypatch):
@@ -123,9 +130,9 @@ def test_a_new_parameter_gets_its_flag_and_its_control(monkeypatch):
     assert from_flags("--skip-rows 2", MoreOptions) == {"skip_rows": 2}
     monkeypatch.setattr(reading_controls, "ReadOptions", MoreOptions)
     controls = ReadingControls(lambda: None)
-    assert controls.widgets["skip_rows"].css_classes == ["option-skip_rows"]
-    controls.widgets["skip_rows"].value = "2"
-    assert controls.values() == {"skip_rows": 2}
+    assert widgets_of(controls)["skip_rows"].css_classes == ["option-skip_rows"]
+    widgets_of(controls)["skip_rows"].value = "2"
+    assert controls.arguments() == {"skip_rows": 2}
 
 
 @pytest.mark.parametrize("missing", [11, np.int64(11), "11", {11}, iter([11]), [np.nan, 11]])
