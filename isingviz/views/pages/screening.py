@@ -13,6 +13,7 @@ from isingviz.views.framework import markup, panes
 from isingviz.views.framework.page import Page
 from isingviz.views.framework.sections import Section
 from isingviz.views.pages.computing.screening import (
+    FALSE_ALARM_ODDS,
     GUESS_STEP,
     LARGEST_GUESS,
     SCREENED_NAMES,
@@ -22,6 +23,7 @@ from isingviz.views.pages.computing.screening import (
     compute,
 )
 
+_HEIGHT = 270  # pixels, so that the plots fit below a lesson's task on a projector
 _LAYOUT = np.array([[0, 0.8], [-0.6, 0.1], [0.6, 0.1], [-0.9, -0.8], [0.9, -0.8]])  # X on top
 
 
@@ -45,10 +47,10 @@ class Screening(Page):
         self.model: Model | None = None
         self.samples: Samples | None = None
         self._guess = GuessSettings()
-        self._network = plots.NetworkPlot(height=330)
-        self._influences = plots.InfluencePlot(SCREENED_NAMES[1:])
+        self._network = plots.NetworkPlot(height=_HEIGHT)
+        self._influences = plots.InfluencePlot(SCREENED_NAMES[1:], _HEIGHT)
         self._surface = plots.SurfacePlot(
-            "trial coupling to A", "trial coupling to B", LARGEST_GUESS
+            "trial coupling to A", "trial coupling to B", LARGEST_GUESS, _HEIGHT
         )
         self._surface.figure.on_event("tap", self._move_guess)
         self._surface.figure.on_event("pan", self._move_guess)
@@ -64,28 +66,30 @@ class Screening(Page):
         self._network.show(recovery(result.model.network()), _LAYOUT)
         self._influences.show(result.influences, result.noise)
         self._surface.show(result.surface, result.guess, result.true)
-        self.score.text = _score(result)
+        self.score.text = markup.tiles(score_tiles(result))
 
     def _content(self) -> list[Any]:
         introduction = panes.introduction(
             "Which couplings screen a spin?",
-            "Each simulated sample is reweighted to undo the trial couplings. At the true ones, X "
-            "is left alone.",
+            "Each simulated sample is weighted so as to undo trial couplings of the spin X. At the "
+            "true ones no spin goes with X any more, but for noise: X is screened. Move the "
+            "sliders, or drag the yellow dot.",
         )
         cards = [
             panes.card(
                 "The model",
-                "X is coupled to A and B. C and D reach it only through them.",
+                "Each line is a coupling. C and D can reach X only through A and B.",
                 self._network.figure,
             ),
             panes.card(
                 "Influence on X",
-                "How each spin still goes with X. The grey band is noise.",
+                "The weighted mean of X times each spin. The grey band is what chance could leave, "
+                "if the trial were right.",
                 self._influences.figure,
             ),
             panes.card(
                 "The loss",
-                "Greener is lower, and the star is the truth. Drag the yellow dot.",
+                "The mean weight; greener is lower. The dot is the trial, and the star the truth.",
                 self._surface.figure,
             ),
         ]
@@ -101,15 +105,28 @@ def _on_slider(coupling: float) -> float:
     return round(float(np.clip(stepped, -LARGEST_GUESS, LARGEST_GUESS)), 2)
 
 
-def _score(result: Screened) -> str:
+def score_tiles(result: Screened) -> list[str]:
     largest = np.abs(result.influences).max()
-    if largest < result.noise:
-        verdict = "X is screened: these are its couplings."
-    else:
-        verdict = "X still feels its neighbours."
-    items = [
+    return [
         markup.tile(f"{result.loss:.3f}", "is the loss", style.FOUND),
-        markup.tile(f"{largest:.2f}", "is the most influence left"),
-        markup.remark(verdict),
+        markup.tile(f"{largest:.3f}", f"is the most influence left; noise is {result.noise:.3f}"),
+        markup.remark(_verdict(result)),
     ]
-    return markup.tiles(items)
+
+
+def _verdict(result: Screened) -> str:
+    """A test can err both ways. The page knows the truth, and so says when it does."""
+    is_true = np.allclose(result.guess, result.true)
+    if result.is_screened and is_true:
+        return "X is screened: these are its couplings."
+    if result.is_screened:
+        return (
+            f"X looks screened, though these are not its couplings: {result.samples.n_samples:,} "
+            "samples are too few to show the difference."
+        )
+    if is_true:
+        return (
+            "These are the true couplings, and a bar is out of the band by chance, as in about one "
+            f"data set in {FALSE_ALARM_ODDS}."
+        )
+    return "X is not screened: more influence is left than noise explains."

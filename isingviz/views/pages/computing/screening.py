@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import param
+from scipy.special import expit
 
 from isingviz.base.options import Options
 from isingviz.core.model import Model
@@ -17,11 +18,13 @@ from isingviz.views.pages.computing.shared import seed_option
 SCREENED_NAMES = ("X", "A", "B", "C", "D")
 LARGEST_GUESS = 1.5  # the end of the sliders, and of the plot of the loss
 GUESS_STEP = 0.05
+FALSE_ALARM_ODDS = 500  # at the true couplings, a bar leaves the band in one data set of so many
 
 _X, _A, _B, _C, _D = range(len(SCREENED_NAMES))
 _OUTER_COUPLING = 0.8  # of C to A, and of D to B
 _SURFACE_POINTS = 81  # along each side
-_NOISE_IN_STDERRS = 2.5  # chance seldom takes any of the four influences so far from zero
+_N_REPLICAS = 5 * FALSE_ALARM_ODDS  # so that five lie beyond the band
+_ROUNDING = 1e-4  # of the float32 sums in `screen`, as a share; a tie with the band is within it
 
 
 def _coupling_option(default: float, label: str, doc: str) -> param.Number:
@@ -62,7 +65,7 @@ class Screened:
         guess, true: the couplings of X to A and to B.
         loss: at the guess.
         influences: of each other spin on X, at the guess.
-        noise: the size below which an influence may be chance.
+        noise: the size that chance alone could give the influences, if the guess were right.
     """
 
     model: Model
@@ -74,6 +77,10 @@ class Screened:
     influences: np.ndarray
     noise: float
 
+    @property
+    def is_screened(self) -> bool:
+        return bool(np.abs(self.influences).max() <= self.noise)
+
 
 def compute(request: Request[None], worker: Worker) -> Iterator[Screened]:
     settings = request.settings
@@ -82,10 +89,9 @@ def compute(request: Request[None], worker: Worker) -> Iterator[Screened]:
     surface = worker.cache.get("surface", samples, lambda: _log_loss_surface(samples))
 
     guess = np.array([settings["trial_a"], settings["trial_b"]], float)
-    # The loss is the mean weight of a sample, and doubling the couplings squares each weight.
-    losses, influences = screen(samples, _X, _couplings_of_x(np.array([guess, 2 * guess])))
-    loss, mean_squared_weight = losses
-    stderr = np.sqrt(mean_squared_weight / loss**2 / samples.n_samples)
+    couplings = _couplings_of_x(guess[None])
+    (loss,), (influences,) = screen(samples, _X, couplings)
+    summed_weight = loss * samples.n_samples
     yield Screened(
         model=model,
         samples=samples,
@@ -93,9 +99,30 @@ def compute(request: Request[None], worker: Worker) -> Iterator[Screened]:
         guess=guess,
         true=np.array([model[_X, _A], model[_X, _B]]),
         loss=loss,
-        influences=np.delete(influences[0], _X),
-        noise=_NOISE_IN_STDERRS * stderr,
+        influences=np.delete(influences, _X),
+        noise=_largest_by_chance(samples, couplings[0]) / summed_weight,
     )
+
+
+def _largest_by_chance(samples: Samples, couplings: np.ndarray) -> float:
+    """The size that the weighted sums of X s_j seldom exceed, if X has these couplings.
+
+    It is a Monte Carlo test: in each replica of the samples X is drawn afresh, given the other
+    spins. A standard error would not do, since a few samples can carry most of the weight.
+    """
+    spins = samples.spins.astype(float)
+    others = np.delete(spins, _X, axis=1)
+    # Flipping every spin changes no sum, so the states with A = -1 join their mirror images.
+    states, state_of_row = np.unique(others * spins[:, [_A]], axis=0, return_inverse=True)
+    counts = np.bincount(state_of_row, samples.counts).astype(int)
+    fields = states @ np.delete(couplings, _X)
+
+    rng = np.random.default_rng(0)  # the same settings give the same band
+    n_up = rng.binomial(counts, expit(2 * fields), size=(_N_REPLICAS, len(counts)))
+    weighted_x = n_up * np.exp(-fields) - (counts - n_up) * np.exp(fields)
+    largest = np.abs(weighted_x @ states).max(axis=1)
+    limit = np.quantile(largest, 1 - 1 / FALSE_ALARM_ODDS, method="higher")
+    return float(limit) * (1 + _ROUNDING)
 
 
 def _simulate(true_a: float, true_b: float, n_samples: int, seed: int) -> tuple[Model, Samples]:
