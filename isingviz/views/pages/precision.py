@@ -2,24 +2,26 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from isingviz import plots
 from isingviz.core.model import Model
 from isingviz.inference.method import METHODS
-from isingviz.plots import style
 from isingviz.studies import PRESETS, Trial
-from isingviz.studies.trial import uses_counts
-from isingviz.views.framework import markup, panes
+from isingviz.views.framework import panes
 from isingviz.views.framework.method_section import MethodSection
 from isingviz.views.framework.page import Page
 from isingviz.views.framework.sections import Section
-from isingviz.views.pages.computing.precision import PrecisionSettings, Variances, compute
+from isingviz.views.pages.computing.precision import (
+    FROZEN,
+    PrecisionSettings,
+    Variances,
+    best_method,
+    compute,
+)
+from isingviz.views.pages.precision_text import COLOURS, notes_on, score_of
 from isingviz.views.pages.tally import CoverageTally
 
-_COLOURS = {"couplings": style.NEGATIVE, "fields": style.POSITIVE, "all": style.FOUND}
-_FROZEN = np.log(2)  # unobserved states expected, when half of all data sets have one
 _PRESET_SPINS = 50  # as in Mastromatteo's figures
 # The most decades of variance that a plot spans. Against beta it rises exponentially.
 _MOST_DECADES = {"n_samples": 12, "beta": 6}
@@ -37,21 +39,22 @@ class _VariancePlot:
         self._per_unit_beta = per_unit_beta
         x_label = "inverse temperature β" if varies == "beta" else "samples T"
         y_label = "variance of g / β" if per_unit_beta else "variance of g"
-        self._plot = plots.CurvePlot(x_label, y_label, _COLOURS)
+        self._plot = plots.CurvePlot(x_label, y_label, COLOURS)
         self.figure = self._plot.figure
 
-    def show_predicted(self, table: pd.DataFrame, trial: Trial) -> None:
+    def show_predicted(self, result: Variances) -> None:
         """Draw the lines, and drop the points of the previous trial."""
+        table = result.by_beta if self._varies == "beta" else result.by_samples
         x = table[self._varies]
         y = table.predicted / self._unit(table)
-        frozen = x[table.unobserved > _FROZEN]
+        frozen = x[table.unobserved > FROZEN]
         self._plot.show_points(None)
         self._plot.show_lines(pd.DataFrame({"series": table.terms, "x": x, "y": y}))
         self._plot.frame(x.to_numpy(), y.to_numpy(), most_decades=_MOST_DECADES[self._varies])
         self._plot.mark(
-            current=getattr(trial, self._varies),
+            current=getattr(result.trial, self._varies),
             shaded=(frozen.min(), frozen.max()) if len(frozen) else None,
-            best=_best_beta(table) if self._per_unit_beta else None,
+            best=result.best_beta() if self._per_unit_beta else None,
         )
 
     def show_simulated(self, table: pd.DataFrame, trial: Trial) -> None:
@@ -95,43 +98,52 @@ class Precision(Page):
         self._by_beta = _VariancePlot("beta")
         self._per_unit_beta = _VariancePlot("beta", per_unit_beta=True)
         self._notes = panes.live_text()
-        sections = [
-            Section("Simulated model", PrecisionSettings()),
-            MethodSection(METHODS, "closed-form", omitted=["threshold"]),
-        ]
+        simulation = PrecisionSettings()
+        self._methods = MethodSection(
+            METHODS, best_method(simulation.family), omitted=["threshold"]
+        )
+        simulation.param.watch(self._follow_family, "family")
+        sections = [Section("Simulated model", simulation), self._methods]
         self.start(sections, self._content(), settings, presets=_presets())
 
     def draw(self, result: Variances) -> None:
         trial = result.trial
         self.model = trial.model
         self.table = result.simulated
+        self.score.text = score_of(result)
+        variance_plots = (self._by_samples, self._by_beta, self._per_unit_beta)
         if result.simulated is None:
-            self._by_samples.show_predicted(result.by_samples, trial)
-            self._by_beta.show_predicted(result.by_beta, trial)
-            self._per_unit_beta.show_predicted(result.by_beta, trial)
-            self.score.text = _score(result)
-            self._notes.text = _notes(trial)
+            for plot in variance_plots:
+                plot.show_predicted(result)
+            self._notes.text = notes_on(trial)
             self.tally.restart(trial)
             return
-        for plot in (self._by_samples, self._by_beta, self._per_unit_beta):
+        for plot in variance_plots:
             plot.show_simulated(result.simulated, trial)
         self.tally.begin()
+
+    def _follow_family(self, change: Any) -> None:
+        """Each family opens on its best method, but another that the visitor chose stays."""
+        choice = self._methods.options
+        if choice.method == best_method(change.old):
+            choice.method = best_method(change.new)
 
     def _content(self) -> list[Any]:
         introduction = panes.introduction(
             "How precisely can the couplings be known?",
-            "Points are the variance of the inferred parameters g over simulated data sets, with "
-            "95% bars. Lines are the Cramér-Rao prediction, which no unbiased method can beat.",
+            "A parameter g is a coupling or a field, times the inverse temperature β. Points are "
+            "the variance of its estimate from T simulated samples, with 95% bars. Lines are the "
+            "Cramér-Rao bound, which no unbiased method can beat.",
         )
         cards = [
             panes.card(
-                "More samples always help",
-                "The variance falls as 1/T, once there are enough samples to see every state.",
+                "More samples lower the bound",
+                "It falls as 1/T. Where a plot is shaded, most data sets miss some state.",
                 self._by_samples.figure,
             ),
             panes.card(
                 "Cold models are hard",
-                "Rare states carry the information, and in the shaded region some never occur.",
+                "Rare states carry the information, and the cold makes them rarer.",
                 self._by_beta.figure,
             ),
             panes.card(
@@ -155,58 +167,3 @@ def _presets() -> dict[str, dict[str, Any]]:
         }
         for name, preset in PRESETS.items()
     }
-
-
-def _without_fields(table: pd.DataFrame) -> pd.DataFrame:
-    return table[table.terms != "fields"]
-
-
-def _best_beta(by_beta: pd.DataFrame) -> tuple[float, float]:
-    """The beta at which couplings are known best for their size, and their variance there."""
-    rows = _without_fields(by_beta)
-    scaled = rows.predicted / rows.beta**2
-    return float(rows.beta[scaled.idxmin()]), float(scaled.min())
-
-
-def _score(result: Variances) -> str:
-    trial = result.trial
-    best_beta, _ = _best_beta(result.by_beta)
-    items = [markup.tile(f"{best_beta:.2f}", "is the best β")]
-
-    error = np.sqrt(_without_fields(result.here).predicted.iloc[0]) / trial.beta
-    if np.isfinite(error):
-        meaning = f"is the error of g / β at β = {trial.beta:g}"
-        items.append(markup.tile(f"±{error:.2g}", meaning, style.NEGATIVE))
-
-    frozen = result.by_beta.beta[result.by_beta.unobserved > _FROZEN]
-    if len(frozen):
-        meaning = "is where states go unobserved"
-        items.append(markup.tile(f"{frozen.min():.2f}", meaning, style.MISSED))
-
-    for kind in result.by_beta.terms.unique():
-        items.append(markup.key(_COLOURS[kind], "all parameters" if kind == "all" else kind))
-
-    size = f"{trial.model.n_spins} spins, T = {trial.n_samples:,}"
-    if result.is_capped:
-        size += ", the most where whole samples are needed"
-    return markup.tiles([*items, markup.quiet_remark(size)])
-
-
-def _notes(trial: Trial) -> str:
-    if uses_counts(trial.model, trial.method):
-        how = (
-            "The counts of each cluster are drawn directly, so a billion samples cost no more than "
-            "a hundred."
-        )
-    else:
-        how = "Whole samples are drawn exactly, and each data set is fitted."
-    unobserved = (
-        "Where states go unobserved, smoothing or a penalty holds the estimates, so points fall "
-        "below the line at the price of bias."
-    )
-    notes = [
-        markup.method_note(METHODS[trial.method]),
-        ("Simulation.", f"{how} {unobserved}"),
-        ("Presets.", "They give Figures 2 to 5 of Mastromatteo (2013)."),
-    ]
-    return markup.notes(notes)

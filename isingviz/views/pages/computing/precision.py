@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 import param
 
@@ -23,6 +24,7 @@ _MOST_SAMPLED = 20_000  # where whole samples are drawn and fitted, for every re
 _LARGEST_LATTICE = 7 * 7  # spins; the cost of an exact prediction is exponential in the side
 _LINE_POINTS = 58  # three intervals for each of the 19 between simulated points
 _FEWEST_REPEATS = 2  # that have a variance
+FROZEN = np.log(2)  # unobserved states expected, when half of all data sets have one
 
 
 class PrecisionSettings(Options):
@@ -42,15 +44,14 @@ class PrecisionSettings(Options):
         softbounds=(0.01, 2.5),
         step=0.01,
         label="Inverse temperature β",
-        doc="Multiplies every coupling and field. It is held at this value in the first plot.",
+        doc="Multiplies every coupling and field: small is hot, and large is cold.",
     )
     n_samples = param.Integer(
         10**5,
         bounds=(10, _MOST_COUNTED),
         softbounds=(100, _MOST_COUNTED),
         label="Samples T",
-        doc="Held at this value in the plots against β. Where whole samples are needed, at most "
-        f"{_MOST_SAMPLED:,}.",
+        doc=f"In each data set. Where whole samples are needed, at most {_MOST_SAMPLED:,}.",
     )
     repeats = param.Integer(
         200,
@@ -70,7 +71,7 @@ class Variances:
         trial: one data set at the point that the sliders chose.
         is_capped: whether it has fewer samples than were asked for.
         by_samples, by_beta, here: tables of `Theory`, along each axis and at that point.
-        simulated: the table of `stream` so far, with the points of both axes.
+        simulated: the table of `stream` so far, with that point and those of both axes.
     """
 
     trial: Trial
@@ -79,6 +80,29 @@ class Variances:
     by_beta: pd.DataFrame
     here: pd.DataFrame
     simulated: pd.DataFrame | None = None
+
+    def best_beta(self) -> tuple[float, float]:
+        """The beta at which couplings are known best for their size, and their variance there."""
+        rows = _without_fields(self.by_beta)
+        scaled = rows.predicted / rows.beta**2
+        return float(rows.beta[scaled.idxmin()]), float(scaled.min())
+
+    def least_error(self) -> float:
+        """The bound on the error of a coupling over beta. Infinite if the model is frozen."""
+        return float(np.sqrt(_without_fields(self.here).predicted.iloc[0]) / self.trial.beta)
+
+    def simulated_here(self) -> pd.Series | None:
+        """The couplings' row of `simulated` at the chosen point, once there is one."""
+        if self.simulated is None:
+            return None
+        rows = _without_fields(self.simulated)
+        rows = rows[(rows.beta == self.trial.beta) & (rows.n_samples == self.trial.n_samples)]
+        return None if rows.empty else rows.iloc[0]
+
+
+def best_method(family: str) -> str:
+    """The quickest that meets the bound. On a lattice, the closed form is only approximate."""
+    return "max-likelihood" if family == "lattice" else "closed-form"
 
 
 def compute(request: Request[None], worker: Worker) -> Iterator[Variances]:
@@ -110,7 +134,8 @@ def compute(request: Request[None], worker: Worker) -> Iterator[Variances]:
     if settings["repeats"] < _FEWEST_REPEATS or not worker.wait_until_settled(request):
         return
 
-    points = [(trial.beta, n_samples) for n_samples in sample_grid(most_samples)]
+    points = [(trial.beta, trial.n_samples)]
+    points += [(trial.beta, n_samples) for n_samples in sample_grid(most_samples)]
     points += [(beta, trial.n_samples) for beta in beta_grid(family)]
     tables = stream(
         model,
@@ -126,6 +151,10 @@ def compute(request: Request[None], worker: Worker) -> Iterator[Variances]:
     )
     for table in tables:
         yield replace(predicted, simulated=table)
+
+
+def _without_fields(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table.terms != "fields"]
 
 
 def _model_and_theory(request: Request[None], worker: Worker) -> tuple[Model, Theory]:
