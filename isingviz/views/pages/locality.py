@@ -1,4 +1,4 @@
-"""The Locality page: why is the inverse problem local when the direct one is not?"""
+"""The Locality page: how far does a nudge spread, in the direct problem and in the inverse one?"""
 
 from typing import Any
 
@@ -30,14 +30,15 @@ _NOTE_ON_FAMILY = {
     "zero between terms that share no edge.",
     "triples": "This is a junction tree: the inverse matrix is exactly zero between terms that "
     "share no triple.",
-    "ring": "Closing the chain lets influence travel around the ring. The inverse matrix is no "
-    "longer exactly sparse, but on a long or warm ring it nearly is.",
-    "lattice": "A lattice has no exact cluster form. Its inverse matrix is not sparse, yet it "
-    "still fades much faster than the Fisher matrix.",
+    "ring": "Closing the chain lets influence travel around the ring. So the inverse matrix "
+    "need not be zero between distant terms, though on a long, warm ring it nearly is.",
+    "lattice": "A lattice has no exact cluster form. So its inverse matrix need not be zero "
+    "between distant terms, and the shares above say how much of a change reaches them.",
 }
 _NOTE_ON_METHOD = (
     "Both matrices are exact, and changes are to first order. Sizes and colours are compressed, so "
-    "that small changes show."
+    "that small changes show. A term is distant if it holds a spin that is neither nudged nor "
+    "coupled to a nudged one."
 )
 
 
@@ -111,6 +112,7 @@ class Locality(Page):
             self._direct.tile(response.fisher, result),
             self._inverse.tile(response.inverse, result),
             markup.quiet_remark(f"nudging the term on spins {labels[result.term]}"),
+            markup.remark(_how_far(result)),
         ]
         self.score.text = markup.tiles(items)
         notes = [("This model.", _NOTE_ON_FAMILY[result.family]), ("Method.", _NOTE_ON_METHOD)]
@@ -118,20 +120,21 @@ class Locality(Page):
 
     def _content(self) -> list[Any]:
         introduction = panes.introduction(
-            "Why is the inverse problem local?",
-            "A change of one coupling spreads through the whole model, but an error in one "
-            "measurement stays where it is. Click any term to nudge it.",
+            "How local is the inverse problem?",
+            "A term of this simulated model is a spin or a product of spins. It has a coupling, "
+            "and an observable: its mean. The direct problem (left) goes from couplings to means, "
+            "and the inverse one goes back. Click any term to nudge it.",
         )
         signs = markup.legend({"rises": style.POSITIVE, "falls": style.NEGATIVE})
         cards = [
             panes.card(
-                "Nudge one coupling: every observable moves",
+                "Nudge one coupling: which observables move?",
                 "The change in each term's mean. Circles are spins, lines pairs, squares larger "
                 f"terms. {signs}",
                 self._direct.network.figure,
             ),
             panes.card(
-                "Nudge one observable: only nearby couplings move",
+                "Nudge one observable: which couplings move?",
                 "The change in each inferred coupling when one measured mean is off and all others "
                 "stay.",
                 self._inverse.network.figure,
@@ -144,8 +147,8 @@ class Locality(Page):
             ),
             panes.card(
                 "Its inverse",
-                "Scaled in the same way. Divided by the sample count, it is the covariance of the "
-                "inferred couplings.",
+                "Scaled in the same way, it is the correlation between the errors of the best "
+                "estimates of the couplings.",
                 self._inverse.matrix.figure,
             ),
         ]
@@ -158,3 +161,24 @@ class Locality(Page):
 
     def _choose_column(self, event: Any) -> None:
         self._nudge.term = max(0, round(event.x))
+
+
+def _how_far(result: Nudged) -> str:
+    is_distant = result.is_distant()
+    if not result.nudge:
+        return "The nudge has the size 0."
+    if not is_distant.any():
+        return "No term of this model is distant from that one."
+    direct = _distant_share(result.response.fisher[:, result.term], is_distant)
+    inverse = _distant_share(result.response.inverse[:, result.term], is_distant)
+    return (
+        f"Distant terms take {direct} of the change in the observables, and {inverse} of that in "
+        "the couplings."
+    )
+
+
+def _distant_share(changes: np.ndarray, is_distant: np.ndarray) -> str:
+    share = np.abs(changes[is_distant]).sum() / np.abs(changes).sum()
+    if share == 0:
+        return "none"
+    return "under 1%" if share < 0.01 else f"{share:.0%}"

@@ -33,7 +33,7 @@ class NudgedModelSettings(Options):
         softbounds=(0, 2),
         step=0.05,
         label="Inverse temperature β",
-        doc="Multiplies every term. In a cold model, a nudge carries further.",
+        doc="Multiplies every term. At 0 the spins are independent.",
     )
     seed = seed_option("The same seed gives the same model.")
 
@@ -64,6 +64,13 @@ class Nudged:
     layout: np.ndarray
     term: int
     nudge: float
+
+    def is_distant(self) -> np.ndarray:
+        """Which terms hold a spin that is neither nudged nor coupled to a nudged one."""
+        terms = [set(term) for term in self.response.model.terms]
+        nudged = terms[self.term]
+        nearby = set().union(*(term for term in terms if term & nudged))
+        return np.array([not term <= nearby for term in terms])
 
 
 def compute(request: Request[None], worker: Worker) -> Iterator[Nudged]:
