@@ -9,12 +9,12 @@ from isingviz import annealer, plots
 from isingviz.annealer.diagnosis.dates import DateComparison
 from isingviz.annealer.diagnosis.fluctuation import BLIND_SPOT, Fluctuations
 from isingviz.annealer.diagnosis.spurious import SpuriousTerms
-from isingviz.annealer.diagnosis.temperature import RingTemperature
 from isingviz.annealer.simulation.chip import schedule
 from isingviz.plots import style
 from isingviz.views.framework import markup, panes
 from isingviz.views.framework.page import Page
 from isingviz.views.framework.sections import Section
+from isingviz.views.pages import diagnosis_text
 from isingviz.views.pages.computing.diagnosis import PlantedFaultSettings, compute
 
 # The colour of each series in each plot.
@@ -66,7 +66,7 @@ class Diagnosis(Page):
         )
         self._dates = _linear_plot("bias on the first day", "bias on the second", _DATES | _GUIDE)
         self._betas = plots.DistributionPlot("effective β", "qubits", _KINDS, height=_HEIGHT)
-        self._notes = panes.live_text()
+        self._meanings = {name: panes.live_text() for name in diagnosis_text.MEANINGS}
         self.start([Section("Planted faults", PlantedFaultSettings())], self._content(), settings)
 
     def draw(self, result: dict[str, Any]) -> None:
@@ -85,8 +85,10 @@ class Diagnosis(Page):
         self._draw_dates(dates)
         self._draw_freeze_out(result.get("freeze_out"))
         self._draw_spurious(spurious, ring.beta)
-        self.score.text = _score(ring, spurious)
-        self._notes.text = _notes(tests, dates, spurious)
+        self.score.text = diagnosis_text.score_of(ring, spurious)
+        ended = result | {"dates": dates}
+        for name, sentence in self._meanings.items():
+            sentence.text = diagnosis_text.meaning_of(name, ended.get(name))
 
     def _draw_fluctuations(self, tests: dict[str, Fluctuations] | None) -> None:
         if tests is None:
@@ -145,44 +147,55 @@ class Diagnosis(Page):
     def _content(self) -> list[Any]:
         introduction = panes.introduction(
             "Does the chip sample what was programmed?",
-            "Experiments on a simulated chip of 128 qubits. Change a planted fault, and see which "
-            "one notices.",
+            "A chip's qubits are spins, joined by couplers on which you program couplings J. An "
+            "ideal chip samples that model at one inverse temperature β. This one is simulated: "
+            "change a planted fault, and see which experiment notices.",
         )
         cards = [
             panes.card(
                 "Freeze-out",
-                "Strong couplings and short anneals stop sooner, and look hotter. "
+                "The β of a ring of qubits, after anneals of three lengths. "
                 + markup.legend(_TIMES),
                 self._freeze_out.figure,
+                self._meanings["freeze_out"],
             ),
             panes.card(
                 "A schematic anneal",
-                "The state freezes (shaded) before B is at full strength. "
-                + markup.legend(_SCHEDULE),
+                f"A drawing, not a result. {markup.legend(_SCHEDULE)}",
                 _schedule_plot().figure,
+                panes.live_text(text=diagnosis_text.ON_THE_SCHEDULE),
             ),
             panes.card(
                 "The fluctuation test",
-                f"On a checkerboard. At one temperature, the ratio is 1. {markup.legend(_FIELDS)}",
+                "The energy's response to the input, over β times its variance. At one "
+                f"temperature, that is 1. {markup.legend(_FIELDS)}",
                 self._fluctuations.figure,
+                self._meanings["fluctuations"],
             ),
             panes.card(
                 "Neighbours of neighbours",
-                "Pairs with no coupler, grouped by the paths between them. The slope is χ.",
+                "Pairs with no coupler, by the couplings J and J' that join them through a third "
+                "qubit. The slope is the susceptibility χ.",
                 self._spurious.figure,
+                self._meanings["spurious"],
             ),
             panes.card(
                 "β by qubit",
-                f"Fields and couplers need not share a temperature. {markup.legend(_KINDS)}",
+                "How strongly each qubit answers to its field, and to its couplers. "
+                + markup.legend(_KINDS),
                 self._betas.figure,
+                self._meanings["days"],
             ),
             panes.card(
                 "Two dates",
-                f"Each point is a qubit or a coupler. {markup.legend(_DATES)}",
+                "A bias is what a qubit or a coupler adds to its input. Each is a point. "
+                + markup.legend(_DATES),
                 self._dates.figure,
+                self._meanings["dates"],
             ),
         ]
-        return [introduction, self.score, panes.grid(cards, 3), self._notes]
+        blind_spot = markup.notes([("The fluctuation test's blind spot.", BLIND_SPOT)])
+        return [introduction, self.score, panes.grid(cards, 3), panes.text(blind_spot)]
 
 
 def _linear_plot(x_label: str, y_label: str, colours: dict[str, str]) -> plots.CurvePlot:
@@ -220,53 +233,3 @@ def _show(plot: plots.CurvePlot, points: pd.DataFrame, lines: pd.DataFrame) -> N
 def _empty(plot: plots.CurvePlot) -> None:
     plot.show_points(None)
     plot.show_lines(_series("guide", [], []))
-
-
-def _score(ring: RingTemperature, spurious: SpuriousTerms | None) -> str:
-    items = [
-        markup.tile(
-            f"{ring.beta:.2f}",
-            f"± {ring.stderr:.2f}: β of a 22-qubit ring, from +J and -J",
-            style.FOUND,
-        ),
-        markup.tile(
-            f"{ring.apparent_beta:.2f}",
-            f"± {ring.apparent_stderr:.2f} from one input, biases mixed in",
-        ),
-    ]
-    if spurious is not None:
-        meaning = f"± {spurious.susceptibility_stderr:.3f}: χ"
-        items.append(markup.tile(f"{spurious.susceptibility:.3f}", meaning))
-    return markup.tiles(items)
-
-
-def _notes(
-    tests: dict[str, Fluctuations] | None,
-    dates: DateComparison | None,
-    spurious: SpuriousTerms | None,
-) -> str:
-    notes = []
-    if tests is not None:
-        verdicts = " and ".join(_verdict(name, test) for name, test in tests.items())
-        notes.append(("Fluctuation test.", f"It {verdicts}."))
-    notes.append(("Blind spot.", BLIND_SPOT))
-    if dates is not None:
-        sizes = "; ".join(
-            f"{kind}s keep {row.persistent:.4f} and change by {row.drifts:.4f}"
-            for kind, row in dates.sizes.iterrows()
-        )
-        notes.append(("Two dates.", f"Of their biases, {sizes}."))
-    if spurious is not None:
-        n_pairs = spurious.pairs.significant.sum()
-        n_triples = spurious.triples.significant.sum()
-        sentence = (
-            f"{n_pairs} pairs and {n_triples} triples stand out on their own, as the neighbours of "
-            "an unread qubit do."
-        )
-        notes.append(("Idle qubits.", sentence))
-    return markup.notes(notes)
-
-
-def _verdict(name: str, test: Fluctuations) -> str:
-    outcome = "passed" if test.passed else "failed"
-    return f"{outcome} {name} (p = {test.p_value:.2g})"
