@@ -1,6 +1,7 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import psutil
 import pytest
@@ -69,10 +70,17 @@ def test_every_page_follows_a_slider_under_panel_serve(tab, panel_serve, title):
     fits_projector_and_tablet(tab)
 
 
-@pytest.mark.parametrize(("page", "done"), [("sample_size", "6 of 6 points"), ("diagnosis", "χ")])
-def test_the_long_pages_finish_under_panel_serve(tab, panel_serve, page, done):
-    visit(tab, f"{panel_serve}/{page}")
-    expect(tab.get_by_role("status")).to_contain_text(done)
+def test_sample_size_finishes_under_panel_serve(tab, panel_serve):
+    visit(tab, f"{panel_serve}/sample_size")
+    expect(tab.get_by_role("status")).to_contain_text("6 of 6 points")
+    fits_projector_and_tablet(tab)
+
+
+def test_each_diagnosis_ends_in_what_it_means_under_panel_serve(tab, panel_serve):
+    visit(tab, f"{panel_serve}/diagnosis")
+    meanings = ["looks hotter", "not explain the reads with fields", "couples qubits", "0.85"]
+    for meaning in [*meanings, "still helps"]:
+        expect(tab.locator("strong", has_text=meaning)).to_be_visible()
     fits_projector_and_tablet(tab)
 
 
@@ -80,7 +88,7 @@ def test_the_long_pages_finish_under_panel_serve(tab, panel_serve, page, done):
 def test_a_lesson_asks_unveils_follows_its_slider_and_links_on(tab, panel_serve, name):
     lesson = LESSONS[name]
     visit(tab, f"{panel_serve}/home")
-    tab.get_by_role("link", name=lesson.claim).click()
+    tab.get_by_role("link", name=lesson.title).click()
     tab.wait_for_url(f"**/lesson-{name}?*")
     settle(tab)
     reply = tab.locator(".reply-0")
@@ -89,18 +97,20 @@ def test_a_lesson_asks_unveils_follows_its_slider_and_links_on(tab, panel_serve,
     expect(reply).to_be_visible()
     veil = tab.evaluate(f"document.documentElement.style.getPropertyValue('--veil-{name}')")
     assert veil == "none"
+    expect(reply).to_contain_text(lesson.claim)
     assert tab.locator("[class*=option-]").count() == len(lesson.controls)
     before = tab.evaluate("afterFrames(2).then(fingerprints)")
     link = tab.url
     slider(tab, lesson.controls[0]).press("End")
     tab.wait_for_url(lambda url: url != link)
-    wait_for_change(tab, before, [1])
+    wait_for_change(tab, before, [0])
     fits_projector_and_tablet(tab)
     settle(tab)
-    score = tab.get_by_role("status").inner_text()
+    settings = parse_qs(urlsplit(tab.url).query)
+    del settings["controls"]
     tab.get_by_role("link", name="Open this in the full").click()
     tab.wait_for_url(f"**/{lesson.page}?*")
-    expect(tab.get_by_role("status").first).to_have_text(score, use_inner_text=True)
+    assert parse_qs(urlsplit(tab.url).query) == settings
 
 
 @pytest.mark.parametrize("name", LESSONS)
@@ -110,15 +120,20 @@ def test_a_saved_lesson_works_without_a_server(tab, tmp_path, name):
     tab.get_by_role("radio").last.check()
     tab.wait_for_function(f"fingerprints().filter(Boolean).length == {len(LESSONS[name].cards)}")
     before = tab.evaluate("afterFrames(2).then(fingerprints)")
+    expect(tab.locator(".task")).to_have_text(f"Try it. {LESSONS[name].task}")
+    expect(tab.get_by_role("link")).to_have_count(0)
+    finding = tab.get_by_role("status").inner_text()
     tab.get_by_role("slider").press("End")
-    wait_for_change(tab, before, [1])
+    wait_for_change(tab, before, [0])
+    expect(tab.get_by_role("status")).not_to_have_text(finding, use_inner_text=True)
 
 
-def test_spins_flip_live_and_the_lesson_downloads(tab, address):
-    visit(tab, f"{address}/lesson-correlation")
+def test_spins_flip_live_and_a_lesson_downloads(tab, address):
+    visit(tab, f"{address}/home")
     for _ in range(3):
-        tab.wait_for_function("fingerprints().filter(Boolean).length == 3")
+        tab.wait_for_function("fingerprints().filter(Boolean).length == 2")
         wait_for_change(tab, tab.evaluate("fingerprints()"), [0])
+    visit(tab, f"{address}/lesson-correlation")
     assert "Correlation is not coupling" in downloaded(tab, "Save as one HTML file").read_text()
 
 

@@ -1,6 +1,7 @@
 """The lessons' formulas, in MathML, and their thumbnails, in SVG. Browsers draw both unaided.
 
-A thumbnail is 160 wide and 72 high, and the home page styles its classes.
+A thumbnail is 160 wide and 72 high, and the home page styles its classes. It shows what its lesson
+asks about, and never the answer.
 """
 
 
@@ -41,17 +42,21 @@ SAMPLED_MODEL_FORMULA = _math(
     "<mi>β</mi><mo>(</mo><mtext>input</mtext><mo>+</mo><mtext>bias</mtext><mo>)</mo>"
 )
 
-GARDEN_THUMBNAIL = (
-    '<path d="M50 12V40L80 62L110 40V12"/><path class="false" d="M50 12L80 62"/>'
-    + _dots((50, 12), (50, 40), (80, 62), (110, 40), (110, 12))
+GARDEN_THUMBNAIL = '<path d="M50 12V40L80 62L110 40V12"/>' + _dots(
+    (50, 12), (50, 40), (80, 62), (110, 40), (110, 12)
 )
 TREE_THUMBNAIL = '<path d="M80 10L55 36L38 62M55 36L68 62M80 10L106 36L122 62"/>' + _dots(
     (80, 10), (55, 36), (38, 62), (68, 62), (106, 36), (122, 62)
 )
-VALLEY_THUMBNAIL = '<path d="M25 10Q70 75 95 58Q120 45 135 8"/>' + _dots((84, 61), kind="best")
+THERMOMETER_THUMBNAIL = (
+    '<path d="M34 40H126"/><path class="guide" d="M49 26V34M65 26V34M80 22V34M95 26V34M111 26V34"/>'
+    + _dots((34, 40), kind="warm")
+    + _dots((126, 40), kind="cool")
+)
 _CONTOURS = "".join(f'<ellipse cx="85" cy="36" rx="{18 * k}" ry="{10 * k}"/>' for k in (1, 2, 3))
 CONTOURS_THUMBNAIL = _CONTOURS + _dots((85, 36), kind="best")
-BIAS_THUMBNAIL = '<path class="guide" d="M35 64L130 30"/><path d="M35 64Q90 46 112 8"/>' + _dots(
-    (62, 53), (88, 36), (104, 19)
+LATTICE_THUMBNAIL = (
+    '<path d="M54 12H106M54 36H106M54 60H106M54 12V60M80 12V60M106 12V60"/>'
+    + _dots(*((x, y) for x in (54, 80, 106) for y in (12, 36, 60)))
 )
 CHIP_THUMBNAIL = _unit_cell(38, "warm") + _unit_cell(80, "cool") + _unit_cell(122, "warm")
