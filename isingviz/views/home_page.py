@@ -77,8 +77,7 @@ def home(**settings: Any) -> Page:
     page.slug = "home"
     page.title = "Home"
     score = panes.score_line()
-    days = panes.live_text()
-    days.stylesheets.append(_DAYS_CSS)
+    days = panes.live_text(css=_DAYS_CSS)
 
     def show(result: Reconstruction) -> None:
         score.text = markup.tiles([*excerpt.departures(page, _GARDEN), *_score(result)])

@@ -32,6 +32,8 @@ DRIVES = {
     "Locality": (4, "beta", range(4)),
     "Annealer": (5, "size", range(4)),
 }
+PHONE = {"width": 390, "height": 844}
+PROJECTOR = {"width": 1280, "height": 720}
 NOTHING_SCROLLS_SIDEWAYS = """() => {
   const all = root => [...root.querySelectorAll("*")].flatMap(element =>
     [element, ...(element.shadowRoot ? all(element.shadowRoot) : [])])
@@ -56,6 +58,20 @@ def fits_projector_and_tablet(tab):
     for width, height in ((820, 1180), (1280, 720)):
         tab.set_viewport_size({"width": width, "height": height})
         tab.wait_for_function(NOTHING_SCROLLS_SIDEWAYS)
+
+
+def shows_slider_number_and_plot_on_a_phone(tab, thumb):
+    tab.set_viewport_size(PHONE)
+    tab.wait_for_function(NOTHING_SCROLLS_SIDEWAYS)
+    plot = tab.locator(".bk-Canvas").first
+    # Scrolling is repeated, since the text above takes some frames to wrap.
+    is_in_sight = """plot => {
+      plot.scrollIntoView({block: "end"})
+      return plot.getBoundingClientRect().right <= innerWidth
+    }"""
+    tab.wait_for_function(is_in_sight, arg=plot.element_handle())
+    for element in (plot, tab.get_by_role("status"), thumb):
+        expect(element).to_be_in_viewport(ratio=0.95)
 
 
 @pytest.mark.parametrize("title", DRIVES)
@@ -87,6 +103,7 @@ def test_each_diagnosis_ends_in_what_it_means_under_panel_serve(tab, panel_serve
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_lesson_asks_unveils_follows_its_slider_and_links_on(tab, panel_serve, name):
     lesson = LESSONS[name]
+    tab.set_viewport_size(PROJECTOR)
     visit(tab, f"{panel_serve}/home")
     tab.get_by_role("link", name=lesson.title).click()
     tab.wait_for_url(f"**/lesson-{name}?*")
@@ -98,6 +115,8 @@ def test_a_lesson_asks_unveils_follows_its_slider_and_links_on(tab, panel_serve,
     veil = tab.evaluate(f"document.documentElement.style.getPropertyValue('--veil-{name}')")
     assert veil == "none"
     expect(reply).to_contain_text(lesson.claim)
+    for above_the_fold in (tab.locator(".task"), tab.get_by_role("status")):
+        expect(above_the_fold).to_be_in_viewport(ratio=0.99)
     assert tab.locator("[class*=option-]").count() == len(lesson.controls)
     before = tab.evaluate("afterFrames(2).then(fingerprints)")
     link = tab.url
@@ -106,6 +125,8 @@ def test_a_lesson_asks_unveils_follows_its_slider_and_links_on(tab, panel_serve,
     wait_for_change(tab, before, [0])
     fits_projector_and_tablet(tab)
     settle(tab)
+    rail = tab.locator(f".option-{lesson.controls[0]} .MuiSlider-rail")
+    shows_slider_number_and_plot_on_a_phone(tab, rail)
     settings = parse_qs(urlsplit(tab.url).query)
     del settings["controls"]
     tab.get_by_role("link", name="Open this in the full").click()
@@ -126,6 +147,7 @@ def test_a_saved_lesson_works_without_a_server(tab, tmp_path, name):
     tab.get_by_role("slider").press("End")
     wait_for_change(tab, before, [0])
     expect(tab.get_by_role("status")).not_to_have_text(finding, use_inner_text=True)
+    shows_slider_number_and_plot_on_a_phone(tab, tab.get_by_role("slider"))
 
 
 def test_spins_flip_live_and_a_lesson_downloads(tab, address):
