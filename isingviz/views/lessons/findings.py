@@ -109,11 +109,11 @@ def of_annealer(result: RoundsSoFar, shown: Shown) -> Finding:
         return Finding([])
     history = calibration.history()[: shown["round"]]
     residuals = history.residual.to_numpy()
-    kind = "seen"
+    kind = "residual seen"
     if shown["reveal"] and result.true_residuals is not None:
         residuals = np.sqrt(np.mean(result.true_residuals[: len(history)] ** 2, axis=1))
-        kind = "true"
-    items = [markup.tile(f"{residuals[0]:.3f}", f"is the {kind} residual in round 1")]
+        kind = "true residual"
+    items = [markup.tile(f"{residuals[0]:.3f}", f"is the {kind} in round 1")]
     n_corrections = len(residuals) - 1
     if n_corrections:
         share = residuals[-1] / residuals[0]

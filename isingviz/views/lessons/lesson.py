@@ -102,6 +102,8 @@ def lesson_html(name: str) -> str:
     text = _lesson_named(name)
     parts = _Parts(text, {"controls": "none", **text.settings})
     figures = [Figure(card.title, card.caption, card.figure) for card in parts.cards]
+    for card in parts.cards:
+        card.figure._event_callbacks.clear()  # they need a server, and Bokeh would warn of that
     live_texts = [parts.score, parts.caveats]
     slider = _main_slider(text, parts.page, [*live_texts, *(each.layout for each in figures)])
 

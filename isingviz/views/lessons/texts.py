@@ -223,7 +223,8 @@ _ANNEALER = Lesson(
     settings={"target": "zero", "size": 4, "round": 1},
     controls=["round", "reveal"],
     cards={
-        "After": "What is left in the round shown. Dots are qubits, and lines their couplers.",
+        "After": "What is left in the round shown. Dots are qubits, lines their couplers, and "
+        "crosses dead qubits.",
         "Before": "The bias of each in round 1, on the same scale.",
         "Down to the shot noise": "The residual is β times the typical bias that is left. Shot "
         "noise is the error from a finite number of reads. "

@@ -122,7 +122,7 @@ class Locality(Page):
         introduction = panes.introduction(
             "How local is the inverse problem?",
             "A term of this simulated model is a spin or a product of spins. It has a coupling, "
-            "and an observable: its mean. The direct problem (left) goes from couplings to means, "
+            "and an observable: its mean. The direct problem goes from couplings to means, "
             "and the inverse one goes back. Click any term to nudge it.",
         )
         signs = markup.legend({"rises": style.POSITIVE, "falls": style.NEGATIVE})
@@ -142,7 +142,7 @@ class Locality(Page):
             panes.card(
                 "The Fisher matrix",
                 "The covariance of the terms, scaled to a unit diagonal. The marked column is the "
-                "network above.",
+                "nudged term's.",
                 self._direct.matrix.figure,
             ),
             panes.card(

@@ -51,7 +51,7 @@ class NudgeSettings(Options):
         softbounds=(-LARGEST_NUDGE, LARGEST_NUDGE),
         step=0.01,
         label="Size",
-        doc="Added to the term's coupling on the left, and to its mean on the right.",
+        doc="Added to the term's coupling in the first plot, and to its mean in the second.",
     )
 
 
