@@ -55,7 +55,10 @@ _IMPATIENT_STEPS = (6, 12)  # at which a stage ends even if it has not settled
 _DRAWS_PER_SAMPLE = 4  # in the end, so that their noise is half the data's
 _FEWEST_LAST_DRAWS = 16384
 _MOST_DRAWING_WORK = 1.5e9  # draws times N^2, the cost of a sweep; bounds the time of a step
-_MIXING_EFFORT = 0.5  # about ten seconds; enough for the voting blocs of the Senate
+# Chains that mix slowly make every draw dear, so the more draws, the less effort they may take.
+_EFFORT_TIMES_DRAWS = 5000  # which bounds a step at about half a minute on one core
+_EFFORT_RANGE = (0.03, 0.5)  # the most is enough for the voting blocs of the Senate
+_MOST_IDLE_STEPS = 4  # in a row, on the most draws, that come no nearer than an earlier one
 
 # Short, unchecked chains look for a phase that the data lack, such as all cells firing.
 _SCOUTS = 1024
@@ -115,6 +118,7 @@ class Matching:
         self._data = RowMoments(samples, self._centres, self._rng)
         wanted = max(_DRAWS_PER_SAMPLE * samples.n_effective, _FEWEST_LAST_DRAWS)
         self._last_draws = int(min(wanted, _MOST_DRAWING_WORK / samples.n_spins**2))
+        self._judging_draws = int(min(wanted, _MORE_DRAWS * self._last_draws))
         self._most_strays = _SCOUTS * (_MOST_STRAYS + _CHANCE_STRAYS / samples.n_effective)
         self._furthest = squared_distances(samples.spins, self._centres).max()
 
@@ -125,9 +129,13 @@ class Matching:
         n_draws = _FIRST_DRAWS
         radius = _LARGEST_ENERGY_CHANGE
         n_setbacks = 0
+        distances = []  # of the points that had the most draws
         for n_done in range(_MAX_STEPS):
-            if point.is_settled and point.moments.n_draws >= self._last_draws:
-                return self._averaged(point)
+            if point.moments.n_draws >= self._last_draws:
+                distances.append(np.abs(point.z).max())
+                n_idle = len(distances) - 1 - np.argmin(distances)
+                if point.is_settled or (point.noise and n_idle >= _MOST_IDLE_STEPS):
+                    return self._averaged(point)
             # Few draws allow only short steps, so a long way is not walked on them alone.
             if point.is_settled or n_done in _IMPATIENT_STEPS:
                 n_draws = min(_MORE_DRAWS * n_draws, self._last_draws)
@@ -172,12 +180,15 @@ class Matching:
         for n_done in range(_AVERAGED_STEPS if point.noise else 0):
             step, _ = self._step(point, _LARGEST_ENERGY_CHANGE)
             reached = self._evaluate(point.theta + step / (n_done + 1), self._last_draws)
-            if reached is None or not reached.is_settled:
+            if reached is None or reached.is_much_worse_than(point):
                 break
             point = reached
         return self._result(point)
 
     def _result(self, point: _Point) -> Matched:
+        """The noise of the few draws that steps can afford must not hide a misfit."""
+        if point.moments.n_draws < self._judging_draws:
+            point = self._evaluate(point.theta, self._judging_draws) or point
         return Matched(point.theta, Misfit.between(point.moments, self._data, self._n_effective))
 
     def _evaluate(self, theta: np.ndarray, n_draws: int) -> _Point | None:
@@ -215,12 +226,13 @@ class Matching:
         return RowMoments(drawn, self._centres, self._rng)
 
     def _sample(self, model: Model, n_draws: int) -> Samples:
+        effort = _EFFORT_TIMES_DRAWS / min(n_draws, self._last_draws)
         return sample(
             model,
             n_draws,
             seed=self._rng,
             method="auto" if model.n_spins <= MAX_ENUMERATED_SPINS else "markov",
-            effort=_MIXING_EFFORT,
+            effort=float(np.clip(effort, *_EFFORT_RANGE)),
             threads=self._job.threads,
             cancel=self._job.cancel,
         )
