@@ -8,6 +8,7 @@ ALL = [
     "fitting",
     "auto",
     "dense",
+    "many_groups",
     "sampling",
     "annealer",
     "annealer_file",

@@ -177,7 +177,7 @@ def test_results_keep_their_attributes():
     assert not lacking(samples, "spins counts names n_samples n_spins n_effective notes caveats")
     assert not lacking(samples, "groups dependence.block variables take")
     assert not lacking(fit, "model stderr edges caveats unreliable nodewise entropy inverse_fisher")
-    assert not lacking(fit, "network.labels structure variables")
+    assert not lacking(fit, "network.labels structure variables notes effects model_for")
     assert not lacking(iv.studies.analyse(fit, samples, repeats=2), "findings edges")
     assert not lacking(iv.studies.m_star(model, repeats=2), "m_star low high")
     assert not lacking(

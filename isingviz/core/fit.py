@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from isingviz.base.errors import InputError
-from isingviz.base.wording import LeadingCaveat, TermCaveat, term_names
+from isingviz.base.wording import LeadingCaveat, TermCaveat, counted, term_names
 from isingviz.core import display
 from isingviz.core.model import Model
 from isingviz.core.network import Z_95, Network
@@ -196,7 +196,7 @@ class Fit:
     def describe(self) -> str:
         text = (
             f"Fit by {self.method}: {self.model.n_spins:,} spins, {self.n_samples:,} samples, "
-            f"{len(self.edges):,} edges"
+            f"{counted(len(self.edges), 'edge')}"
         )
         n_larger = np.count_nonzero(self.network.larger().established)
         return f"{text}, {n_larger:,} larger terms" if n_larger else text

@@ -2,7 +2,7 @@
 
 It searches for a sparse graph first; `engines/sparse/search.py` tells how that adds and drops an
 edge. If the pairs left out still hold signal, the edges found have absorbed it and are too large.
-Then it fits every pair instead; see `engines/dense/all_pairs.py`.
+Then, or if most pairs are edges, it fits every pair instead; see `engines/dense/all_pairs.py`.
 
 Rows that are not alike get the same two stages from `engines/dense/adjusted`.
 """
@@ -220,8 +220,8 @@ def _joins_most_pairs(fit: Fit, gaps: GapPattern | None) -> bool:
     n_spins = fit.model.n_spins
     n_pairs = comb(n_spins, 2)
     if gaps is not None:
-        n_pairs -= np.count_nonzero(gaps.is_unmeasured) // 2
-    n_edges = np.count_nonzero(fit.model.orders == 2)
+        n_pairs -= int(gaps.is_unmeasured.sum()) // 2
+    n_edges = int((fit.model.orders == 2).sum())
     return 2 * n_edges > max(n_pairs, _SPARSE_DEGREE * n_spins)
 
 
