@@ -144,7 +144,7 @@ def test_a_saved_lesson_works_without_a_server(tab, tmp_path, name):
     expect(tab.locator(".task")).to_have_text(f"Try it. {LESSONS[name].task}")
     expect(tab.get_by_role("link")).to_have_count(0)
     finding = tab.get_by_role("status").inner_text()
-    tab.get_by_role("slider").press("End")
+    tab.get_by_role("slider").press("End" if name == "annealer" else "Home")
     wait_for_change(tab, before, [0])
     expect(tab.get_by_role("status")).not_to_have_text(finding, use_inner_text=True)
     shows_slider_number_and_plot_on_a_phone(tab, tab.get_by_role("slider"))
