@@ -1,4 +1,4 @@
-"""For `panel serve apps/*.py`."""
+"""For `panel serve apps/*.py --index home`, which serves this page at / too."""
 
 from isingviz.views import app, home
 

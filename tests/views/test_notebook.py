@@ -3,11 +3,24 @@ import os
 import shutil
 from pathlib import Path
 
+import nbformat
 import pytest
 from browsing import running, slider, wait_for_change, wait_for_plots
 from playwright.sync_api import expect
 
 NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
+SAVED_LENGTH = "jupyterapp.shell.currentWidget.model.toString().length"
+# Characters. So that they work offline, its outputs hold Bokeh, Panel and the widgets' code.
+LONGEST_QUICK_START = 10_000_000
+AS_IN_VS_CODE = Path("vs-code.ipynb")
+VS_CODE_CELL = nbformat.v4.new_code_cell(
+    """import os
+os.environ["VSCODE_PID"] = "1"  # by which Panel knows that editor
+import isingviz as iv, panel
+page = iv.explore(family="lattice", glass=True)
+assert panel.config.comms == "vscode"
+page"""
+)
 # In each notebook: its plots, then a slider and the plots that it must change.
 DRIVES = {
     "quick-start": (6, "beta", range(6)),
@@ -24,7 +37,16 @@ DRIVES = {
 def test_each_notebook_is_stored_clean_and_runs_with_live_widgets(tab, lab, notebook):
     cells = json.loads(notebook.read_text(encoding="utf-8"))["cells"]
     assert not any(cell.get("outputs") for cell in cells)
-    n_plots, option, changing = DRIVES[notebook.stem]
+    drive(tab, lab, notebook, cells, *DRIVES[notebook.stem])
+
+
+@pytest.mark.slow
+def test_widgets_are_live_through_jupyter_bokeh_as_in_vs_code(tab, lab):
+    drive(tab, lab, AS_IN_VS_CODE, [VS_CODE_CELL], *DRIVES["quick-start"])
+
+
+def drive(tab, lab, notebook, cells, n_plots, option, changing):
+    """Run the notebook, move a slider, and wait for the plots to follow."""
     tab.goto(f"{lab}/lab/workspaces/{notebook.stem}/tree/{notebook.name}?token=test")
     expect(tab.get_by_text("| Idle")).to_be_visible()
     tab.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
@@ -33,6 +55,8 @@ def test_each_notebook_is_stored_clean_and_runs_with_live_widgets(tab, lab, note
     assert not tab.locator("[data-mime-type='application/vnd.jupyter.stderr']").all_inner_texts()
     slider(tab, option).first.scroll_into_view_if_needed()
     before = wait_for_plots(tab, n_plots)
+    if notebook.stem == "quick-start":
+        assert tab.evaluate(SAVED_LENGTH) < LONGEST_QUICK_START
     slider(tab, option).first.press("Home" if option == "round" else "End")
     wait_for_change(tab, before, changing)
     assert tab.faults == []
@@ -46,6 +70,9 @@ def lab(browser, tmp_path_factory):
     tmp_path = tmp_path_factory.mktemp("lab")
     for notebook in NOTEBOOKS:
         shutil.copy(notebook, tmp_path)
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    in_vs_code = nbformat.v4.new_notebook(cells=[VS_CODE_CELL], metadata=kernel)
+    nbformat.write(in_vs_code, tmp_path / AS_IN_VS_CODE)
     config = tmp_path / "config"
     extension = config / "lab/user-settings/@jupyterlab/notebook-extension"
     settings = extension / "tracker.jupyterlab-settings"
