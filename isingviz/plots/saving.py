@@ -26,7 +26,8 @@ def save_buttons(title: str) -> Any:
     They look for it in the browser, since a HoloViews plot has no figure until it is shown.
     """
     name = "-".join(re.findall(r"\w+", unescape(title).lower())) or "figure"
-    save = CustomJS(args={"name": name, "ink": style.INK}, code=browser_code("save_figure.js"))
+    code = browser_code("finish_figure.js", "save_figure.js")
+    save = CustomJS(args={"name": name, "ink": style.INK}, code=code)
     buttons = []
     for format in ("svg", "png"):
         button = Button(

@@ -2,6 +2,7 @@
 
 import xml.etree.ElementTree as ElementTree
 from contextlib import suppress
+from html import escape
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ PHONE = {"width": 390, "height": 844}
 PROJECTOR = {"width": 1280, "height": 720}
 LEAST_CONTRAST = 4.5  # WCAG's ratio for small text
 QUICK_PATH = "reconstruct"
+MEANINGS_OF_KEYS = "keys => keys.map(key => key.parentNode.textContent)"
 EVERY_ELEMENT = """
 window.everyElement = (root = document) => [...root.querySelectorAll("*")].flatMap(element =>
   [element, ...(element.shadowRoot ? everyElement(element.shadowRoot) : [])])
@@ -153,6 +155,8 @@ def test_every_figure_saves_on_white_from_the_dark_theme(tab, address, path):
     for drawing in drawings:
         for text in ElementTree.fromstring(drawing).iterfind(".//{*}text"):
             assert max(ImageColor.getrgb(text.get("fill"))) < 140
+    keys = tab.locator(".caption .key").evaluate_all(MEANINGS_OF_KEYS)
+    assert all(f">{escape(meaning, quote=False)}</text>" in "".join(drawings) for meaning in keys)
     for button in png_buttons:
         pixels = np.asarray(Image.open(saved(tab, button)))
         assert (pixels[..., 3] == 255).all()
