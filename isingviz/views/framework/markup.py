@@ -28,9 +28,10 @@ def legend(colours: Mapping[str, str]) -> str:
     return " ".join(key(colour, meaning) for meaning, colour in colours.items())
 
 
-def tile(number: str, meaning: str, colour: str = "currentColor") -> str:
+def tile(number: str, meaning: str, colour: str | None = None) -> str:
     """A large number, followed by what it is."""
-    return f'<span><b style="color:{legible(colour)}">{number}</b>{meaning}</span>'
+    ink = "inherit" if colour is None else legible(colour)
+    return f'<span><b style="color:{ink}">{number}</b>{meaning}</span>'
 
 
 def remark(text: str) -> str:

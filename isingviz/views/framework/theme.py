@@ -43,7 +43,8 @@ MATERIAL_THEME = {
 
 def legible(colour: str) -> str:
     """A plot's colour for text: mixed with the theme's ink, so darker or lighter as need be."""
-    return f"color-mix(in srgb, {colour} 70%, currentColor)"
+    # Not currentColor, a mix with which Chromium leaves as it was when the theme is switched.
+    return f"color-mix(in srgb, {colour} 65%, var(--panel-on-background-color, CanvasText))"
 
 
 PAGE_CSS = f"""
@@ -57,7 +58,7 @@ h3 {{
 p {{ margin: 0; }}
 a {{ color: {legible(style.FOUND)}; }}
 .compiling {{ background: {_ACCENT_ON_LIGHT}; color: white; padding: 6px 12px; }}
-.quiet {{ opacity: .72; }}
+.quiet {{ opacity: .8; }}
 .caption {{ opacity: .72; font-size: 12px; line-height: 1.3; }}
 .notice {{
   border-left: 4px solid {style.POSITIVE}; background: {style.POSITIVE}1a; padding: 8px 12px;
