@@ -10,6 +10,7 @@ from isingviz.plots import style
 from isingviz.views.framework import markup, panes
 from isingviz.views.framework.page import Page
 from isingviz.views.framework.runner import is_served
+from isingviz.views.framework.theme import legible
 from isingviz.views.lessons import excerpt
 from isingviz.views.lessons.lesson import lesson_slug
 from isingviz.views.lessons.texts import LESSONS
@@ -40,7 +41,7 @@ _NARROWEST_CARD = 240  # pixels
 _DAYS_CSS = f"""
 table {{ width: 100%; table-layout: fixed; }}
 table th, table td {{ text-align: center; white-space: normal; padding: 3px 2px; }}
-.yes {{ color: {style.FOUND}; font-weight: 600; }}
+.yes {{ color: {legible(style.FOUND)}; font-weight: 600; }}
 """
 _CSS = f"""
 .doors {{

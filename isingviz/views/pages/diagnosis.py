@@ -174,8 +174,8 @@ class Diagnosis(Page):
             ),
             panes.card(
                 "Neighbours of neighbours",
-                "Pairs with no coupler, by the couplings J and J' that join them through a third "
-                "qubit. The slope is the susceptibility χ.",
+                "Uncoupled pairs, which J and J' join through a third qubit. The slope is the "
+                "susceptibility χ.",
                 self._spurious.figure,
                 self._meanings["spurious"],
             ),

@@ -22,6 +22,7 @@ from isingviz.views.pages.computing.precision import (
 from isingviz.views.pages.precision_text import COLOURS, notes_on, score_of
 from isingviz.views.pages.tally import CoverageTally
 
+_SCORE_HEIGHT = 68  # pixels: two rows, so that the plots stay put when the simulated error comes
 _PRESET_SPINS = 50  # as in Mastromatteo's figures
 # The most decades of variance that a plot spans. Against beta it rises exponentially.
 _MOST_DECADES = {"n_samples": 12, "beta": 6}
@@ -98,6 +99,7 @@ class Precision(Page):
         self._by_beta = _VariancePlot("beta")
         self._per_unit_beta = _VariancePlot("beta", per_unit_beta=True)
         self._notes = panes.live_text()
+        self.score.min_height = _SCORE_HEIGHT
         simulation = PrecisionSettings()
         self._methods = MethodSection(
             METHODS, best_method(simulation.family), omitted=["threshold"]
