@@ -20,6 +20,7 @@ from isingviz.views.pages.reconstruct import Reconstruct
 
 _GARDEN = {"family": "garden"}
 _EXAMPLE = {"controls": "n_samples,beta", "animate": True, "n_samples": 500, **_GARDEN}
+_HEADLINE = "The inverse Ising problem: who interacts with whom?"
 _EXPLANATION = (
     "Given only records of yes and no, find which things act on each other directly, and how "
     "strongly: genes, neurons, symptoms, votes or qubits. Here it is a simulated garden. Change "
@@ -91,10 +92,7 @@ def home(**settings: Any) -> Page:
         panes.card("3. What is learned", _LEARNED, page.cards["Inferred couplings"].figure),
     ]
     page.arrange(
-        panes.introduction(
-            "The inverse Ising problem: who interacts with whom?",
-            excerpt.for_this_host(_EXPLANATION),
-        ),
+        panes.text(f"<h1>{_HEADLINE}</h1><p>{excerpt.for_this_host(_EXPLANATION)}</p>"),
         score,
         panes.grid(cards, len(cards), narrowest=_NARROWEST_CARD),
         panes.text(_doors(), css=_CSS),
