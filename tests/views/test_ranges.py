@@ -1,9 +1,12 @@
 """Ranges that follow other settings."""
 
+import asyncio
+
 import pytest
-from paging import control
+from paging import control, words
 
 import isingviz as iv
+from isingviz.views.pages import annealer
 
 QUICK = {"size": 2, "reads": 500}
 
@@ -29,6 +32,21 @@ def test_the_last_round_stays_the_last_and_an_earlier_one_stays_put():
     control(page, "rounds").value = 3
     assert shown.value == 2
     assert shown.end == 3
+
+
+def test_play_goes_on_to_rounds_that_are_still_to_be_simulated(monkeypatch):
+    async def play_during_work():
+        page = iv.views.Annealer(**QUICK, rounds=1)
+        control(page, "rounds").value = 3
+        page.stop()  # so that the later rounds cannot come during Play
+        await page._play(None)
+        return page
+
+    monkeypatch.setattr(annealer, "_PLAY_SECONDS", 0)
+    page = asyncio.run(play_during_work())
+    assert page.calibration.n_rounds == 1
+    page.set()
+    assert "in round 3" in words(page.score.text)
 
 
 def test_a_given_calibration_has_its_own_rounds():

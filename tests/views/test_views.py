@@ -52,6 +52,16 @@ def test_precision_simulates_both_sweeps_and_tallies(family, method):
     assert len(np.unique(page.tally.outcome.estimates, axis=0)) == 121
 
 
+@pytest.mark.parametrize(("name", "settings"), [("Reconstruct", {}), ("Precision", {"repeats": 0})])
+def test_maximum_likelihoods_seed_leaves_the_pages_own_alone(name, settings):
+    page = getattr(iv.views, name)(family="tree", size=8, seed=7, **settings)
+    model = page.model
+    control(page, "method").value = "max-likelihood"
+    assert page.error is None
+    assert page.model == model
+    assert page.state.values()["seed"] == control(page, "seed").value == 7
+
+
 def test_without_repeats_the_tally_is_of_the_present_settings_alone():
     page = iv.views.Precision(size=9, repeats=10, beta=0.2)
     assert "of 20 draws" in words_in(page.tally.card)
