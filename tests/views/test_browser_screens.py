@@ -20,6 +20,8 @@ PROJECTOR = {"width": 1280, "height": 720}
 LEAST_CONTRAST = 4.5  # WCAG's ratio for small text
 QUICK_PATH = "reconstruct"
 MEANINGS_OF_KEYS = "keys => keys.map(key => key.parentNode.textContent)"
+SHOWN_AXIS_LABELS = """() => figures().filter(view => view.el.checkVisibility())
+  .flatMap(view => view.model.below.map(each => each.axis_label)).filter(Boolean)"""
 EVERY_ELEMENT = """
 window.everyElement = (root = document) => [...root.querySelectorAll("*")].flatMap(element =>
   [element, ...(element.shadowRoot ? everyElement(element.shadowRoot) : [])])
@@ -95,10 +97,11 @@ def test_a_page_fits_a_phone_and_a_projector_and_is_legible(tab, address, path):
     assert results["y"] + results["height"] <= controls["y"] + 1
 
     plot = tab.locator(".bk-Canvas:visible").first
-    thumb = tab.locator(".MuiSlider-root:visible").first
-    for element in (plot, thumb):
+    kind = "[role=combobox]" if path == "sample_size" else ".MuiSlider-root"  # it has no slider
+    control = tab.locator(f"{kind}:visible").first
+    for element in (plot, control):
         element.evaluate("element => element.scrollIntoView({block: 'center'})")
-    for element in (plot, thumb):
+    for element in (plot, control):
         expect(element).to_be_in_viewport(ratio=0.99)
 
     expect_legible(tab)
@@ -155,8 +158,9 @@ def test_every_figure_saves_on_white_from_the_dark_theme(tab, address, path):
     for drawing in drawings:
         for text in ElementTree.fromstring(drawing).iterfind(".//{*}text"):
             assert max(ImageColor.getrgb(text.get("fill"))) < 140
-    keys = tab.locator(".caption .key").evaluate_all(MEANINGS_OF_KEYS)
-    assert all(f">{escape(meaning, quote=False)}</text>" in "".join(drawings) for meaning in keys)
+    keys = tab.locator(".caption .key:visible").evaluate_all(MEANINGS_OF_KEYS)
+    for words in (*keys, *tab.evaluate(SHOWN_AXIS_LABELS)):
+        assert f">{escape(words, quote=False)}</text>" in "".join(drawings)
     for button in png_buttons:
         pixels = np.asarray(Image.open(saved(tab, button)))
         assert (pixels[..., 3] == 255).all()

@@ -4,7 +4,9 @@
 const PNG_SCALE = 3
 const PAINT_MILLISECONDS = 200  // allowed for a view to paint once it is ready
 
-const plotViewIn = view => [...view.views.all_views()].find(each => each.model.type == "Figure")
+// A card may hold several plots, of which it shows one.
+const plotViewIn = view => [...view.views.all_views()]
+  .find(({model}) => model.type == "Figure" && model.visible)
 
 // The smallest view that holds both the button and a plot.
 function cardOf(button) {
