@@ -160,6 +160,17 @@ def visit(page, url):
     wait_until_ready(page)
 
 
+def go_by_menu(page, title):
+    """Follow the link to a page in the top bar, opening its group's menu if it has one."""
+    bar = page.get_by_role("navigation", name="Pages")
+    slug = title.lower().replace(" ", "_")
+    bar.wait_for()
+    menu = bar.locator(f"button:has(+ [popover] > a[href^='./{slug}'])")
+    if menu.count():
+        menu.click()
+    bar.get_by_role("link", name=title, exact=True).click()
+
+
 def wait_until_ready(page):
     """Until the page takes input. Unlike a click, a key or a move of the pointer does not wait."""
     page.wait_for_function("isReady()", polling=100)

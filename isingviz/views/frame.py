@@ -25,7 +25,7 @@ def app(page: Page) -> pmui.Page:
     """A whole browser window around `page`, with links to the others."""
     current_link = page.slug if page.slug in PAGES else _HOME.slug
     menus = {group.title: _links(group) for group in GROUPS}
-    return page.in_window(menus, current_link)  # type: ignore[arg-type]
+    return page.in_window(menus, current_link)
 
 
 def _links(group: Group) -> list[Link]:

@@ -5,6 +5,7 @@ import pytest
 from browsing import (
     choose,
     click_in_place,
+    go_by_menu,
     hover,
     running,
     slider,
@@ -90,7 +91,7 @@ def test_the_app_listens_on_loopback_alone(address):
 
 def test_precision_streams_points_follows_presets_and_tallies(tab, address):
     visit(tab, f"{address}/reconstruct")
-    tab.get_by_role("link", name="Precision").click()
+    go_by_menu(tab, "Precision")
     expect(tab.get_by_text("of 20 draws")).to_be_visible()
     expect(tab.locator(".busy [role=progressbar]")).to_be_hidden()
     before = wait_for_plots(tab, 4)

@@ -7,6 +7,7 @@ import psutil
 import pytest
 from browsing import (
     downloaded,
+    go_by_menu,
     running,
     settle,
     slider,
@@ -50,7 +51,9 @@ NOTHING_SCROLLS_SIDEWAYS = """() => {
 def panel_serve(browser):
     listening = ["--address", "127.0.0.1", "--port", "{port}"]
     origin = ["--allow-websocket-origin", "127.0.0.1:{port}"]
-    with running("-m", "panel", "serve", *APPS.glob("*.py"), *listening, *origin) as served:
+    with running(
+        "-m", "panel", "serve", *APPS.glob("*.py"), *listening, *origin, "--index", "home"
+    ) as served:
         yield served
 
 
@@ -77,8 +80,8 @@ def shows_slider_number_and_plot_on_a_phone(tab, thumb):
 @pytest.mark.parametrize("title", DRIVES)
 def test_every_page_follows_a_slider_under_panel_serve(tab, panel_serve, title):
     n_plots, option, changing = DRIVES[title]
-    visit(tab, f"{panel_serve}/home")
-    tab.get_by_role("navigation").get_by_role("link", name=title).click()
+    visit(tab, f"{panel_serve}/")
+    go_by_menu(tab, title)
     tab.wait_for_url(f"**/{title.lower().replace(' ', '_')}?*")
     before = wait_for_plots(tab, n_plots)
     slider(tab, option).press("End" if option == "threshold" else "ArrowRight")
@@ -164,7 +167,7 @@ def test_a_link_hides_controls_and_the_theme_follows_the_visitor(tab, address):
     expect(tab.get_by_role("status")).to_contain_text("9 spins")
     assert tab.locator("[class*=option-]").count() == 2
     tab.wait_for_url("**controls=beta%2Cseed&theme=dark")
-    tab.get_by_role("link", name="Locality").click()
+    go_by_menu(tab, "Locality")
     tab.wait_for_url("**/locality?*seed=*theme=dark")
 
 

@@ -43,14 +43,6 @@ nav button::after {{
   nav > :is(a, button) {{ padding: 10px 5px; font-size: 13px; }}
   nav button::after {{ margin: 0 0 -1px 3px; border-width: 3px; }}
 }}
-/* Where all the links fit in one row, the menus lie open, with a rule between them. */
-@media (min-width: 1360px) {{
-  nav > :nth-child(n + 3) {{ border-left: 1px solid #ffffff55; border-radius: 0; }}
-  nav button, [popover] small {{ display: none; }}
-  [popover] {{
-    display: flex; position: static; margin: 0; padding: 0; border: 0; box-shadow: none;
-  }}
-}}
 """
 
 

@@ -18,6 +18,7 @@ from isingviz.base.errors import Cancelled, InputError, IsingError
 from isingviz.views.framework import markup, panes
 from isingviz.views.framework.address import AddressBar
 from isingviz.views.framework.hosting import LOOPBACK, serve_windows
+from isingviz.views.framework.navigation import Menus
 from isingviz.views.framework.request import Request, StageCache, Worker
 from isingviz.views.framework.runner import Runner, is_served
 from isingviz.views.framework.scheduler import Turn
@@ -196,8 +197,8 @@ class Page(pn.viewable.Viewer):
         """Show this, which may hold some of the page's `cards`, in place of all that it shows."""
         self._status.results[:] = content
 
-    def in_window(self, links: Mapping[str, str], current_link: str | None = None) -> pmui.Page:
-        """The page in a whole browser window, with `links` to others: titles by slug."""
+    def in_window(self, links: Menus, current_link: str | None = None) -> pmui.Page:
+        """The page in a whole browser window, with menus of `links` to others."""
         return window(
             self.main,
             self.controls,
