@@ -33,8 +33,27 @@ def browser():
 
 
 @pytest.fixture
-def tab(browser):
-    """A browser tab that fails its test on a console error or a request that leaves the machine."""
+def new_tab(browser):
+    """Opens tabs that fail their test on a console error or a request that leaves the machine."""
+    pages = []
+
+    def open_tab():
+        pages.append(_watched_page(browser))
+        return pages[-1]
+
+    yield open_tab
+    faults = [fault for page in pages for fault in page.faults]
+    for page in pages:
+        page.close()
+    assert faults == []
+
+
+@pytest.fixture
+def tab(new_tab):
+    return new_tab()
+
+
+def _watched_page(browser):
     page = browser.new_page(viewport={"width": 1400, "height": 900})
     page.add_init_script(HELPERS)
     page.set_default_timeout(PATIENCE)
@@ -51,10 +70,7 @@ def tab(browser):
     page.on("request", check)
     page.on("pageerror", lambda error: page.faults.append(str(error)))
     page.on("console", lambda message: message.type == "error" and page.faults.append(message.text))
-    yield page
-    faults = list(page.faults)
-    page.close()
-    assert faults == []
+    return page
 
 
 @pytest.fixture(scope="module")
