@@ -187,17 +187,18 @@ class Methods(Page):
         return [
             panes.card(
                 "Mean field breaks in the cold",
-                "Its bias grows with the couplings. Screening has none.",
+                "Its bias grows with the couplings. RISE, RPLE and Auto lose theirs with enough "
+                "samples, if no spin is hidden.",
                 self._by_beta.figure,
             ),
             panes.card(
                 "More samples cannot cure bias",
-                "A consistent method keeps falling, and the rest level off.",
+                "A method that is exact for this model keeps falling. A biased one levels off.",
                 self._by_samples.figure,
             ),
             panes.card(
                 "The penalty path",
-                f"Noise dies first. The dotted line is the default. {pairs}",
+                f"Weak estimates tend to die first. The dotted line is the default. {pairs}",
                 self._paths.figure,
             ),
         ]
@@ -216,7 +217,7 @@ class Methods(Page):
                 self._exact.figure,
             ),
             panes.card(
-                "What the data prove",
+                "What the data establish",
                 "Auto with order 3, from the samples of the visible spins alone.",
                 self._found.figure,
             ),

@@ -126,7 +126,7 @@ class Reconstruct(Page):
             ),
             panes.card(
                 "Strongest correlations",
-                f"As many pairs as there are true edges. Indirect links creep in: {false}",
+                f"As many pairs as there are true edges. Any indirect one is marked: {false}",
                 self._correlated.figure,
             ),
             panes.card(
@@ -155,8 +155,8 @@ class Reconstruct(Page):
         plots.link_hover([*networks, self._matrix, self._scatter, self._histogram])
         introduction = panes.introduction(
             "Can the couplings be recovered from samples?",
-            "The method sees only samples of a simulated model. Hover over a spin or pair to mark "
-            "it.",
+            "The method sees samples of a simulated model; only the closed form is told its graph. "
+            "Hover over a spin or pair to mark it.",
         )
         return [introduction, self.score, panes.grid(cards, 3), self._notes]
 

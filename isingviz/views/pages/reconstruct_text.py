@@ -18,6 +18,9 @@ def score_of(result: Reconstruction) -> str:
     if result.model is None:
         items = markup.coupling_tiles(result.inferred.network)
         kind = "samples"
+    elif result.method.needs_structure:
+        items = _given_graph_tiles(result.inferred)
+        kind = "simulated samples"
     else:
         items = _recovery_tiles(result.inferred, result.candidates.gap)
         kind = "simulated samples"
@@ -41,6 +44,18 @@ def notes_on(result: Reconstruction, worded: Callable[[str], str]) -> str:
     notes.append(markup.method_note(result.method))
     notes.extend(("Samples.", note) for note in result.samples.notes)
     return markup.notes(notes)
+
+
+def _given_graph_tiles(inferred: Recovery) -> list[str]:
+    """A method that is told the graph finds no edge. It is judged by the strengths alone."""
+    errors = np.empty(0) if inferred.true is None else inferred.estimates - inferred.true
+    errors = errors[inferred.is_true]
+    if not len(errors):
+        return [markup.remark("Nothing is coupled.")]
+    return [
+        markup.tile(f"{len(errors):,}", "couplings are given to this method"),
+        markup.tile(f"{np.sqrt(np.mean(errors**2)):.2g}", "is their typical error", style.FOUND),
+    ]
 
 
 def _recovery_tiles(inferred: Recovery, gap: tuple[float, float] | None) -> list[str]:
