@@ -13,7 +13,9 @@ RISKY_TEXTS = ["-7", "3", "x", ""]  # each may be out of range, or no number
 CONTROLS = """() => {
   const controls = {}
   const views = new Map([...Bokeh.index.all_views()].map(view => [view.model, view]))
-  for (const model of Bokeh.documents[0].all_models) {
+  // Not the document's own list of models, in which removed ones linger.
+  const models = Bokeh.documents[0].roots().flatMap(root => [...root.references()])
+  for (const model of models) {
     const name = String(model.css_classes).match(/option-(\\w+)/)?.[1]
     if (!name || !model.visible) continue
     const view = views.get(model)
