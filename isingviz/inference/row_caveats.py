@@ -69,8 +69,8 @@ def notes_on_the_fields(fit: Fit) -> list[str]:
     example = float(f"{fit.shifts.centres[0]:.3g}") if level == PER_UNIT else level
     row = {name: example}
     return [
-        "The model has the fields of an average row, so simulating it alone does not give the "
-        "data's means. For the model of one group or row, add its effects: in Python, "
+        "The model has the fields of an average row. It gives back the data's means only with each "
+        "row's own effects. For the model of one group or row, add its effects: in Python, "
         f"fit.model_for({row})."
     ]
 

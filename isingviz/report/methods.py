@@ -77,7 +77,8 @@ def _on_the_model_check(analysis: Analysis) -> Iterator[str]:
         return
     yield (
         "Simulations of the model were compared with the data's means, pair and triple "
-        "correlations and number of active (+1) variables, at 5% with a Bonferroni correction. The "
+        "correlations and number of active (+1) variables, at 5% shared equally among these kinds, "
+        "with a Bonferroni correction within each. The "
         "same rows were fitted, so agreement in means and pairs shows only that the fit is "
         "adequate to them."
     )

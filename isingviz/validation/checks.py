@@ -73,7 +73,7 @@ class ModelCheck:
     def on_the_loss(self) -> str:
         return (
             f"Its held-out loss is {self.loss:.4f}, against {self.independent_loss:.4f} for "
-            "independent variables."
+            "independent variables with the same means in every row."
         )
 
     def _verdict(self) -> str:
@@ -138,7 +138,10 @@ def _compared_statistics(
     )
     never_occurs = (table.kind == ACTIVE_COUNT) & (table.data + table.model == 0)
     table = table[~never_occurs].reset_index(drop=True)
-    allowed = _critical_t(samples, n_tests=len(table)) * table.stderr
+    # Each kind has an equal share of the false alarms, or a thousand triples would hide a miss in
+    # the few means or counts.
+    n_tests = table.kind.nunique() * table.groupby("kind").kind.transform("size").to_numpy()
+    allowed = _critical_t(samples, n_tests) * table.stderr
     return table.assign(off=(table.data - table.model).abs() > allowed)
 
 
@@ -171,7 +174,7 @@ def _stderr_of_difference(in_data: Averages, in_model: Averages, samples: Sample
     return np.sqrt(variance * inflation / n_samples + in_model.variance_of_mean)
 
 
-def _critical_t(samples: Samples, n_tests: int) -> float:
+def _critical_t(samples: Samples, n_tests: np.ndarray) -> np.ndarray:
     """Student's two-sided critical value, with a Bonferroni correction."""
     units = unit_of_row(samples)
     n_independent = samples.n_samples if units is None else units.max() + 1

@@ -18,6 +18,7 @@ from isingviz.studies import analyse
 from isingviz.validation.analysis import analysis_steps
 from isingviz.validation.misses import sizes_of_misses
 from isingviz.validation.stability import on_stability
+from isingviz.validation.statistics import ACTIVE_COUNT
 from isingviz.validation.verdict import verdict_on
 
 CHAIN = iv.Model({(0, 1): 0.6, (1, 2): -0.5, (2, 3): 0.4}, names="abcd")
@@ -236,3 +237,11 @@ def test_one_percentage_point_is_singular():
     row = {"kind": "triples", "label": "a, b, c", "data": 0.08, "model": 0, "off": True}
     (sentence,) = sizes_of_misses(pd.DataFrame([row]))
     assert sentence.endswith("by 1 percentage point.")
+
+
+def test_many_triples_do_not_hide_a_miss_in_the_counts(data):
+    samples = iv.read_samples(data / "adhd_symptoms/derived_ADHD.csv")
+    table = iv.studies.check_model(iv.learn(samples), samples).table
+    none_active = table[table.kind == ACTIVE_COUNT].iloc[0]
+    assert none_active.data == pytest.approx(np.mean((samples.spins < 0).all(axis=1)))
+    assert none_active.off

@@ -14,6 +14,7 @@ import isingviz as iv
 from isingviz.views.framework.request import Request, StageCache
 from isingviz.views.pages import diagnosis_text
 from isingviz.views.pages.computing import screening
+from isingviz.views.pages.your_data_text import trust_text
 
 NO_FAULTS = {
     "beta_field": 7,
@@ -123,3 +124,24 @@ def test_diagnosis_finds_no_fault_where_none_is_planted():
 def test_freeze_out_is_claimed_only_beyond_noise(betas, meaning):
     columns = {"annealing_time": [5, 100], "coupling": [0.25, 0.03], "beta": betas, "stderr": 0.1}
     assert meaning in diagnosis_text.meaning_of("freeze_out", pd.DataFrame(columns))
+
+
+def test_a_method_that_is_given_the_graph_finds_no_edges():
+    page = iv.explore(size=12, method="closed-form")
+    errors = [page.fit.model[edge] - page.model[edge] for edge in page.model.edges]
+    assert "found" not in page.score.text
+    assert f"{np.sqrt(np.mean(np.square(errors))):.2g}" in page.score.text
+
+
+@pytest.mark.parametrize("beta", [0.001, 3, 10])
+def test_a_typed_beta_beyond_the_slider_stays_on_the_curves(beta):
+    page = iv.views.Precision(beta=beta, repeats=0)
+    assert page.error is None
+    x_range = page.cards["There is a best temperature"].figure.x_range
+    assert x_range.start <= beta <= x_range.end
+
+
+def test_a_verdict_that_points_to_caveats_shows_them(inputs):
+    samples = iv.read_samples(inputs / "two-sites.csv")
+    analysis = iv.studies.analyse(iv.learn(samples), samples, repeats=0)
+    assert "site is fitted as a variable" in trust_text(analysis, str)

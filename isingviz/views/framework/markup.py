@@ -77,7 +77,8 @@ def caveat_notes(caveats: Iterable[str]) -> list[Note]:
 
 
 def fit_notes(sentences: Iterable[str]) -> list[Note]:
-    return [("This fit.", sentence) for sentence in sentences]
+    paragraph = " ".join(sentences)
+    return [("This fit.", paragraph)] if paragraph else []
 
 
 def method_note(method: type[Method]) -> Note:

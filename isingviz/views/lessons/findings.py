@@ -73,7 +73,8 @@ def of_temperature(result: Variances, _shown: Shown) -> Finding:
         sentence = "Too cold: the model is all but frozen."
     else:
         side = "hot" if result.trial.beta < best_beta else "cold"
-        sentence = f"Too {side}: that is {ratio:,.1f} times the bound at the best β."
+        decimals = 1 if ratio < 10 else 0
+        sentence = f"Too {side}: that is {ratio:,.{decimals}f} times the bound at the best β."
     caveats = []
     if (result.here.unobserved > FROZEN).any():
         caveats.append(

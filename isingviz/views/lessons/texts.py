@@ -142,7 +142,7 @@ _TEMPERATURE = Lesson(
         "As cold as possible": f"No: cold spins hardly ever disagree. {_PAIR_VARIANCE}",
         "In between": f"Right. {_PAIR_VARIANCE}",
     },
-    task="Move β to make the bound on the error of J as small as you can.",
+    task="Move β from hot to cold, and watch the bound on the error of J.",
     further="Then change the samples: the bound moves, and the best β stays where it is.",
     finding=findings.of_temperature,
     thumbnail=pictures.THERMOMETER_THUMBNAIL,

@@ -15,7 +15,7 @@ def draft_text() -> str:
 
 def trust_text(analysis: Analysis, worded: Callable[[str], str]) -> str:
     """The verdict, and then its grounds. `worded` calls options by their controls' labels."""
-    said = set(analysis.samples.caveats)  # in the preview
+    said: set[str] = set()
     notes: list[markup.Note] = []
     if analysis.is_finished:
         verdict = analysis.verdict

@@ -18,7 +18,7 @@ def set_roles_aside(table: RawTable, options: ReadOptions) -> RawTable:
         names[f"{_COVARIATE} {place}"] = name
     shifting = [name for role, name in names.items() if role.startswith(("group", _COVARIATE))]
     if len(set(shifting)) < len(shifting):
-        raise InputError("A column can be named only once among the `group` and the `covariates`.")
+        raise InputError("A column is named twice. Keep it in `group` or in `covariates`, once.")
     return table.set_all_aside(names) if names else table
 
 

@@ -123,6 +123,8 @@ def compute(request: Request[None], worker: Worker) -> Iterator[Variances]:
 
     # A lattice's prediction is slow, so it is made only at the simulated points.
     line_betas = beta_grid(family) if family == "lattice" else beta_grid(family, _LINE_POINTS)
+    if not line_betas[0] <= trial.beta <= line_betas[-1]:
+        line_betas = np.union1d(line_betas, trial.beta)  # so that its mark stays on the plot
     predicted = Variances(
         trial=trial,
         is_capped=trial.n_samples < settings["n_samples"],
