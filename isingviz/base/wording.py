@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import Self
 
 TERM_SEPARATOR = " \N{EN DASH} "
-_MOST_LISTED = 8
+MOST_LISTED = 8
 
 
-def listing(items: Iterable[object], most: int = _MOST_LISTED) -> str:
+def listing(items: Iterable[object], most: int = MOST_LISTED) -> str:
     """'a, b and c', cut short after `most` items."""
     words = [str(item) for item in items]
     if len(words) > most:

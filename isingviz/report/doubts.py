@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
-from isingviz.base.wording import TermCaveat, counted, term_names
+from isingviz.base.wording import MOST_LISTED, TermCaveat, counted, term_names
 from isingviz.validation.analysis import Analysis
 
 # Words of a caveat, which speaks to the user, and the same ground as a reader is told it.
@@ -39,7 +39,11 @@ def on_the_doubtful(analysis: Analysis) -> Iterator[str]:
         if isinstance(caveat, TermCaveat):
             terms_by_ground[_ground_of(caveat)] += caveat.terms
     for ground, terms in terms_by_ground.items():
-        yield TermCaveat(ground + " for {terms}.", dict.fromkeys(terms))
+        distinct = dict.fromkeys(terms)
+        if len(distinct) > MOST_LISTED:  # a paper has no use for a list that is cut short
+            yield f"{ground} for {counted(len(distinct), analysis.noun)}."
+        else:
+            yield TermCaveat(ground + " for {terms}.", distinct)
 
 
 def _ground_of(caveat: TermCaveat) -> str:

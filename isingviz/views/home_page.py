@@ -28,7 +28,7 @@ _EXPLANATION = (
     'Then take a lesson below, or <a href="./your_data">bring your own data</a>.'
 )
 _MODEL = (
-    "A <b>spin</b> is a yes (filled) or a no (hollow). A <b>coupling</b>, a line, pulls two spins "
+    "A <b>spin</b> is a yes (green) or a no (white). A <b>coupling</b>, a line, pulls two spins "
     "to agree."
 )
 _SAMPLES = "A <b>sample</b> is every spin's value at one time. Here each is a simulated day."

@@ -190,7 +190,7 @@ def _score(result: Charts) -> str:
     if exponent_of:
         remarks.append("Each number is the exponent k in M* ~ exp(k β d), for degree d.")
     if experiment.varies in AXES:
-        remarks.append(f"{len(result.table)} of {len(experiment.cases)} points")
+        remarks.append(f"Done: {len(result.table)} of {len(experiment.cases)} points.")
     return markup.tiles([*items, markup.quiet_remark(" ".join(remarks))])
 
 
