@@ -11,6 +11,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    """Of the tests that need a browser, only those of test_browser.py count as quick."""
+    for item in items:
+        if "browser" in item.fixturenames and item.path.name != "test_browser.py":
+            item.add_marker("slow")
+
+
 @pytest.fixture(scope="session")
 def data():
     if "ISINGVIZ_DATA" not in os.environ:

@@ -64,9 +64,10 @@ FAINT_TEXTS = """least => {
 
 
 def every(paths):
-    """All but one are slow."""
+    """CI takes only one."""
     return [
-        path if path == QUICK_PATH else pytest.param(path, marks=pytest.mark.slow) for path in paths
+        path if path == QUICK_PATH else pytest.param(path, marks=pytest.mark.every_page)
+        for path in paths
     ]
 
 

@@ -12,9 +12,8 @@ from walking import Walker, all_shown
 
 from isingviz.views.frame import ROUTES
 
-pytestmark = pytest.mark.slow
-
 SEED = os.environ.get("ISINGVIZ_WALK_SEED", "0")
+PAGES_IN_CI = {"home", "locality", "lesson-tree"}
 # Where a page's own start would take long.
 QUICK_QUERIES = {
     "reconstruct": "n_samples=500",
@@ -68,7 +67,13 @@ def assert_soon_alike(tab, other):
     assert shown == expected
 
 
-@pytest.mark.parametrize("page", [each for each in ROUTES if each])
+@pytest.mark.parametrize(
+    "page",
+    [
+        page if page in PAGES_IN_CI else pytest.param(page, marks=pytest.mark.every_page)
+        for page in filter(None, ROUTES)
+    ],
+)
 def test_after_a_random_walk_a_page_is_as_a_fresh_load_of_its_address(tab, new_tab, address, page):
     visit(tab, f"{address}/{page}?{QUICK_QUERIES.get(page, '')}")
     if page in MISTAKES:

@@ -85,7 +85,7 @@ def test_a_draft_is_marked_cannot_be_saved_and_gives_way(name, samples):
         seen.append(("Provisional" in page.score.text, page.fit.established is None, can_save))
 
     page = move(lambda: PAGES[name](samples, method="tap"), record, method="auto")
-    assert seen[:2] == [(True, True, False), (False, False, name == "your data")]
+    assert seen[:2] == [(True, True, False), (False, False, True)]
     assert page.fit.model == iv.learn(samples).model
     assert "every pair was fitted" in all_text(page)
 
@@ -121,7 +121,7 @@ def figure_in(layout):
 
 
 def lines_of(card):
-    (layout,) = card.select(pn.pane.Bokeh)
+    layout = card.select(pn.pane.Bokeh)[0]  # any other holds the buttons that save it
     # Not by `select`, which follows the hover links into the other plots.
     sources = {renderer.data_source for renderer in figure_in(layout.object).renderers}
     (lines,) = (source.data for source in sources if "dashed" in source.data)

@@ -40,7 +40,6 @@ def test_each_notebook_is_stored_clean_and_runs_with_live_widgets(tab, lab, note
     drive(tab, lab, notebook, cells, *DRIVES[notebook.stem])
 
 
-@pytest.mark.slow
 def test_widgets_are_live_through_jupyter_bokeh_as_in_vs_code(tab, lab):
     drive(tab, lab, AS_IN_VS_CODE, [VS_CODE_CELL], *DRIVES["quick-start"])
 

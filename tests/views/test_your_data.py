@@ -47,7 +47,7 @@ def test_messages_call_options_by_their_labels():
     page = iv.views.YourData(example="symptoms", resamples=0, check=False)
     control(page, "covariates").value = "worry"
     assert "cannot allow for “Adjust for”" in words_in(page.controls)
-    assert "“Weights” or “Adjust for”" in words_in(page.cards["Take it away"])
+    assert "“Weights” or “Adjust for”" in words_in(page.cards["Can I trust it?"])
     assert "`" not in all_words(page) + words_in(page.controls)
 
 
