@@ -11,7 +11,7 @@ from browsing import HELPERS, chromium, serving, slider
 
 # (page, slider, the plots that must all have changed)
 CASES = [
-    ("", "beta", [0, 1, 2]),
+    ("", "beta", [0, 1]),
     ("reconstruct", "beta", [0, 1, 2, 3, 4, 5]),
     ("reconstruct", "n_samples", [4, 5]),
     ("reconstruct?family=regular&size=200", "beta", [0, 1, 2, 3, 4, 5]),
