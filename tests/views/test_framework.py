@@ -194,6 +194,32 @@ def test_the_latest_input_wins():
     assert shown == ["latest"]
 
 
+def test_a_session_is_woken_only_from_its_own_thread(monkeypatch):
+    """Panel can lose what another thread adds to a document, which would leave a page busy."""
+    threads = set()
+
+    def add_next_tick_callback(callback):
+        threads.add(threading.current_thread())
+        callback()
+
+    document = SimpleNamespace(
+        session_context=SimpleNamespace(session=None), add_next_tick_callback=add_next_tick_callback
+    )
+    state = SimpleNamespace(
+        curdoc=document, onload=lambda callback: callback(), on_session_destroyed=lambda _: None
+    )
+    monkeypatch.setattr("isingviz.views.framework.runner.pn", SimpleNamespace(state=state))
+
+    async def drive():
+        ended = asyncio.Event()
+        runner = Runner(lambda done: done is None and ended.set())
+        runner.submit(lambda _: iter(["result"]), on_result=str, on_error=str)
+        await asyncio.wait_for(ended.wait(), PATIENCE)
+
+    asyncio.run(drive())
+    assert threads == {threading.main_thread()}
+
+
 @pytest.fixture
 def clock(monkeypatch):
     """The scheduler's, which stands still at `clock.now`."""

@@ -138,7 +138,7 @@ class Runner:
 
     def _wake_loop(self) -> None:
         if self.loaded.is_set() and self._call_on_loop is not None:
-            with suppress(RuntimeError, AttributeError):  # the session has closed
+            with suppress(RuntimeError):  # the loop has closed
                 self._call_on_loop(self._empty_inbox)
 
     def _empty_inbox(self) -> None:
@@ -165,9 +165,16 @@ def is_served() -> bool:
 
 def _event_loop_caller() -> Callable[[Callback], Any] | None:
     """How another thread gets a callback onto the loop that owns the page, if there is one."""
-    if is_served():
-        return pn.state.curdoc.add_next_tick_callback
     try:
-        return asyncio.get_running_loop().call_soon_threadsafe
+        loop = asyncio.get_running_loop()
     except RuntimeError:
         return None
+    if not is_served():
+        return loop.call_soon_threadsafe
+    return partial(loop.call_soon_threadsafe, _call_in_session, pn.state.curdoc)
+
+
+def _call_in_session(document: Any, callback: Callback) -> None:
+    """Only for the loop's own thread: while Panel holds events, it can lose another thread's."""
+    with suppress(RuntimeError, AttributeError):  # the session has closed
+        document.add_next_tick_callback(callback)
