@@ -18,6 +18,7 @@ from bokeh.models import (
 
 from isingviz.plots import style
 from isingviz.plots.javascript import browser_code
+from isingviz.plots.saving import SHARES_KEY
 
 BAR_STDERRS = 2  # how far an error bar reaches each way
 
@@ -60,6 +61,7 @@ class CurvePlot:
             x_axis_label=x_label,
             y_axis_label=y_label,
             height=height,
+            tags=[SHARES_KEY],
         )
         self._add_lines()
         dots = self._add_points()
@@ -132,7 +134,7 @@ class CurvePlot:
     def _add_lines(self) -> None:
         self._lines = style.empty_source("xs", "ys", "colour")
         self.figure.multi_line(
-            "xs", "ys", source=self._lines, line_color="colour", line_width=2, line_alpha=0.6
+            "xs", "ys", source=self._lines, line_color="colour", line_width=2, line_alpha=0.85
         )
 
     def _add_points(self) -> Any:

@@ -75,7 +75,7 @@ circle {{ fill: {style.INK}; stroke: none; }}
 
 def home(**settings: Any) -> Page:
     """The Reconstruct page cut down, above the links. `settings` are the keys of its URL."""
-    page = excerpt.excerpt(Reconstruct, _EXAMPLE | settings)
+    page = Reconstruct(**_EXAMPLE | settings)
     page.slug = "home"
     page.title = "Home"
     score = panes.score_line()

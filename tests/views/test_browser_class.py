@@ -113,6 +113,9 @@ def test_a_lesson_asks_unveils_follows_its_slider_and_links_on(tab, panel_serve,
     settle(tab)
     reply = tab.locator(".reply-0")
     expect(reply).to_be_hidden()
+    spoken = tab.locator(".results").aria_snapshot()
+    assert "Predict" in spoken
+    assert not any(words in spoken for words in ["Try it", "Save SVG", *lesson.cards])
     tab.get_by_role("radio").first.press("Space")
     expect(reply).to_be_visible()
     veil = tab.evaluate(f"document.documentElement.style.getPropertyValue('--veil-{name}')")

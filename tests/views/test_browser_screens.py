@@ -162,6 +162,12 @@ def test_every_figure_saves_on_white_from_the_dark_theme(tab, address, path):
     keys = tab.locator(".caption .key:visible").evaluate_all(MEANINGS_OF_KEYS)
     for words in (*keys, *tab.evaluate(SHOWN_AXIS_LABELS)):
         assert f">{escape(words, quote=False)}</text>" in "".join(drawings)
+    if path in ("methods", "precision", "sample_size"):  # whose curves share one key
+        shared = tab.locator(".tiles .key:visible").evaluate_all(MEANINGS_OF_KEYS)
+        keyed = [all(f">{escape(words)}</text>" in each for words in shared) for each in drawings]
+        assert shared
+        assert sum(keyed) >= 2
+    assert len({button.aria_snapshot() for button in svg_buttons}) == n_figures  # each is named
     for button in png_buttons:
         pixels = np.asarray(Image.open(saved(tab, button)))
         assert (pixels[..., 3] == 255).all()

@@ -9,7 +9,7 @@ import pandas as pd
 import panel as pn
 import panel_material_ui as pmui
 import pytest
-from bokeh.models import Button, Div, Plot
+from bokeh.models import Div, Plot
 
 import isingviz as iv
 from isingviz.base.job import Job
@@ -80,8 +80,10 @@ def test_a_draft_is_marked_cannot_be_saved_and_gives_way(name, samples):
     seen = []
 
     def record(page):
-        buttons = [*page.main.select(pmui.FileDownload), *bokeh_models(page, Button)]
-        can_save = any(not button.disabled for button in buttons)
+        results = page.main.select(lambda each: "results" in each.css_classes)[0]
+        can_save = results.styles["--saving-visibility"] != "hidden" or any(
+            not button.disabled for button in page.main.select(pmui.FileDownload)
+        )
         seen.append(("Provisional" in page.score.text, page.fit.established is None, can_save))
 
     page = move(lambda: PAGES[name](samples, method="tap"), record, method="auto")

@@ -1,5 +1,5 @@
 // Downloads the plot beside a button, on white: as an SVG, or as a PNG that is drawn from that SVG.
-// Arguments: name, ink. The button's tag is the format. It follows finish_figure.js.
+// Arguments: name, ink, shares_key. The button's tag is the format. It follows finish_figure.js.
 
 const PNG_SCALE = 3
 const PAINT_MILLISECONDS = 200  // allowed for a view to paint once it is ready
@@ -16,9 +16,20 @@ function cardOf(button) {
 }
 
 // Those of the key in a caption. Bokeh draws in shadow roots, which querySelector does not enter.
+// Cards within the element have keys of their own.
 function swatchesIn(element) {
   const children = [...element.children, ...element.shadowRoot?.children ?? []]
-  return element.matches(".key") ? [element] : children.flatMap(swatchesIn)
+  const rest = children.filter(child => !child.matches("figure:has(figcaption), .figure-card"))
+  return element.matches(".key") ? [element] : rest.flatMap(swatchesIn)
+}
+
+// The card's own, or for a plot that shares its key the nearest around the card.
+function keyOf(card, isShared) {
+  let holder = card.el.closest("figure") ?? card.el
+  while (isShared && holder != document.body && !swatchesIn(holder).length) {
+    holder = holder.parentElement ?? holder.getRootNode().host
+  }
+  return swatchesIn(holder)
 }
 
 // A second view of the plot, out of sight, draws it as vectors.
@@ -34,7 +45,7 @@ async function vectorView(plot, shown) {
   }
 }
 
-async function asSvg(card, ink) {
+async function asSvg(card, {ink, shares_key}) {
   const shown = plotViewIn(card)
   const plot = shown.model
   const holder = document.body.appendChild(document.createElement("div"))
@@ -44,7 +55,7 @@ async function asSvg(card, ink) {
   await view.ready
   await new Promise(done => setTimeout(done, PAINT_MILLISECONDS))
   const drawing = view.export().ctx
-  const swatches = swatchesIn(card.el.closest("figure") ?? card.el)
+  const swatches = keyOf(card, plot.tags.includes(shares_key))
   const paper = plot.background_fill_color ?? "white"
   finish(drawing.get_svg(), {size: view.bbox, paper, ink, swatches})
   const text = drawing.get_serialized_svg(true)
@@ -62,9 +73,9 @@ async function asPng(svg) {
   return canvas.convertToBlob()
 }
 
-export default async ({name, ink}, {origin: button}) => {
+export default async ({name, ...look}, {origin: button}) => {
   const [format] = button.tags
-  const svg = await asSvg(cardOf(button), ink)
+  const svg = await asSvg(cardOf(button), look)
   const file = format == "png" ? await asPng(svg) : svg
   const link = document.createElement("a")
   link.href = URL.createObjectURL(file)

@@ -46,6 +46,7 @@ class Page(pn.viewable.Viewer):
         score: the row of headline numbers, which lessons show too.
         main, controls: the results, and the side bar.
         cards: those in `main`, by title.
+        result: the latest that was drawn, if any.
         error: what the visitor is being told in place of a result, if anything.
         on_submit: functions to call when the controls have changed, before the work starts.
         on_draw: functions to call after each result or error is shown.
@@ -66,6 +67,7 @@ class Page(pn.viewable.Viewer):
     def __init__(self) -> None:
         super().__init__()
         self.score = panes.score_line()
+        self.result: Any = None
         self.error: str | None = None
         self.on_submit: list[Callable[[], None]] = []
         self.on_draw: list[Callable[[], None]] = []
@@ -76,7 +78,6 @@ class Page(pn.viewable.Viewer):
         self._cache = StageCache()
         self._asked_settings: Settings = {}
         self._answered_settings: Settings = {}
-        self._redraw: Callable[[], None] | None = None
 
     # What a subclass defines.
 
@@ -89,6 +90,7 @@ class Page(pn.viewable.Viewer):
         """Yield results to draw, the quick ones first.
 
         It runs on another thread while the controls move on, and so it is not given the page.
+        A result whose `is_draft` is true cannot be saved.
         """
         raise NotImplementedError
 
@@ -184,7 +186,7 @@ class Page(pn.viewable.Viewer):
         content: Callable[[], bytes],
         is_possible: Callable[[], bool] = lambda: True,
     ) -> pmui.FileDownload:
-        """A button that saves the results. It is disabled during work, and after an error."""
+        """A button that saves the results. It is disabled until they are final."""
         button = panes.download(label, filename, content)
         self._status.add_download(button, is_possible)
         return button
@@ -249,8 +251,8 @@ class Page(pn.viewable.Viewer):
             return
         self._address.problems = []
         self._address.write()
-        if self._redraw is not None and self.error is None:
-            self._redraw()
+        if self.result is not None and self.error is None:
+            self._on_result(self._answered_settings, self.result)
 
     def _on_travel(self, query: str) -> None:
         with pn.io.hold():
@@ -294,7 +296,7 @@ class Page(pn.viewable.Viewer):
 
     def _on_result(self, settings: Settings, result: Any) -> None:
         self._answered_settings = settings
-        self._redraw = partial(self._on_result, settings, result)
+        self.result = result
         with pn.io.hold():
             self.draw(result)
             self._finish(None)
@@ -309,7 +311,8 @@ class Page(pn.viewable.Viewer):
             messages = [error]
         else:
             messages = [f"Part of this link was ignored: {text}" for text in self._address.problems]
-        self._status.show_outcome(messages, is_answered=error is None)
+        is_draft = getattr(self.result, "is_draft", False)
+        self._status.show_outcome(messages, is_answered=error is None, is_draft=is_draft)
         self._code.text = markup.copyable(self.python())
         for callback in self.on_draw:
             callback()

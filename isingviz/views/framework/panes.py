@@ -131,11 +131,6 @@ class Card(pn.Column):
         """The Bokeh figure below the header."""
         return self[1].object
 
-    def allow_saving(self, is_allowed: bool) -> None:
-        """For a card with a figure, whose last row holds the buttons."""
-        for button in self[-1].object.children:
-            button.disabled = not is_allowed
-
 
 def card(title: str, caption: str, *content: Any) -> Card:
     """If the content has a figure, buttons that save it follow."""
@@ -155,6 +150,7 @@ def card(title: str, caption: str, *content: Any) -> Card:
         sizing_mode="stretch_width",
         margin=0,
         styles=_CARD_STYLES,
+        css_classes=["figure-card"],
     )
 
 

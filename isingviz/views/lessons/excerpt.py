@@ -2,30 +2,22 @@
 
 import re
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import Any
 
 from isingviz.base.wording import listing
 from isingviz.views.framework import markup, panes
 from isingviz.views.framework.page import Page
 from isingviz.views.framework.runner import is_served
-from isingviz.views.pages import PAGES
 
 _LINK = re.compile(r'<a href="\./[^"]*">(.*?)</a>')
 
 
-def excerpt(page_type: type[Page], settings: Mapping[str, Any]) -> Page:
-    """A page that `follow` can be used on."""
-    return _keeping_results(page_type.slug)(**settings)
-
-
 def follow(page: Page, show: Callable[[Any], None]) -> None:
-    """Call `show` with the result that an excerpt has drawn, and with each later one."""
+    """Call `show` with the result that the page has drawn, and with each later one."""
 
     def show_latest() -> None:
-        result = getattr(page, "latest_result", None)
-        if result is not None and page.error is None:
-            show(result)
+        if page.result is not None and page.error is None:
+            show(page.result)
 
     page.on_draw.append(show_latest)
     show_latest()
@@ -53,15 +45,3 @@ def without_links(html: str) -> str:
 def for_this_host(html: str) -> str:
     """In a notebook there is no app to link to, and a click would leave the notebook."""
     return html if is_served() else without_links(html)
-
-
-@cache
-def _keeping_results(slug: str) -> type[Page]:
-    """A subclass, since a page draws its first result before anyone can listen."""
-    page_type = PAGES[slug]
-
-    def draw(page: Any, result: Any) -> None:
-        page_type.draw(page, result)
-        page.latest_result = result
-
-    return type(page_type.__name__, (page_type,), {"draw": draw})

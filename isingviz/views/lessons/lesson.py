@@ -45,8 +45,10 @@ class _Parts:
 
     def __init__(self, text: Lesson, settings: dict[str, Any]) -> None:
         self._text = text
-        self.page = excerpt.excerpt(PAGES[text.page], settings)
+        self.page = PAGES[text.page](**settings)
         self.cards = [excerpt.recaptioned(self.page, *card) for card in text.cards.items()]
+        for card in self.cards:
+            card.figure.styles = {"visibility": "visible"}  # through the veil
         self.score = panes.score_line()
         self.caveats = panes.live_text()
         excerpt.follow(self.page, self._show)
@@ -86,7 +88,7 @@ def lesson(name: str, **settings: Any) -> Page:
         parts.score,
         panes.grid(parts.cards, len(parts.cards), narrowest=_NARROWEST_CARD),
         parts.caveats,
-        styles={"filter": _veil(name)},
+        styles=_veil(name),
     )
     page.arrange(panes.text(_opening(name), css=_CSS), veiled, onward)
     save = panes.download("Save as one HTML file", f"{name}.html", partial(_lesson_file, name))
@@ -114,8 +116,9 @@ def lesson_html(name: str) -> str:
         f'{_task(text.task)}<div class="main-slider">{slider_html}</div>'
         f"{score_html}{figure_grid(figures_html)}{caveats_html}"
     )
+    veil = "; ".join(f"{key}: {value}" for key, value in _veil(name).items())
     body = (
-        f'{_opening(name)}<br><div style="filter: {_veil(name)}">{veiled}</div>'
+        f'{_opening(name)}<br><div style="{veil}">{veiled}</div>'
         '<p class="quiet">Simulated. The isingviz app has this lesson with more controls.</p>'
     )
     return standalone(text.title, body + script, PAGE_CSS + _CSS)
@@ -169,15 +172,19 @@ def _task(html: str) -> str:
     return f'<p class="lesson task"><b>Try it.</b> {html}</p>'
 
 
-def _veil(name: str) -> str:
-    """A CSS filter that blurs the task and the plots, until an answer makes it "none"."""
-    return f"var(--veil-{name}, blur(16px) opacity(.35))"
+def _veil(name: str) -> dict[str, str]:
+    """Styles that blur the plots and hide all words, from a screen reader too, until an answer."""
+    return {
+        "filter": f"var(--veil-{name}, blur(16px) opacity(.35))",
+        "visibility": f"var(--words-{name}, hidden)",
+    }
 
 
 def _opening(name: str) -> str:
     """The title and the question, as HTML that works by itself: served, in a notebook or saved."""
     text = LESSONS[name]
-    lift_veil = f"document.documentElement.style.setProperty('--veil-{name}', 'none')"
+    lifted = f"--veil-{name}: none; --words-{name}: visible"
+    lift_veil = f"document.documentElement.style.cssText += '{lifted}'"
     choices = ""
     replies = ""
     for number, (choice, reply) in enumerate(text.answers.items()):

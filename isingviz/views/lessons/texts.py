@@ -161,10 +161,10 @@ _SCREENING = Lesson(
         "The model": "Each line is a coupling. C and D can reach X only through A and B.",
     },
     grid=[-0.4, -0.2, 0.0, 0.2, 0.4, 0.6, 0.8, 1.0, 1.2, 1.4],
-    introduction="Each spin is +1 or &minus;1. To undo trial couplings J of the spin X to A and "
-    f"B, weight each simulated sample by {pictures.WEIGHT_FORMULA}. The mean weight is the loss, "
-    "and a spin's influence is the weighted mean of X times that spin. The trial coupling to B "
-    "starts at its true value.",
+    introduction="Five spins, each +1 or &minus;1, form a chain: C, A, X, B, D. To undo trial "
+    "couplings J of X to A and B, weight each simulated sample by "
+    f"{pictures.WEIGHT_FORMULA}. The mean weight is the loss, and a spin's influence is the "
+    "weighted mean of X times that spin. The trial coupling to B starts at its true value.",
     question="C touches X only through A. When the coupling to A is undone, what happens to the "
     "influence of C?",
     answers={

@@ -95,8 +95,6 @@ class Reconstruct(Page):
         self.model = result.model
         self.samples = result.samples
         self.fit = result.fit
-        for card in self.cards.values():
-            card.allow_saving(not result.is_draft)
 
         all_couplings = self._showing.all_couplings
         estimates = result.inferred.network

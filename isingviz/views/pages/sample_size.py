@@ -29,7 +29,7 @@ COLOURS = {
     "rple": style.POSITIVE,
     "rise": style.NEGATIVE,
     "logrise": style.FALSE,
-    "guide": style.MISSED + "80",
+    "guide": style.MISSED,
 }
 # The label of each quantity that a search for M* can vary.
 AXES = {"beta": "coupling strength β", "n_spins": "spins", "penalty": "penalty constant c"}
@@ -121,7 +121,8 @@ class SampleSize(Page):
         return [
             panes.card(
                 "Success sets in sharply",
-                f"A size is given up at its first failure. {_CLICK}",
+                "A curve for each point of the other plot, which its tooltip names. A size is "
+                f"given up at its first failure. {_CLICK}",
                 self._success.figure,
             ),
             panes.card(
