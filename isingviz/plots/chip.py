@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from bokeh.models import ColorBar, HoverTool, LinearColorMapper
+from bokeh.models import BasicTicker, ColorBar, HoverTool, LinearColorMapper
 from bokeh.palettes import interp_palette
 from bokeh.transform import transform
 
@@ -134,6 +134,7 @@ class ChipPlot:
 def _colour_bar(mapper: LinearColorMapper, title: str) -> ColorBar:
     return ColorBar(
         color_mapper=mapper,
+        ticker=BasicTicker(desired_num_ticks=4),  # as many as a phone has room for
         height=8,
         padding=2,
         title=title,

@@ -104,7 +104,7 @@ def add_zoom(plot: figure) -> None:
         ZoomOutTool(factor=_ZOOM_STEP),
         ResetTool(),
     )
-    plot.update(toolbar_location="right", toolbar_inner=True)
+    plot.toolbar_location = "right"
     transparent = ":host { background: none !important; }"
     plot.toolbar.update(logo=None, active_scroll=wheel, stylesheets=[transparent])
     # Only the browser can reset a plot, so `show_whole` tells it through the tags.

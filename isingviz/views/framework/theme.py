@@ -49,6 +49,7 @@ def legible(colour: str) -> str:
 
 PAGE_CSS = f"""
 :host {{ font: 13px/1.4 Roboto, system-ui, sans-serif; }}
+:host > div {{ visibility: inherit !important; }} /* Panel would show it in a hidden column */
 h1 {{ font-size: 20px; font-weight: 500; margin: 0; }}
 h2 {{ font-size: 14px; font-weight: 600; margin: 0; }}
 h3 {{
