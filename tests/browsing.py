@@ -11,6 +11,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 from isingviz.plots.results import Figure
 from isingviz.report.standalone import captioned, figure_grid, standalone
 
@@ -58,6 +60,14 @@ window.afterFrames = async count => {
   }
 }
 """
+
+
+def with_ci_taking(chosen, *, of):
+    """Parameters for a test, of which CI has time for the chosen. `-m every_page` takes the rest."""
+
+    return [
+        pytest.param(each, marks=() if each in chosen else pytest.mark.every_page) for each in of
+    ]
 
 
 def find_chromium():

@@ -13,12 +13,15 @@ class Announced(NamedTuple):
     description: str
 
 
-def announced_controls(tab):
+def announced(tab):
     devtools = tab.context.new_cdp_session(tab)
     nodes = devtools.send("Accessibility.getFullAXTree")["nodes"]
     devtools.detach()
-    announced = [_announced(node) for node in nodes if not node["ignored"]]
-    return [each for each in announced if each.role in CONTROL_ROLES]
+    return [_announced(node) for node in nodes if not node["ignored"]]
+
+
+def announced_controls(tab):
+    return [each for each in announced(tab) if each.role in CONTROL_ROLES]
 
 
 def without_name_or_value(controls):

@@ -14,7 +14,9 @@ from browsing import (
     visit,
     wait_for_change,
     wait_for_plots,
+    with_ci_taking,
 )
+from listening import announced
 from playwright.sync_api import expect
 from tornado.httpclient import HTTPClientError
 from visitor import Visitor
@@ -77,7 +79,7 @@ def shows_slider_number_and_plot_on_a_phone(tab, thumb):
         expect(element).to_be_in_viewport(ratio=0.95)
 
 
-@pytest.mark.parametrize("title", DRIVES)
+@pytest.mark.parametrize("title", with_ci_taking(["Reconstruct", "Screening"], of=DRIVES))
 def test_every_page_follows_a_slider_under_panel_serve(tab, panel_serve, title):
     n_plots, option, changing = DRIVES[title]
     visit(tab, f"{panel_serve}/")
@@ -103,7 +105,7 @@ def test_each_diagnosis_ends_in_what_it_means_under_panel_serve(tab, panel_serve
     fits_projector_and_tablet(tab)
 
 
-@pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.parametrize("name", with_ci_taking(["correlation", "annealer"], of=LESSONS))
 def test_a_lesson_asks_unveils_follows_its_slider_and_links_on(tab, panel_serve, name):
     lesson = LESSONS[name]
     tab.set_viewport_size(PROJECTOR)
@@ -113,7 +115,7 @@ def test_a_lesson_asks_unveils_follows_its_slider_and_links_on(tab, panel_serve,
     settle(tab)
     reply = tab.locator(".reply-0")
     expect(reply).to_be_hidden()
-    spoken = tab.locator(".results").aria_snapshot()
+    spoken = " ".join(each.name for each in announced(tab))
     assert "Predict" in spoken
     assert not any(words in spoken for words in ["Try it", "Save SVG", *lesson.cards])
     tab.get_by_role("radio").first.press("Space")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from browsing import settle, visit
+from browsing import settle, visit, with_ci_taking
 from PIL import Image, ImageColor
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
@@ -18,7 +18,6 @@ from isingviz.views.pages import GROUPS, PAGES
 PHONE = {"width": 390, "height": 844}
 PROJECTOR = {"width": 1280, "height": 720}
 LEAST_CONTRAST = 4.5  # WCAG's ratio for small text
-QUICK_PATH = "reconstruct"
 MEANINGS_OF_KEYS = "keys => keys.map(key => key.parentNode.textContent)"
 SHOWN_AXIS_LABELS = """() => figures().filter(view => view.el.checkVisibility())
   .flatMap(view => view.model.below.map(each => each.axis_label)).filter(Boolean)"""
@@ -63,14 +62,6 @@ FAINT_TEXTS = """least => {
 }"""
 
 
-def every(paths):
-    """CI takes only one."""
-    return [
-        path if path == QUICK_PATH else pytest.param(path, marks=pytest.mark.every_page)
-        for path in paths
-    ]
-
-
 def open_page(tab, url, size):
     tab.set_viewport_size(size)
     tab.add_init_script(EVERY_ELEMENT)
@@ -86,7 +77,7 @@ def expect_legible(tab):
     assert tab.evaluate(FAINT_TEXTS, LEAST_CONTRAST) == []
 
 
-@pytest.mark.parametrize("path", every(filter(None, ROUTES)))
+@pytest.mark.parametrize("path", with_ci_taking(["reconstruct"], of=filter(None, ROUTES)))
 def test_a_page_fits_a_phone_and_a_projector_and_is_legible(tab, address, path):
     open_page(tab, f"{address}/{path}?theme=dark", PHONE)
     tab.wait_for_function(FITS_THE_WIDTH)
@@ -146,7 +137,7 @@ def saved(tab, button):
     return Path(download.value.path())
 
 
-@pytest.mark.parametrize("path", every(PAGES))
+@pytest.mark.parametrize("path", with_ci_taking(["reconstruct"], of=PAGES))
 def test_every_figure_saves_on_white_from_the_dark_theme(tab, address, path):
     open_page(tab, f"{address}/{path}?theme=dark", PROJECTOR)
     n_figures = tab.evaluate("canvases().length")

@@ -5,7 +5,7 @@ import random
 import time
 
 import pytest
-from browsing import STARTUP_SECONDS, choose, settle, type_into, visit
+from browsing import STARTUP_SECONDS, choose, settle, type_into, visit, with_ci_taking
 from listening import announced_controls, without_name_or_value
 from playwright.sync_api import expect
 from walking import Walker, all_shown
@@ -67,13 +67,7 @@ def assert_soon_alike(tab, other):
     assert shown == expected
 
 
-@pytest.mark.parametrize(
-    "page",
-    [
-        page if page in PAGES_IN_CI else pytest.param(page, marks=pytest.mark.every_page)
-        for page in filter(None, ROUTES)
-    ],
-)
+@pytest.mark.parametrize("page", with_ci_taking(PAGES_IN_CI, of=filter(None, ROUTES)))
 def test_after_a_random_walk_a_page_is_as_a_fresh_load_of_its_address(tab, new_tab, address, page):
     visit(tab, f"{address}/{page}?{QUICK_QUERIES.get(page, '')}")
     if page in MISTAKES:

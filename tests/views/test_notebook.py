@@ -5,10 +5,11 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from browsing import running, slider, wait_for_change, wait_for_plots
+from browsing import running, slider, wait_for_change, wait_for_plots, with_ci_taking
 from playwright.sync_api import expect
 
-NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
+FOLDER = Path(__file__).parents[2] / "notebooks"
+NOTEBOOKS = {path.stem: path for path in sorted(FOLDER.glob("*.ipynb"))}
 SAVED_LENGTH = "jupyterapp.shell.currentWidget.model.toString().length"
 # Characters. So that they work offline, its outputs hold Bokeh, Panel and the widgets' code.
 LONGEST_QUICK_START = 10_000_000
@@ -33,11 +34,18 @@ DRIVES = {
 }
 
 
-@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
-def test_each_notebook_is_stored_clean_and_runs_with_live_widgets(tab, lab, notebook):
-    cells = json.loads(notebook.read_text(encoding="utf-8"))["cells"]
-    assert not any(cell.get("outputs") for cell in cells)
-    drive(tab, lab, notebook, cells, *DRIVES[notebook.stem])
+def cells_of(notebook):
+    return json.loads(notebook.read_text(encoding="utf-8"))["cells"]
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_each_notebook_is_stored_clean(name):
+    assert not any(cell.get("outputs") for cell in cells_of(NOTEBOOKS[name]))
+
+
+@pytest.mark.parametrize("name", with_ci_taking(["quick-start", "your-data"], of=NOTEBOOKS))
+def test_each_notebook_runs_with_live_widgets(tab, lab, name):
+    drive(tab, lab, NOTEBOOKS[name], cells_of(NOTEBOOKS[name]), *DRIVES[name])
 
 
 def test_widgets_are_live_through_jupyter_bokeh_as_in_vs_code(tab, lab):
@@ -67,7 +75,7 @@ def drive(tab, lab, notebook, cells, n_plots, option, changing):
 @pytest.fixture(scope="module")
 def lab(browser, tmp_path_factory):
     tmp_path = tmp_path_factory.mktemp("lab")
-    for notebook in NOTEBOOKS:
+    for notebook in NOTEBOOKS.values():
         shutil.copy(notebook, tmp_path)
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     in_vs_code = nbformat.v4.new_notebook(cells=[VS_CODE_CELL], metadata=kernel)
