@@ -63,8 +63,7 @@ window.afterFrames = async count => {
 
 
 def with_ci_taking(chosen, *, of):
-    """Parameters for a test, of which CI has time for the chosen. `-m every_page` takes the rest."""
-
+    """A test's parameters. CI has time for the chosen, and `-m every_page` takes the rest."""
     return [
         pytest.param(each, marks=() if each in chosen else pytest.mark.every_page) for each in of
     ]
