@@ -7,25 +7,53 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from isingviz.base.wording import counted
 from isingviz.core.decoding.decoded import Decoded
 from isingviz.core.rows import Rows, checked_counts
 from isingviz.core.unlike import Means
 from isingviz.core.variable import Level
 
 
-def rows_of_decoded(
+def split_off_rows(
     decoded: Decoded,
     independent: bool | None,
     roles: Mapping[str, Any],
     gaps: Collection[Level | None],
-) -> Rows:
-    """See `with_roles` for the last two."""
+) -> tuple[Decoded, Rows]:
+    """The table without its empty rows, which a note counts, and how the other rows relate.
+
+    In a declared time series an empty row stays, since it marks a step in time. See `with_roles`
+    for the last two arguments.
+    """
     n_rows = len(decoded.spins)
     if decoded.counts is None:
         rows = Rows.single(n_rows, independent)
     else:
         rows = Rows(checked_counts(decoded.counts, n_rows), independent)
-    return _with_given_roles(rows, roles, gaps)
+    is_series = independent is False or roles.get("series") is not None
+    is_empty = None if is_series else _empty_rows(decoded.spins)
+    rows = _with_given_roles(rows, roles, gaps, is_empty)
+    n_empty = decoded.n_empty_rows
+    if is_empty is not None:
+        n_empty += int(rows.counts @ is_empty)
+        rows = rows.take(~is_empty)
+        cells = decoded.left_out_cells
+        decoded = decoded._replace(
+            spins=decoded.spins[~is_empty],
+            left_out_cells=None if cells is None else cells[~is_empty],
+        )
+    if n_empty:
+        note = f"Left out {counted(n_empty, 'empty row')}, in which no variable has a value."
+        decoded = decoded._replace(notes=(*decoded.notes, note))
+    return decoded, rows
+
+
+def _empty_rows(spins: np.ndarray) -> np.ndarray | None:
+    """Which rows have only gaps, or None if none has."""
+    if spins[:, 0].all():
+        return None
+    is_empty = ~spins.any(axis=1)
+    return is_empty if is_empty.any() else None
 
 
 def changed_rows(
@@ -64,11 +92,14 @@ def is_counted_in(rows: Rows) -> np.ndarray:
 
 
 def _with_given_roles(
-    rows: Rows, roles: Mapping[str, Any], gaps: Collection[Level | None] = ()
+    rows: Rows,
+    roles: Mapping[str, Any],
+    gaps: Collection[Level | None] = (),
+    is_empty: np.ndarray | None = None,
 ) -> Rows:
     given = {role: value for role, value in roles.items() if value is not None}
     if not given:
         return rows
     from isingviz.core.roles import with_roles  # pandas is slow to import
 
-    return with_roles(rows, given, gaps)
+    return with_roles(rows, given, gaps, is_empty)

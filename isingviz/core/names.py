@@ -20,8 +20,16 @@ def checked_names(names: Iterable[Hashable] | None, n_spins: int) -> Names:
         raise InputError(f"There are {len(labels)} names for {n_spins} spins.")
     if len(set(labels)) < n_spins:
         repeated = [name for name, count in Counter(labels).items() if count > 1]
+        if not str(repeated[0]).strip():
+            places = [place + 1 for place, name in enumerate(labels) if name == repeated[0]]
+            raise InputError(f"The variables {listing(places)} have an empty name. Name them.")
         raise InputError(f"Each variable needs a name of its own; repeated: {listing(repeated)}.")
     return labels
+
+
+def unnamed_column(position: int) -> str:
+    """The name of a column whose cell in the header is empty."""
+    return f"unnamed column {position + 1}"
 
 
 def is_unnamed(names: Names) -> bool:

@@ -1,6 +1,6 @@
 """Columns that describe the rows and are no variables, such as groups and weights."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,6 +10,8 @@ import pandas as pd
 
 from isingviz.base.errors import InputError
 from isingviz.core.covariates import Covariates
+from isingviz.core.decoding.cells import meaning
+from isingviz.core.decoding.numerals import without_thousands_marks
 from isingviz.core.levels import Gaps, Levels, require_all, require_own_fields
 from isingviz.core.rows import NO_GROUP, Grouping, Rows
 
@@ -17,12 +19,15 @@ _FEWEST_CLUSTERS = 5  # one for each fold
 _LEAST_WORTH = 10  # rows of equal weight, below which no interval means anything
 
 
-def with_roles(rows: Rows, roles: Mapping[str, Any], gaps: Gaps = ()) -> Rows:
+def with_roles(
+    rows: Rows, roles: Mapping[str, Any], gaps: Gaps = (), is_empty: np.ndarray | None = None
+) -> Rows:
     """The rows with these of their attributes, each given as the user has it.
 
     Args:
         roles: a value for each row, or for the covariates a table, by the attribute's name.
         gaps: the meanings of further values that mark a gap.
+        is_empty: the rows that are about to be left out, and so need no weight or cluster.
     """
     grouping = partial(_grouping, n_samples=int(rows.counts.sum()))
     parsers: dict[str, Callable[[pd.Series, Gaps], Any]]
@@ -31,12 +36,14 @@ def with_roles(rows: Rows, roles: Mapping[str, Any], gaps: Gaps = ()) -> Rows:
     column_names = dict(rows.column_names)
     for role, given in roles.items():
         if role == "covariates":
-            covariates = Covariates(given, rows.counts, gaps)
-            changes[role] = covariates.table
+            covariates = Covariates(_with_plain_numbers(given), rows.counts, gaps)
+            changes[role] = _in_stored_order(covariates.table, given)
             changes["covariate_notes"] = tuple(covariates.notes)
             changes["covariate_caveats"] = tuple(covariates.caveats)
         else:
             column = _column(role, given, len(rows))
+            if is_empty is not None and role != "group":
+                column = _with_stand_ins(column, is_empty)
             changes[role] = parsers[role](column, gaps)
             column_names[role] = str(column.name)
     if "series" in roles:
@@ -72,7 +79,42 @@ def _grouping(column: pd.Series, gaps: Gaps, *, n_samples: int) -> Grouping:
     if n_levels < 2:
         raise InputError(f"A `group` needs at least 2 values, and {column.name} has {n_levels}.")
     require_own_fields(column, n_levels, n_samples)
-    return Grouping(str(column.name), levels.labels, levels.codes)
+    order = _stored_order(levels.labels, column)
+    places = np.append(np.argsort(order), NO_GROUP)
+    labels = tuple(levels.labels[level] for level in order)
+    return Grouping(str(column.name), labels, places[levels.codes])
+
+
+def _stored_order(labels: Sequence[str], column: pd.Series) -> list[int]:
+    """The positions of the labels, in the order of the column's categories if one was chosen."""
+    positions = list(range(len(labels)))
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return positions
+    if not column.cat.ordered and column.cat.categories.is_monotonic_increasing:
+        return positions
+    stored = [meaning(category) for category in column.cat.categories]
+    return sorted(positions, key=lambda position: stored.index(meaning(labels[position])))
+
+
+def _in_stored_order(table: pd.DataFrame, given: Any) -> pd.DataFrame:
+    """The first category of a covariate is the one that the others' effects are against."""
+    for name, (_, source) in zip(table, pd.DataFrame(given).items(), strict=True):
+        if isinstance(source.dtype, pd.CategoricalDtype):
+            labels = table[name].cat.categories
+            table[name] = table[name].cat.reorder_categories(labels[_stored_order(labels, source)])
+    return table
+
+
+def _with_plain_numbers(covariates: Any) -> Any:
+    if not isinstance(covariates, pd.DataFrame) or covariates.empty:
+        return covariates
+    return pd.concat([without_thousands_marks(column) for _, column in covariates.items()], axis=1)
+
+
+def _with_stand_ins(column: pd.Series, is_empty: np.ndarray) -> pd.Series:
+    """Each empty row takes the value of the first row that is not."""
+    positions = np.where(is_empty, np.argmin(is_empty), np.arange(len(column)))
+    return column.iloc[positions]
 
 
 def _codes(column: pd.Series, gaps: Gaps) -> np.ndarray:
@@ -92,7 +134,7 @@ def _clusters(column: pd.Series, gaps: Gaps) -> np.ndarray:
 
 
 def _weights(column: pd.Series, gaps: Gaps) -> np.ndarray:
-    weights = Levels.of(column, gaps).numbers()
+    weights = Levels.of(without_thousands_marks(column), gaps).numbers()
     require_all(weights >= 0, column, "a weight must be a number, and not negative or missing")
     if not weights.any():
         raise InputError("There are no samples: every weight is zero.")

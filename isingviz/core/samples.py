@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from isingviz.base.errors import InputError
 from isingviz.base.wording import counted
-from isingviz.core.building import caveats_on_columns, changed_rows, is_counted_in, rows_of_decoded
+from isingviz.core.building import caveats_on_columns, changed_rows, is_counted_in, split_off_rows
 from isingviz.core.decoding.arrays import by_row
 from isingviz.core.decoding.decoded import Decoded
 from isingviz.core.decoding.sources import decode_source, has_lost_its_order
@@ -84,7 +84,7 @@ class Samples(SampleFacts):
         gaps: Collection[Level | None] = (),
     ) -> "Samples":
         """With caveats on the columns that explain the means. See `with_roles` for the last two."""
-        rows = rows_of_decoded(decoded, independent, roles, gaps)
+        decoded, rows = split_off_rows(decoded, independent, roles, gaps)
         samples = cls.trusted(
             decoded.spins, decoded.variables, rows, notes=decoded.notes, caveats=decoded.caveats
         )

@@ -1,8 +1,9 @@
 """What a column of samples stands for."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 from isingviz.base.wording import listing
 
@@ -11,15 +12,26 @@ SPIN_LEVELS = (-1.0, 1.0)
 _LONGEST_SHOWN = 40  # characters of a level
 
 
-class Variable(NamedTuple):
-    """A binary variable's `levels` are the values in the user's data that became -1 and +1.
+@dataclass(frozen=True)
+class Variable:
+    """A column of samples. It unpacks as its name, kind and levels.
 
-    Words among them are in lower case, since letter case is ignored in reading.
+    Attributes:
+        levels: of a binary variable, the values in the user's data that became -1 and +1. Words
+            are in lower case, since letter case is ignored in reading.
+        label: what the file says of it beside its name, such as the text of a question, or "".
     """
 
     name: Hashable
     kind: str = "binary"
     levels: tuple[Level, ...] = SPIN_LEVELS
+    label: str = ""
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.name, self.kind, self.levels))
+
+    def _asdict(self) -> dict[str, Any]:
+        return dict(vars(self))
 
 
 Variables = tuple[Variable, ...]
@@ -33,7 +45,7 @@ def binary_variables(
 
 def renamed(variables: Sequence[Variable], names: Iterable[Hashable]) -> Variables:
     pairs = zip(variables, names, strict=True)
-    return tuple(variable._replace(name=name) for variable, name in pairs)
+    return tuple(replace(variable, name=name) for variable, name in pairs)
 
 
 def shown_level(level: Level) -> str:

@@ -158,7 +158,7 @@ def test_an_id_is_not_cut(read_text):
     }
     samples = read_text(pd.DataFrame(items).to_csv(index=False), binarise=3)
     assert samples.names == ("wide", "high")
-    assert (samples.spins[:, 1] == 1).all()
+    assert np.array_equal(samples.spins[:, 1] == 1, items["high"] == 5)
 
 
 @pytest.mark.parametrize(

@@ -163,13 +163,34 @@ def test_compressed_files(tmp_path, inputs, clean):
         iv.read_samples(tmp_path / "cut.gz")
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
-def test_another_encoding_is_asked_for(encoding, table, tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("name", ["Schlafstörung", "fièvre", "sueño", "søvn", "µV €"])
+def test_usual_encodings_need_no_option(encoding, name, table, clean, tmp_path):
     path = tmp_path / "a.csv"
-    table.rename(columns={"energy": "énergie"}).to_csv(path, index=False, encoding=encoding)
+    table.rename(columns={"energy": name}).to_csv(path, index=False, encoding=encoding)
+    samples = iv.read_samples(path)
+    assert samples.names[2] == name
+    assert np.array_equal(samples.spins, clean)
+    assert ("`encoding`" in repr(samples)) == (encoding == "cp1252")
+
+
+def test_valid_utf8_wins_even_if_it_looks_garbled(read_text):
+    assert read_text("Ã©¤§,b\n0,1\n1,0\n1,1\n").names[0] == "Ã©¤§"
+
+
+def test_the_first_accent_may_lie_far_down(tmp_path):
+    text = "a,site\n" + "0,Bern\n1,Bern\n" * 5000 + "1,Zürich\n"
+    (tmp_path / "a.csv").write_text(text, "cp1252")
+    assert iv.read_samples(tmp_path / "a.csv").variables[1].levels == ("bern", "zürich")
+
+
+def test_another_encoding_is_asked_for(table, tmp_path):
+    path = tmp_path / "a.csv"
+    names = ["睡眠", "気分", "集中", "不安", "食欲", "活力"]
+    table.set_axis(names, axis=1).to_csv(path, index=False, encoding="cp932")
     with pytest.raises(iv.Question, match="`encoding`"):
         iv.read_samples(path)
-    assert iv.read_samples(path, encoding=encoding).names[2] == "énergie"
+    assert list(iv.read_samples(path, encoding="cp932").names) == names
 
 
 @pytest.mark.filterwarnings("error")
@@ -181,16 +202,16 @@ def test_another_encoding_is_asked_for(encoding, table, tmp_path):
         ("a,a\n0,1\n1,0\n", "repeated: a"),
         ("a,a,b\n0,,1\n1,0,0\n1,1,0\n", "repeated: a"),
         ("a,b\n0,1\n1,0\n1,1\n1,0,1\n0,0\n0,1\n", "Line 5 has 3 cells"),
-        ("a,b\n1,0,1\n1,0\n1,1\n0,0\n0,1\n", "extra cells, where the table has 2"),
-        ("a,b\n1,0,,\n1,0\n1,1\n0,0\n0,1\n", "extra cells, where the table has 2"),
-        ("a b\n 1\t0 1\n1 0\n1 1\n0 0\n0 1\n", "extra cells, where the table has 2"),
-        ('a,b\n"1","0","1"\n1,0\n1,1\n0,0\n0,1\n', "extra cells, where the table has 2"),
-        ('a,b\n0,1\n1,0\n1,1\n0,0\n0,"1\n', "open quote"),
+        ("a,b\n1,0,1\n1,0\n1,1\n0,0\n0,1\n", "Line 2 has 3 cells, where the table has 2"),
+        ("a,b\n1,0,,\n1,0\n1,1\n0,0\n0,1\n", "Line 2 has 4 cells, where the table has 2"),
+        ("a b\n 1\t0 1\n1 0\n1 1\n0 0\n0 1\n", "Line 2 has 3 cells, where the table has 2"),
+        ('a,b\n"1","0","1"\n1,0\n1,1\n0,0\n0,1\n', "Line 2 has 3 cells, where the table has 2"),
+        ('a,b\n0,1\n1,0\n1,1\n0,0\n0,"1\n', "Line 6 has an open quote"),
         ("a b c\n" + "1 0 NA\n0 1 1\n0 0 0\n" * 3 + "1  0\n", "Line 11 has fewer than 3"),
         ("a,b,count\n0,1,2\n1,0,2.5\n1,1,3\n", "line 3: a count"),
         ("5,1,1\n9,1,-1\nx,-1,1\n2,-1,-1\n", "line 3: a count"),
         ("0101\n1100\n110\n0000\n", "Line 3 has 3 bits"),
-        ("a\0b\0", "not utf-8 text"),
+        ("\0\1\2\0\0\0\7", "is not UTF-8"),
     ],
 )
 def test_broken_files_are_explained(read_text, text, message):

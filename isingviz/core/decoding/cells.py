@@ -64,11 +64,16 @@ def as_coding(first: Level, second: Level) -> Coding:
     Convention decides, or else a negating prefix. Failing both, +1 is the larger number or the
     later word, and a word beside a number.
     """
+    down, up = sorted([first, second], key=lambda value: (isinstance(value, str), value))
+    return conventional_coding(first, second) or (down, up)
+
+
+def conventional_coding(first: Level, second: Level) -> Coding | None:
+    """Two values in the order -1, +1, if their meaning settles it, as that of no and yes does."""
     for down, up in ((first, second), (second, first)):
         if (down, up) in FAMILIAR_CODINGS or _negates(down, up):
             return down, up
-    down, up = sorted([first, second], key=lambda value: (isinstance(value, str), value))
-    return down, up
+    return None
 
 
 def _number_or_word(text: str) -> Level:

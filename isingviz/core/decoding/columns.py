@@ -7,15 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from isingviz.base.errors import InputError
-from isingviz.core.decoding.cells import Coding, as_coding, meaning
-from isingviz.core.variable import Level, shown_level
+from isingviz.core.decoding.cells import Coding, as_coding, conventional_coding, meaning
+from isingviz.core.variable import Level
 
-# Rules of thumb. Two values can be spelt in many ways, but hardly in more than this.
+# A rule of thumb. Two values can be spelt in many ways, but hardly in more than this.
 _MOST_SPELLINGS = 50
-# A column is binary but for a mistake if two values fill more than this share of it.
-_SHARE_OF_KNOWN_CODING = 0.5
-_SHARE_OF_ANY_TWO = 0.98
 
 
 class Column:
@@ -27,6 +23,7 @@ class Column:
     Attributes:
         values: the distinct meanings other than a gap, in an order that depends only on the cells.
             There are none if the column has too many to be a variable.
+        own_coding: the values for -1 and +1, if the column itself shows or stores two.
     """
 
     def __init__(self, cells: pd.Series, missing: Collection[Level | None]) -> None:
@@ -36,22 +33,44 @@ class Column:
         meant = {code: meaning(cell, missing) for code, cell in spellings.items()}
         self._meanings = {code: value for code, value in meant.items() if value is not None}
         self.values = list(dict.fromkeys(self._meanings.values()))
+        self.own_coding = self._own_coding(cells.dtype, missing)
+
+    def _own_coding(self, dtype: Any, missing: Collection[Level | None]) -> Coding | None:
+        """Stored categories keep their order, but yes stays +1 unless they are declared ordered."""
+        if not isinstance(dtype, pd.CategoricalDtype):
+            return as_coding(*self.values) if len(self.values) == 2 else None
+        meant = dict.fromkeys(meaning(category, missing) for category in dtype.categories)
+        stored = [value for value in meant if value is not None]
+        if len(stored) > 2:
+            stored = [value for value in stored if value in self.values]
+        if len(stored) != 2 or not self.values:
+            return None
+        first, second = stored
+        if dtype.ordered:
+            return first, second
+        is_sorted_as_text = str(first) < str(second)  # as R and pandas do unless they are told
+        if is_sorted_as_text:
+            return as_coding(first, second)
+        return conventional_coding(first, second) or (first, second)
 
     def coding(self, known: Sequence[Coding]) -> Coding | None:
         """The values for -1 and +1, or None if the column is no variable.
 
         Args:
-            known: likely codings, the likeliest first. They also place a column of one value.
+            known: the codings that place a column of one value, the likeliest first.
         """
-        if not self.values:
-            return None
-        if len(self.values) > 2:
-            self._refuse_stray_value(known)
-            return None
-        for coding in known:
-            if all(value in coding for value in self.values):
-                return coding
-        return as_coding(*self.values) if len(self.values) == 2 else None
+        if self.own_coding is not None or len(self.values) != 1:
+            return self.own_coding
+        return next((coding for coding in known if self.values[0] in coding), None)
+
+    def tally(self) -> Counter[Level]:
+        """How many cells hold each value."""
+        return Counter({value: int(np.count_nonzero(self._holds(value))) for value in self.values})
+
+    def first_of(self, values: Collection[Level]) -> tuple[str, Level]:
+        """The address and the value of the first cell that holds one of these."""
+        row = int(np.argmax(self._holds(*values)))
+        return cell_address(self.name, self._index, row), self._meanings[int(self._codes[row])]
 
     def spins(self, coding: Coding) -> np.ndarray:
         """With 0 for a gap."""
@@ -65,35 +84,6 @@ class Column:
             if value in values:
                 marked |= self._codes == code
         return marked
-
-    def _refuse_stray_value(self, known: Sequence[Coding]) -> None:
-        """A column that is mostly binary holds a mistake, and leaving it out would hide that."""
-        coding = self._prevailing_coding(known)
-        if coding is None:
-            return
-        strays = [value for value in self.values if value not in coding]
-        row = int(np.argmax(self._holds(*strays)))
-        stray = self._meanings[int(self._codes[row])]
-        down, up = map(shown_level, coding)
-        raise InputError(
-            f"{cell_address(self.name, self._index, row)}: the value {shown_level(stray)} is "
-            f"neither {down} nor {up}. Correct it, or use the option `missing` if it marks a gap, "
-            "or `exclude` to leave the column out."
-        )
-
-    def _prevailing_coding(self, known: Sequence[Coding]) -> Coding | None:
-        """The two values that nearly all cells hold, if any. A tie goes to the earlier value."""
-        tally = Counter({value: np.count_nonzero(self._holds(value)) for value in self.values})
-
-        def share(coding: Coding) -> float:
-            return sum(tally[value] for value in coding) / tally.total()
-
-        present = [coding for coding in known if all(value in tally for value in coding)]
-        likeliest = max(present, key=share, default=None)
-        if likeliest is not None and share(likeliest) > _SHARE_OF_KNOWN_CODING:
-            return likeliest
-        commonest = as_coding(*(value for value, _ in tally.most_common(2)))
-        return commonest if share(commonest) > _SHARE_OF_ANY_TWO else None
 
 
 def cell_address(column: object, index: pd.Index, row: int) -> str:

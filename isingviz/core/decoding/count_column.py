@@ -1,24 +1,27 @@
 """A column that says how often each row occurred."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
-from isingviz.base.errors import InputError
-from isingviz.core.decoding.cells import meaning
+from isingviz.base.errors import InputError, Question
+from isingviz.core.decoding.cells import FAMILIAR_CODINGS, meaning, meanings
 from isingviz.core.decoding.columns import cell_address
+from isingviz.core.decoding.numerals import without_thousands_marks
 from isingviz.core.rows import MAX_TOTAL_COUNT
 
 COUNT_NAMES = ("count", "counts", "num_occurrences")
+_VARIABLE_VALUES = [set(coding) for coding in FAMILIAR_CODINGS]
 
 
 def find_count_column(frame: pd.DataFrame) -> Hashable | None:
-    """The first column named as counts that is not plainly a 0/1 or +-1 variable."""
+    """The first column named as counts that is not plainly a variable, as one of 0 and 1 is."""
     for name in frame.columns:
         if str(name).casefold() in COUNT_NAMES:
-            first_values = set(frame[name].dropna().unique()[:3])  # a third one settles it
-            if first_values not in ({0, 1}, {-1, 1}):
+            first_values = meanings(frame[name].dropna().unique()[:3]) - {None}  # 3 settle it
+            if first_values not in _VARIABLE_VALUES:
                 return name
     return None
 
@@ -29,7 +32,7 @@ def count_column_note(name: Hashable) -> str:
 
 def counts_in(cells: pd.Series) -> np.ndarray:
     """The column as integers. The first cell that is no count is refused, with its place."""
-    counts = counts_or_nan(cells)
+    counts = counts_or_nan(without_thousands_marks(cells, are_whole=True))
     is_bad = np.isnan(counts)
     if is_bad.any():
         row = int(is_bad.argmax())
@@ -42,6 +45,8 @@ def counts_in(cells: pd.Series) -> np.ndarray:
 
 def counts_or_nan(cells: pd.Series) -> np.ndarray:
     """The column as floats, with NaN where a cell is no whole number of at least 0."""
+    with suppress(Question):  # only a column that is known to hold counts is asked about
+        cells = without_thousands_marks(cells, are_whole=True)
     codes, distinct = pd.factorize(cells, use_na_sentinel=False)
     if not pd.api.types.is_numeric_dtype(distinct):
         values = map(meaning, distinct)

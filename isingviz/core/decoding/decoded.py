@@ -19,7 +19,8 @@ class Decoded(NamedTuple):
         counts: of each row, if the table or the caller gave any.
         notes: sentences on how the table was understood.
         left_out: the names of the columns that are no variables.
-        left_out_cells: those columns, if there are any.
+        left_out_cells: those of them that may explain the means, if there are any.
+        n_empty_rows: how many rows without any cell the source had, beyond these.
     """
 
     spins: np.ndarray
@@ -28,6 +29,7 @@ class Decoded(NamedTuple):
     notes: tuple[str, ...] = ()
     left_out: tuple[Hashable, ...] = ()
     left_out_cells: "pd.DataFrame | None" = None
+    n_empty_rows: int = 0
 
     @property
     def names(self) -> list[Hashable]:

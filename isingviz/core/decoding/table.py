@@ -9,14 +9,18 @@ import pandas as pd
 from isingviz.base.errors import InputError
 from isingviz.base.job import Job
 from isingviz.core.decoding.arrays import plain_spins
-from isingviz.core.decoding.cells import FAMILIAR_CODINGS, Coding, as_coding, meanings
+from isingviz.core.decoding.cells import FAMILIAR_CODINGS, meanings
 from isingviz.core.decoding.columns import Column
 from isingviz.core.decoding.count_column import count_column_note, counts_in, find_count_column
 from isingviz.core.decoding.decoded import Decoded
-from isingviz.core.names import checked_names
+from isingviz.core.decoding.third_values import notes_on_third_values
+from isingviz.core.decoding.totals import is_total
+from isingviz.core.names import checked_names, unnamed_column
 from isingviz.core.variable import Level, Variable, binary_variables
 
 _DIMOD_COLUMNS = ["energy", "num_occurrences", "chain_break_fraction"]
+_SAVED_INDEX = (unnamed_column(0), "Unnamed: 0")  # as we and pandas name it
+_MOST_CAUSES = 40  # a limit on the work
 _FEWEST_CELLS_FOR_THREADS = 2**20  # smaller tables are decoded by the caller alone
 
 
@@ -41,28 +45,41 @@ def decode_table(
     # A column named "energy" alone may well be a variable.
     is_from_dimod = "num_occurrences" in frame or "chain_break_fraction" in frame
 
-    notes = []
-    count_column = find_count_column(frame) if find_counts and counts is None else None
-    if count_column is not None:
-        counts = counts_in(frame[count_column])
-        frame = frame.drop(columns=count_column)
-        notes.append(count_column_note(count_column))
-    if is_from_dimod:
-        frame = frame.drop(columns=_DIMOD_COLUMNS, errors="ignore")
-
     gaps = meanings(missing)
-    decoded = None if gaps else _decode_at_once(frame)
+    count_column = find_count_column(frame) if find_counts and counts is None else None
+    others = frame if count_column is None else frame.drop(columns=count_column)
+    if is_from_dimod:
+        others = others.drop(columns=_DIMOD_COLUMNS, errors="ignore")
+    decoded = None if gaps else _decode_at_once(others)
     if decoded is None:
-        decoded = _decode_by_column(frame, gaps)
-    return decoded._replace(counts=counts, notes=tuple(notes))
+        decoded = _decode_by_column(others, gaps)
+    if count_column is None:
+        return decoded._replace(counts=counts)
+
+    if not is_from_dimod and is_total(frame[count_column], decoded.spins):
+        note = f"The column {count_column} adds up the variables, so it does not count the rows."
+        left_out = (*decoded.left_out, count_column)
+        return decoded._replace(notes=(note, *decoded.notes), left_out=left_out)
+    notes = (count_column_note(count_column), *decoded.notes)
+    return decoded._replace(counts=counts_in(frame[count_column]), notes=notes)
 
 
 def _named_frame(
     table: pd.DataFrame | np.ndarray, names: Iterable[Hashable] | None
 ) -> pd.DataFrame:
     frame = pd.DataFrame(table, copy=False)
-    labels = checked_names(frame.columns if names is None else names, frame.shape[1])
+    if names is None:
+        names = filled_names(frame.columns)
+    labels = checked_names(names, frame.shape[1])
     return frame.set_axis(pd.Index(labels, dtype=np.dtype(object), tupleize_cols=False), axis=1)
+
+
+def filled_names(names: Iterable[Hashable]) -> list[Hashable]:
+    """With a name for each column whose own is empty."""
+    return [
+        unnamed_column(position) if pd.isna(name) is True or not str(name).strip() else name
+        for position, name in enumerate(names)
+    ]
 
 
 def _decode_at_once(frame: pd.DataFrame) -> Decoded | None:
@@ -78,8 +95,11 @@ def _decode_at_once(frame: pd.DataFrame) -> Decoded | None:
 def _decode_by_column(frame: pd.DataFrame, gaps: set[Level | None]) -> Decoded:
     job = Job() if frame.size > _FEWEST_CELLS_FOR_THREADS else Job(threads=1)
     columns = job.map(lambda cells: Column(cells, gaps), (cells for _, cells in frame.items()))
-    known = _known_codings(columns)
-    codings = {column: column.coding(known) for column in columns}
+    tally = Counter(column.own_coding for column in columns)
+    in_use = [coding for coding, _ in tally.most_common() if coding is not None]
+    notes = notes_on_third_values(columns, in_use)
+    # A constant is a variable only if it is coded as the others are.
+    codings = {column: column.coding(in_use or FAMILIAR_CODINGS) for column in columns}
     kept = {column: coding for column, coding in codings.items() if coding is not None}
     if not kept:
         raise InputError(
@@ -92,11 +112,22 @@ def _decode_by_column(frame: pd.DataFrame, gaps: set[Level | None]) -> Decoded:
         by_column[position] = column.spins(coding)
     variables = tuple(Variable(column.name, "binary", coding) for column, coding in kept.items())
     left_out = tuple(column.name for column in columns if column not in kept)
-    cells = frame.loc[:, [column not in kept for column in columns]] if left_out else None
-    return Decoded(by_column.T, variables, left_out=left_out, left_out_cells=cells)
+    spins = by_column.T
+    cells = frame.loc[:, [column not in kept for column in columns]]
+    return Decoded(
+        spins,
+        variables,
+        notes=tuple(notes),
+        left_out=left_out,
+        left_out_cells=_possible_causes(cells, spins),
+    )
 
 
-def _known_codings(columns: list[Column]) -> list[Coding]:
-    """Those of the table's two-valued columns, commonest first, and then the familiar ones."""
-    in_use = Counter(as_coding(*column.values) for column in columns if len(column.values) == 2)
-    return [*(coding for coding, _ in in_use.most_common()), *FAMILIAR_CODINGS]
+def _possible_causes(cells: pd.DataFrame, spins: np.ndarray) -> pd.DataFrame | None:
+    """Of the columns left out, those that could explain the means. No total or saved index does."""
+    positions = [
+        position
+        for position, (name, column) in enumerate(cells.iloc[:, :_MOST_CAUSES].items())
+        if name not in _SAVED_INDEX and not is_total(column, spins)
+    ]
+    return cells.iloc[:, positions] if positions else None

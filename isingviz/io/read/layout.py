@@ -1,37 +1,25 @@
-"""From the first lines of a table: its separator, its header, and where its data begin.
+"""From the first lines of a table: its header, and where its data begin.
 
 Lines are counted from 0. The shares here are rules of thumb, held to the files in tests/inputs.
 """
 
-import csv
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from isingviz.base.errors import InputError
 from isingviz.core.decoding.cells import FAMILIAR_CODINGS, meaning
 from isingviz.core.variable import Level
-from isingviz.io.read import limits
+from isingviz.io.read.splitting import Row, SplitText, split_text
 
-SPACES = " "  # as a separator, it stands for any run of spaces and tabs
-_SEPARATORS = ("\t", ";", ",", "|", SPACES)  # in order of preference
-_LEAD_OVER_PREFERRED = 1.2  # the factor by which a separator must outvote an earlier one
 _SHARE_OF_BIT_STRINGS = 0.6  # of the rows, in a table of bit strings and their counts
 _SHARE_OF_NAMES = 0.25  # of the columns that a header names at least, which a title does not
 _JUDGED_COLUMNS = 256  # a limit on the work for a wide table
 _FAMILIAR_VALUES = {value for coding in FAMILIAR_CODINGS for value in coding}
 
-Row = list[str]
 _Tally = Counter[Level]  # how often each value occurs in one column
-
-
-class SplitText(NamedTuple):
-    """`rows` are those that are not empty, by their first line. `width` is their usual length."""
-
-    separator: str
-    rows: dict[int, Row]
-    width: int
 
 
 class TextLayout(NamedTuple):
@@ -42,6 +30,9 @@ class TextLayout(NamedTuple):
         data_line: the first line of the data.
         header: a name for each column, empty for some, or None if there is no header.
         has_bit_strings: whether the columns are one of bit strings and one of their counts.
+        subheadings: the rows between the header and the data, by their line.
+        title_lines: those above the table that are not empty.
+        first_rows: the full rows of data among the first lines.
     """
 
     separator: str
@@ -50,6 +41,9 @@ class TextLayout(NamedTuple):
     header: Row | None = None
     header_line: int = 0
     has_bit_strings: bool = False
+    subheadings: Mapping[int, Row] = {}
+    title_lines: Sequence[int] = ()
+    first_rows: Sequence[Row] = ()
 
 
 def find_layout(
@@ -65,69 +59,65 @@ def find_layout(
     bit_strings = _layout_of_bit_strings(text)
     if bit_strings is not None:
         return bit_strings
-    separator, rows, width = text
     if data_line is None:
         data_line = _first_data_line(text)
     # Rows above the data that are too full to be titles.
-    candidates = [line for line in rows if line < data_line and _could_be_header(rows[line], width)]
+    above = [line for line in text.rows if line < data_line]
+    candidates = [line for line in above if _could_be_header(text.rows[line], text.width)]
     if has_header is None:
         candidates = [line for line in candidates if not _is_title(text, line, data_line)]
-    if has_header is False:
-        return TextLayout(separator, width, min(candidates, default=data_line))
-    if not candidates and not has_header:
-        return TextLayout(separator, width, data_line)
+    if has_header is False or (has_header is None and not candidates):
+        data_line = min(candidates, default=data_line)
+        return _layout_from(text, data_line, top_line=data_line)
 
-    header_line = max(candidates, default=data_line)
-    data_line = min((line for line in rows if line > header_line), default=len(head))
-    header = _column_names(text, header_line, data_line)
-    return TextLayout(separator, width, data_line, header, header_line)
-
-
-def split_text(lines: list[str]) -> SplitText:
-    """The lines, split by the separator under which most rows have the same width."""
-    unsplit = {line: [text.strip().strip('"')] for line, text in enumerate(lines) if text.strip()}
-    if not unsplit:
-        raise InputError("The file is empty.")
-    best = SplitText(",", unsplit, width=1)
-    best_votes = 0
-    for separator in _SEPARATORS:
-        rows = _rows_split_by(separator, lines)
-        if not rows:
-            continue
-        width, votes = _usual_width(rows)
-        if width > 1 and votes > _LEAD_OVER_PREFERRED * best_votes:
-            best = SplitText(separator, rows, width)
-            best_votes = votes
-    limits.check(n_columns=best.width)
-    return best
+    header_line, *subheadings = _heading_lines(text, candidates or [data_line])
+    data_line = text.next_lines[max([header_line, *subheadings])]
+    return _layout_from(text, data_line, top_line=header_line)._replace(
+        header=_column_names(text, header_line, data_line),
+        header_line=header_line,
+        subheadings={line: text.rows[line] for line in subheadings},
+    )
 
 
-def _rows_split_by(separator: str, lines: list[str]) -> dict[int, Row]:
-    if separator == SPACES:
-        lines = [" ".join(text.split()) for text in lines]
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows = {}
-    first_line = 0
-    try:
-        for row in reader:
-            if "".join(row).strip():
-                rows[first_line] = [cell.strip() for cell in row]
-            first_line = reader.line_num  # a quoted cell may span several lines
-    except csv.Error:  # with the wrong separator, a long line is one huge field
-        return {}
-    return rows
+def _layout_from(text: SplitText, data_line: int, top_line: int) -> TextLayout:
+    data = [row for line, row in text.rows.items() if line >= data_line]
+    return TextLayout(
+        text.separator,
+        text.width,
+        data_line,
+        title_lines=[line for line in text.rows if line < top_line],
+        first_rows=[row for row in data if len(row) == text.width],
+    )
 
 
-def _usual_width(rows: dict[int, Row]) -> tuple[int, int]:
-    """The commonest width, and its votes. The later half votes twice, since titles come first."""
-    widths = [len(row) for row in rows.values()]
-    later_half = widths[len(widths) // 2 :]
-    return Counter(widths + later_half).most_common(1)[0]
+def _heading_lines(text: SplitText, candidates: list[int]) -> list[int]:
+    """The line of the names, and then those that describe the columns, as a survey's questions do.
+
+    Of the rows that stand together above the data, the names are the most distinct and shortest.
+    """
+    together = [candidates[-1]]
+    for line in reversed(candidates[:-1]):
+        is_far = text.next_lines[line] != together[0]
+        if is_far and len(text.rows[line]) != text.width:
+            break
+        together.insert(0, line)
+
+    def fitness(line: int) -> tuple[int, int]:
+        row = text.rows[line]
+        return len(set(row) - {""}), -len("".join(row))
+
+    header_line = max(together, key=fitness)
+    lines = [header_line]
+    for line in together[together.index(header_line) + 1 :]:
+        if len(text.rows[line]) != text.width:
+            break
+        lines.append(line)
+    return lines
 
 
 def _layout_of_bit_strings(text: SplitText) -> TextLayout | None:
     """For rows such as "0110,37", if that is what the text holds."""
-    separator, rows, width = text
+    separator, rows, width, _ = text
     if width != 2:
         return None
     strings = {line: row[0] for line, row in rows.items() if re.fullmatch("[01]{2,}", row[0])}
@@ -142,7 +132,7 @@ def _layout_of_bit_strings(text: SplitText) -> TextLayout | None:
 
 def _first_data_line(text: SplitText) -> int:
     """The first full row in which most cells look like data, unless it numbers the columns."""
-    _, rows, width = text
+    _, rows, width, _ = text
     meaning_of = cache(meaning)  # a binary table has few distinct cells
     values = {line: list(map(meaning_of, row[:_JUDGED_COLUMNS])) for line, row in rows.items()}
     tallies = _tallies_of_judged_columns(
@@ -157,6 +147,9 @@ def _first_data_line(text: SplitText) -> int:
             for column, value in enumerate(values[line])
             if value is not None and column in tallies
         ]
+        is_blank_record = len(row) == width and not cells
+        if is_blank_record and (is_below_header or set(values[line]) == {None}):
+            return line
         n_like_data = sum(_looks_like_data(value, tally) for value, tally in cells)
         is_mostly_data = _is_full(row, width) and n_like_data > len(cells) / 2
         if is_mostly_data and (is_below_header or not _is_numeric_header(values[line], cells)):
@@ -223,7 +216,7 @@ def _is_title(text: SplitText, line: int, data_line: int) -> bool:
 
     A title has an empty line below it, and the first column of the data is a variable.
     """
-    _, rows, width = text
+    _, rows, width, _ = text
     if len(rows[line]) >= width or line + 1 in rows:
         return False
     data = [row for number, row in rows.items() if number >= data_line]
@@ -245,7 +238,8 @@ def _column_names(text: SplitText, header_line: int, data_line: int) -> Row:
         )
     # Names are lacking if the rows end in a separator, or begin with R's row names.
     padding = [""] * (width - len(names))
-    rows_end_in_separator = data_line not in text.rows or not text.rows[data_line][-1]
+    data = (row for line, row in text.rows.items() if line >= data_line)
+    rows_end_in_separator = not any(row[-1] for row in data)
     return names + padding if rows_end_in_separator else padding + names
 
 

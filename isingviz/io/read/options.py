@@ -6,8 +6,19 @@ import param
 
 from isingviz.base.options import Options, Repeated, Verbatim
 
-DEFAULT_ENCODING = "utf-8-sig"  # UTF-8, with or without the mark that Excel puts first
 NO_COUNTS = "none"
+ENCODINGS = {
+    "UTF-8": "utf-8",
+    "UTF-16": "utf-16",
+    "Western European (cp1252)": "cp1252",
+    "Central European (cp1250)": "cp1250",
+    "Cyrillic (cp1251)": "cp1251",
+    "Greek (cp1253)": "cp1253",
+    "Turkish (cp1254)": "cp1254",
+    "Japanese (cp932)": "cp932",
+    "Chinese (gbk)": "gbk",
+    "Korean (cp949)": "cp949",
+}
 _FOUND = "Found from the file"
 
 
@@ -75,11 +86,15 @@ class ReadOptions(Options):
         doc="What an empty cell means in columns that hold just one value, as tick boxes do.",
     )
     encoding = Verbatim(
-        DEFAULT_ENCODING,
         label="Text encoding",
-        doc="How the text was saved.",
+        doc="How the text was saved, if it is not UTF-8, UTF-16 or Western European.",
         metavar="NAME",
-        suggestions={"UTF-8": DEFAULT_ENCODING, "Windows (cp1252)": "cp1252", "UTF-16": "utf-16"},
+        suggestions={_FOUND: None, **ENCODINGS},
+    )
+    decimal = param.Selector(
+        objects={_FOUND: None, "point": "point", "comma": "comma"},
+        label="Decimal mark",
+        doc="Which mark stands before decimals. The other may stand between thousands.",
     )
     exclude = Repeated(label="Leave out", doc="Columns to leave out.", metavar="COLUMN")
     missing = Repeated(

@@ -7,8 +7,7 @@ import numpy as np
 from isingviz.base.errors import InputError
 from isingviz.core.model import Model
 from isingviz.io.files import FilePath
-from isingviz.io.read.layout import Row, split_text
-from isingviz.io.read.options import DEFAULT_ENCODING
+from isingviz.io.read.splitting import Row, split_text
 
 _PAIR_HEADERS = {("from", "to"), ("source", "target"), ("i", "j"), ("u", "v")}
 _CELLS_QUOTED = 5  # of a wrong row, in its message
@@ -42,7 +41,7 @@ def read_structure(path: FilePath) -> Model:
 
 def _read_rows(path: FilePath) -> list[Row]:
     try:
-        text = Path(path).expanduser().read_text(DEFAULT_ENCODING)
+        text = Path(path).expanduser().read_text("utf-8-sig")
     except UnicodeError:
         raise InputError(f"The structure in {path} is not UTF-8 text.") from None
     return list(split_text(text.splitlines()).rows.values())

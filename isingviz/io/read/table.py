@@ -1,6 +1,6 @@
 """What a format's reader gives, and what the stages of reading hand to each other."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Self
@@ -9,9 +9,11 @@ import pandas as pd
 
 from isingviz.base.errors import InputError
 from isingviz.base.wording import listing
-from isingviz.core.names import checked_names
+from isingviz.core.names import checked_names, unnamed_column
 
 LINE = "line"  # the name of an index that holds the line numbers of text or a sheet
+ROW = "row"  # and of one that numbers the rows of a stored table
+SPIKE = "spike"  # and of one whose rows are known to be spikes, with a unit and a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,9 @@ class RawTable:
         independent: whether the rows are independent, if the file says.
         aside: columns that describe the rows and are no variables, by their role.
         notes: sentences on how the table has been understood so far.
+        labels: what the file says of some columns beside their names, by name.
+        bookkeeping: the columns that the file marks as no variables. They may still have a role.
+        empty_lines: the numbers of the lines among the data that hold nothing, and were dropped.
     """
 
     cells: pd.DataFrame
@@ -32,6 +37,9 @@ class RawTable:
     independent: bool | None = None
     aside: Mapping[str, pd.Series] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    labels: Mapping[Hashable, str] = field(default_factory=dict)
+    bookkeeping: tuple[Hashable, ...] = ()
+    empty_lines: Collection[int] = ()
 
     @property
     def has_lines(self) -> bool:
@@ -41,6 +49,11 @@ class RawTable:
     def column_named(self, wanted: object) -> Hashable:
         """The column that the user means. Letter case only decides between look-alikes."""
         alike = self._columns_like(wanted)
+        if not alike and not str(wanted).strip():
+            raise InputError(
+                "A column's name is empty. One that has none in the file is called by its place, "
+                f"as in '{unnamed_column(0)}'. The columns are {listing(self.cells.columns)}."
+            )
         if not alike:
             raise InputError(f"There is no column {wanted!r}{self._hint_for(wanted)}")
         exact = [name for name in alike if str(name) == str(wanted)]
@@ -101,8 +114,3 @@ def _listed_in(wanted: object) -> list[object]:
     if not isinstance(wanted, str) or "," not in wanted:
         return [wanted]
     return [part.strip() for part in wanted.split(",") if part.strip()] or [wanted]
-
-
-def unnamed_column(position: int) -> str:
-    """The name of a column whose cell in the header is empty."""
-    return f"unnamed column {position + 1}"

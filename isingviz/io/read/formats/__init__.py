@@ -4,18 +4,21 @@ A reader takes the path and the `ReadOptions`, checks the `limits` before it tak
 gives a `RawTable`. It imports its library only when it is called, since some are slow to import.
 """
 
-import zipfile
-import zlib
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from isingviz.base.errors import InputError
+from isingviz.base.errors import InputError, Question
 from isingviz.io.read import limits
+from isingviz.io.read.formats.apart import run_apart
 from isingviz.io.read.formats.arrays import read_npy, read_npz
+from isingviz.io.read.formats.arrow import read_feather, read_parquet
+from isingviz.io.read.formats.foreign import refuse_foreign
 from isingviz.io.read.formats.matlab import read_matlab
-from isingviz.io.read.formats.parquet import read_parquet
+from isingviz.io.read.formats.r_objects import read_r
 from isingviz.io.read.formats.sampleset import read_sampleset
 from isingviz.io.read.formats.sheets import read_sheet
+from isingviz.io.read.formats.statistics import STATISTICS_FORMATS, read_statistics
 from isingviz.io.read.formats.text import read_text
 from isingviz.io.read.options import ReadOptions
 from isingviz.io.read.table import RawTable
@@ -26,41 +29,49 @@ Reader = Callable[[Path, ReadOptions], RawTable]
 READERS: dict[str, Reader] = {
     ".xlsx": read_sheet,
     ".xlsm": read_sheet,
+    **dict.fromkeys(STATISTICS_FORMATS, read_statistics),
+    ".rds": read_r,
+    ".rda": read_r,
+    ".rdata": read_r,
     ".parquet": read_parquet,
     ".pq": read_parquet,
+    ".feather": read_feather,
+    ".arrow": read_feather,
     ".npy": read_npy,
     ".npz": read_npz,
     ".mat": read_matlab,
     ".json": read_sampleset,
 }
-_KNOWN_NOT_TEXT = {".dta", ".ods", ".pickle", ".pkl", ".rdata", ".rds", ".sav", ".xls"}
-# What the readers' libraries raise on a file that is cut short or is of another format.
-_DAMAGE = (
-    ValueError,
-    OSError,
-    KeyError,
-    TypeError,
-    IndexError,
-    EOFError,
-    SyntaxError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
+# Their libraries crash on some damaged files, or take whatever memory a file claims to need.
+_RUN_APART = (read_statistics, read_r, read_feather, read_matlab)
+_LONGEST_CAUSE = 200  # characters of a library's own message
 
 
 def read_table(path: Path, options: ReadOptions) -> RawTable:
     """The cells of a file of any format."""
     limits.check(n_bytes=path.stat().st_size)
-    suffix = path.suffix.lower()
-    if suffix in _KNOWN_NOT_TEXT:
-        raise InputError(
-            f"{suffix} files cannot be read. Save the table as CSV or xlsx, or pass it to iv.learn."
-        )
-    if suffix not in READERS:
+    refuse_foreign(path)
+    reader = READERS.get(path.suffix.lower())
+    if reader is None:
         return read_text(path, options)
+    if reader in _RUN_APART:
+        return run_apart(_read_or_explain, path, options.values())
+    return _read_or_explain(path, options.values())
+
+
+def _read_or_explain(path: Path, options: dict[str, Any]) -> RawTable:
+    suffix = path.suffix.lower()
     try:
-        return READERS[suffix](path, options)
-    except InputError:  # which is a ValueError too
+        return READERS[suffix](path, ReadOptions(**options))
+    except (InputError, ImportError):
         raise
-    except _DAMAGE as error:
-        raise InputError(f"{path.name} is damaged, or is no {suffix} file: {error}") from None
+    except UnicodeError:
+        raise Question(
+            f"{path.name} is damaged, or its text is not in the encoding that it states. If you "
+            "know the true one, such as cp1252, name it as the `encoding`.",
+            "encoding",
+            ["cp1252", "utf-8"],
+        ) from None
+    except Exception as error:  # on a damaged file, the libraries raise errors of every kind
+        cause = str(error)[:_LONGEST_CAUSE] or type(error).__name__
+        raise InputError(f"{path.name} is damaged, or is no {suffix} file: {cause}") from None

@@ -18,7 +18,8 @@ from isingviz.io.read.formats.parts import chosen_part
 from isingviz.io.read.options import ReadOptions
 from isingviz.io.read.table import RawTable
 
-DENSE_TYPE = np.dtype(np.float32)  # that a sparse matrix is unpacked to
+DENSE_TYPE = np.dtype(np.float32)  # that a sparse matrix is unpacked to, at most
+_SPARSE_MEMBERS = {"format", "shape", "data"}
 
 
 class StoredArray(NamedTuple):
@@ -41,12 +42,14 @@ def read_npz(path: Path, options: ReadOptions) -> RawTable:
             member.removesuffix(".npy"): _stored_member(archive, member)
             for member in archive.namelist()
         }
+        if arrays.keys() >= _SPARSE_MEMBERS:
+            arrays = {path.stem: _stored_sparse(path, archive)}
         return table_of_arrays(arrays, options)
 
 
 def table_of_arrays(arrays: Mapping[str, StoredArray], options: ReadOptions) -> RawTable:
     """Load the one array that holds the samples, with its variables as the columns."""
-    tables = {name: stored for name, stored in arrays.items() if _is_table(stored.shape)}
+    tables = {name: stored for name, stored in arrays.items() if is_table(stored.shape)}
     stored = chosen_part(tables, options.array, "array")
     limits.check(n_bytes=prod(stored.shape) * stored.itemsize)
     limits.ask_orientation(stored.shape, options.variables)
@@ -56,7 +59,7 @@ def table_of_arrays(arrays: Mapping[str, StoredArray], options: ReadOptions) -> 
 
     values = stored.load()
     if sparse.issparse(values):
-        values = values.astype(DENSE_TYPE).toarray()
+        values = _dense(values)
     values = narrowed_array(np.asarray(values))
     if is_on_its_side:
         values = values.T
@@ -64,7 +67,22 @@ def table_of_arrays(arrays: Mapping[str, StoredArray], options: ReadOptions) -> 
     return RawTable(pd.DataFrame(values, index, copy=False), has_header=False)
 
 
-def _is_table(shape: tuple[int, ...]) -> bool:
+def _dense(matrix: Any) -> np.ndarray:
+    if matrix.format in ("csr", "csc", "bsr"):  # a wrong index would write outside the array
+        matrix.check_format(full_check=True)
+    matrix = matrix.tocsr()  # which adds up the entries that share a cell
+    is_narrow = matrix.nnz == 0 or narrowed_array(matrix.data).dtype == np.int8
+    return matrix.astype(np.int8 if is_narrow else DENSE_TYPE).toarray()
+
+
+def _stored_sparse(path: Path, archive: zipfile.ZipFile) -> StoredArray:
+    """The one matrix that scipy's `save_npz` wrote."""
+    limits.check(n_bytes=sum(member.file_size for member in archive.infolist()))
+    shape = tuple(_load_member(archive, "shape.npy").tolist())
+    return StoredArray(shape, DENSE_TYPE.itemsize, partial(sparse.load_npz, path))
+
+
+def is_table(shape: tuple[int, ...]) -> bool:
     """MATLAB gives two dimensions even to a number or a list."""
     return len(shape) == 2 and min(shape) > 1
 

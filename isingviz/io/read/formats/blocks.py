@@ -6,7 +6,6 @@ other threads may be reading too, so pandas is given nothing that it would warn 
 
 import csv
 import io
-import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -18,7 +17,8 @@ from isingviz.base.errors import InputError
 from isingviz.base.job import Job
 from isingviz.io.read.formats.narrowing import narrowed_frame
 from isingviz.io.read.formats.unpacking import count_byte
-from isingviz.io.read.layout import SPACES, TextLayout
+from isingviz.io.read.layout import TextLayout
+from isingviz.io.read.splitting import SPACES
 from isingviz.io.read.table import LINE
 
 # A small block keeps the parser's buffers small, but each block takes some time for every column.
@@ -27,7 +27,15 @@ _BLOCK_CHARACTERS = 2**22
 _MOST_NARROW_COLUMNS = 256  # a table that is no wider is read in blocks of half the size
 _CHARACTERS_PER_COLUMN = 512  # at least, in a block of a very wide table
 _BLOCKS_PER_THREAD = 4  # a limit on the text that is held at once
-_UNLOCATED_FAULT = "A line has an open quote or extra cells"
+BYTE_ORDER_MARK = "\ufeff"
+
+
+class _Record(NamedTuple):
+    """A row as the csv module reads it, which is slowly, but with the lines that it lies on."""
+
+    first_line: int
+    lines: list[str]
+    cells: list[str]
 
 
 class _Block(NamedTuple):
@@ -37,31 +45,35 @@ class _Block(NamedTuple):
     lines_before: int
 
 
-def parse_rows(text: IO[str], layout: TextLayout) -> pd.DataFrame:
-    """Every line of the data, empty ones too, indexed by its number. Columns are numbered."""
+def parse_rows(text: IO[str], layout: TextLayout, text_columns: list[int]) -> pd.DataFrame:
+    """Every row of the data, empty ones too, indexed by its first line. Columns are numbered.
+
+    Args:
+        text_columns: those whose cells stay text, even if they look like numbers.
+    """
     job = Job()
     blocks = _blocks(text, layout)
     frames = []
     while batch := list(islice(blocks, _BLOCKS_PER_THREAD * job.threads)):
-        frames += job.map(partial(_parse_block, layout), batch)
+        frames += job.map(partial(_parse_block, layout, text_columns), batch)
     if not frames:
         raise InputError("The table has no rows below its header.")
-    cells = pd.concat(frames)
-    first_line = layout.data_line + 1
-    cells.index = pd.RangeIndex(first_line, first_line + len(cells), name=LINE)
-    return cells
+    return pd.concat(frames).rename_axis(LINE)
 
 
 def _blocks(text: IO[str], layout: TextLayout) -> Iterator[_Block]:
     text.seek(0)
+    if text.read(1) != BYTE_ORDER_MARK:
+        text.seek(0)
     for _ in range(layout.data_line):
         text.readline()
     lines_before = layout.data_line
     size = _block_size(layout.width)
     while lines := _whole_lines(text, size):
-        while b'"' in lines and count_byte(lines, '"') % 2:
+        while lines.endswith(b"\n\n") or (b'"' in lines and count_byte(lines, '"') % 2):
             more = _whole_lines(text, len(lines))
             if not more:
+                lines = lines.rstrip(b"\n") + b"\n"  # blank lines at the end are no rows
                 break
             lines += more
         yield _Block(lines, lines_before)
@@ -78,47 +90,82 @@ def _whole_lines(text: IO[str], size: int) -> bytes:
     return (text.read(size) + text.readline()).encode()
 
 
-def _parse_block(layout: TextLayout, block: _Block) -> pd.DataFrame:
+def _parse_block(layout: TextLayout, text_columns: list[int], block: _Block) -> pd.DataFrame:
     # pandas refuses a row that is too long, except the first, which it would cut with a warning.
-    n_columns = max(layout.width, _length_of_first_row(block.text, layout.separator))
+    n_columns = max(layout.width, len(next(_records(block, layout)).cells))
     try:
-        cells = _read_csv(block.text, layout, n_columns)
-    except pd.errors.ParserError as error:
-        raise _ragged(_fault_in(error, block), layout) from None
+        cells = _read_csv(block.text, layout, n_columns, text_columns)
+    except pd.errors.ParserError:
+        raise _fault_in(block, layout) from None
     if n_columns > layout.width:
         ends_in_separator = n_columns == layout.width + 1 and cells[layout.width].isna().all()
         if not ends_in_separator:
-            raise _ragged(_UNLOCATED_FAULT, layout)
+            raise _fault_in(block, layout)
         cells = cells.iloc[:, : layout.width]
+    cells.index = _first_lines(block, layout, len(cells))
     if layout.separator == SPACES:
-        _refuse_short_rows(cells, block)
+        _refuse_short_rows(cells)
     return narrowed_frame(cells)
 
 
-def _length_of_first_row(text: bytes, separator: str) -> int:
-    lines = (line.decode() for line in io.BytesIO(text))
-    if separator == SPACES:
-        lines = (line.replace("\t", " ").strip(" \n") for line in lines)
+def _records(block: _Block, layout: TextLayout) -> Iterator[_Record]:
+    lines: list[str] = []
+
+    def noted_lines() -> Iterator[str]:
+        for line in map(bytes.decode, io.BytesIO(block.text)):
+            lines.append(" ".join(line.split()) if layout.separator == SPACES else line)
+            yield lines[-1]
+
+    first_line = block.lines_before + 1
     try:
-        return len(next(csv.reader(lines, delimiter=separator, skipinitialspace=True)))
-    except csv.Error:  # a huge cell, as after a quote that never closes, which pandas reports
-        return 0
+        for cells in csv.reader(noted_lines(), delimiter=layout.separator, skipinitialspace=True):
+            yield _Record(first_line, lines.copy(), cells)
+            first_line += len(lines)
+            lines.clear()
+    except csv.Error:  # a cell of over 128 KiB
+        raise _open_quote(first_line) from None
 
 
-def _read_csv(text: bytes, layout: TextLayout, n_columns: int) -> pd.DataFrame:
+def _first_lines(block: _Block, layout: TextLayout, n_rows: int) -> pd.Index:
+    """The line on which each row begins."""
+    n_lines = count_byte(block.text, "\n") + (not block.text.endswith(b"\n"))
+    if n_rows == n_lines:
+        return pd.RangeIndex(n_rows) + block.lines_before + 1
+    first_lines = []
+    for record in _records(block, layout):
+        _refuse_swallowed_rows(record, layout)
+        first_lines.append(record.first_line)
+    if len(first_lines) != n_rows:
+        raise _fault_in(block, layout)
+    return pd.Index(first_lines)
+
+
+def _refuse_swallowed_rows(record: _Record, layout: TextLayout) -> None:
+    """A cell may hold line breaks, but if each of its lines is a full row, its quotes are stray."""
+    lines = [line for line in record.lines if line.strip()]
+    if len(lines) > 1 and all(line.count(layout.separator) >= layout.width - 1 for line in lines):
+        last_line = record.first_line + len(record.lines) - 1
+        raise InputError(
+            f"Line {record.first_line} has an open quote, which makes one cell of the rows down to "
+            f'line {last_line}. Remove that ", or close it on its line.'
+        )
+
+
+def _read_csv(
+    text: bytes, layout: TextLayout, n_columns: int, text_columns: list[int]
+) -> pd.DataFrame:
     is_spaced = layout.separator == SPACES
     # pandas would take the answer "None" for a gap. Between spaces, only the end of a short row
     # may be NaN, so that it can be told from NA.
     holds_none = b"N" in text and b"None" in text  # one letter is much quicker to search for
     keeps_words = is_spaced or holds_none
-    may_hold_bits = layout.width == 1 or layout.has_bit_strings
     return pd.read_csv(
         io.BytesIO(text),
         sep=r"\s+" if is_spaced else layout.separator,
         header=None,
         names=range(n_columns),
         index_col=False,
-        dtype={0: str} if may_hold_bits else None,  # bit strings keep their leading zeros
+        dtype=dict.fromkeys(text_columns, str) or None,
         skip_blank_lines=False,
         skipinitialspace=b" " in text,
         keep_default_na=not keeps_words,
@@ -127,22 +174,28 @@ def _read_csv(text: bytes, layout: TextLayout, n_columns: int) -> pd.DataFrame:
     )
 
 
-def _fault_in(error: pd.errors.ParserError, block: _Block) -> str:
-    found = re.search(r"line (?P<line>\d+), saw (?P<n_cells>\d+)", str(error))
-    if found is None:
-        return _UNLOCATED_FAULT
-    return f"Line {block.lines_before + int(found['line'])} has {found['n_cells']} cells"
+def _fault_in(block: _Block, layout: TextLayout) -> InputError:
+    """Of a block that pandas cannot parse: a row that is too long, or else an open quote."""
+    for record in _records(block, layout):
+        _refuse_swallowed_rows(record, layout)
+        if len(record.cells) > layout.width:
+            return InputError(
+                f"Line {record.first_line} has {len(record.cells)} cells, where the table has "
+                f"{layout.width} columns. Remove the extra cells, or put quotes around a text "
+                "that holds the separator."
+            )
+    return _open_quote(record.first_line)
 
 
-def _ragged(fault: str, layout: TextLayout) -> InputError:
-    return InputError(f"{fault}, where the table has {layout.width} columns.")
+def _open_quote(line: int) -> InputError:
+    return InputError(f'Line {line} has an open quote. Remove that ", or close it on its line.')
 
 
-def _refuse_short_rows(cells: pd.DataFrame, block: _Block) -> None:
+def _refuse_short_rows(cells: pd.DataFrame) -> None:
     """Between spaces, an empty cell would shift the rest of its row into the wrong columns."""
     is_short = (cells.iloc[:, 0].notna() & cells.iloc[:, -1].isna()).to_numpy()
     if is_short.any():
-        line = block.lines_before + int(is_short.argmax()) + 1
+        line = cells.index[is_short.argmax()]
         raise InputError(
             f"Line {line} has fewer than {cells.shape[1]} cells. Write NA for a missing one."
         )

@@ -11,12 +11,12 @@ _MOST_PARTS_LISTED = 20
 
 
 def chosen_part(parts: Mapping[str, Part], wanted: object, kind: str) -> Part:
-    """The part that is `wanted`, or the only one if that is None. `kind` is "array" or "sheet"."""
+    """The part that is `wanted`, or the only one if that is None. `kind` is such as "sheet"."""
     if not parts:
         raise InputError(f"The file holds no {kind} with rows and columns.")
     if wanted is None:
         matching = list(parts)
-        problem = f"several {kind}s"
+        problem = f"more than one {kind}"
     else:
         alike = [name for name in parts if name.casefold() == str(wanted).casefold()]
         matching = [name for name in alike if name == wanted] or alike

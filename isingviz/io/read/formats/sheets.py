@@ -30,7 +30,7 @@ def read_sheet(path: Path, options: ReadOptions) -> RawTable:
         sheet = chosen_part(_filled_sheets(book), options.array, "sheet")
         text_path = Path(folder, "sheet.tsv")
         _write_as_text(sheet, text_path)
-        return read_text(text_path, ReadOptions(header=options.header))
+        return read_text(text_path, ReadOptions(header=options.header, counts=options.counts))
 
 
 def _filled_sheets(book: Any) -> dict[str, Any]:

@@ -6,9 +6,15 @@ import numpy as np
 import pandas as pd
 
 from isingviz.base.errors import InputError, Question
-from isingviz.core.decoding.count_column import count_column_note, counts_in, counts_or_nan
+from isingviz.core.decoding.count_column import (
+    count_column_note,
+    counts_in,
+    counts_or_nan,
+    find_count_column,
+)
 from isingviz.core.decoding.decoded import Decoded
 from isingviz.core.decoding.table import decode_table
+from isingviz.core.decoding.totals import is_total
 from isingviz.core.distinct import row_keys
 from isingviz.core.variable import SPIN_LEVELS
 from isingviz.io.read.options import NO_COUNTS, ReadOptions
@@ -80,7 +86,8 @@ def ask_about_counts(table: RawTable, decoded: Decoded) -> None:
         if _is_coded_like_the_variables(name, cells, decoded):
             continue
         numbers = counts_or_nan(cells[name])
-        if (numbers > 1).any() and _may_be_counts(numbers):
+        is_suspect = (numbers > 1).any() and _may_be_counts(numbers)
+        if is_suspect and not is_total(cells[name], decoded.spins):
             raise Question(
                 f"Column {name} may count the rows, or may be an id or a measurement. Set the "
                 f"option `counts` to {name} or to {NO_COUNTS}, or `exclude` it, or name it as "
@@ -88,6 +95,23 @@ def ask_about_counts(table: RawTable, decoded: Decoded) -> None:
                 "counts",
                 [name, NO_COUNTS],
             )
+
+
+def ask_about_named_counts(table: RawTable, decoded: Decoded) -> None:
+    """Raise a `Question` if rows with a column named "count" are no histogram.
+
+    Then they repeat, and have something that a histogram has not: an id, or counts of 0.
+    """
+    name = find_count_column(table.cells)
+    if name is None or name == "num_occurrences" or table.aside or decoded.counts is None:
+        return
+    if (decoded.left_out or not decoded.counts.all()) and not _are_distinct(decoded.spins):
+        raise Question(
+            f"Column {name} may count the rows, or may be a score or a measurement, since rows "
+            f"repeat. Set the option `counts` to {name} or to {NO_COUNTS}.",
+            "counts",
+            [name, NO_COUNTS],
+        )
 
 
 def _suspects_left_out(table: RawTable, decoded: Decoded) -> list[Hashable]:

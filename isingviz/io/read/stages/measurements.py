@@ -9,10 +9,11 @@ from isingviz.base.errors import InputError
 from isingviz.base.wording import listing
 from isingviz.core.decoding.cells import meaning, meanings
 from isingviz.core.decoding.count_column import COUNT_NAMES
+from isingviz.core.names import unnamed_column
 from isingviz.core.variable import Level
 from isingviz.io.read.options import ReadOptions
 from isingviz.io.read.stages.numbers import LONGEST_CHANCE_RUN, numbers_in
-from isingviz.io.read.table import RawTable, unnamed_column
+from isingviz.io.read.table import RawTable
 
 _NEVER_CUT = {*COUNT_NAMES, "id", unnamed_column(0)}  # the last is a saved index
 _MOST_CUTS_LISTED = 30
@@ -52,12 +53,10 @@ def _checked_rule(binarise: object) -> Level:
 def _cut_of(numbers: np.ndarray, rule: Level) -> float | None:
     """The value above which the column is high, or None if it is binary already."""
     distinct = np.unique(numbers[np.isfinite(numbers)])
-    if isinstance(rule, float):
-        # A number applies to every scale alike, even where only two of its values occur.
-        is_binary = len(distinct) <= 2 and set(distinct) <= {-1, 0, 1}
-        return None if is_binary else rule
     if len(distinct) <= 2:
         return None
+    if isinstance(rule, float):
+        return rule
     if rule == "mean":
         return float(np.nanmean(numbers))
     median = float(np.nanmedian(numbers))

@@ -8,9 +8,20 @@ import pandas as pd
 from isingviz.base.errors import InputError
 from isingviz.core.decoding.cells import meaning
 from isingviz.core.decoding.columns import cell_address
+from isingviz.core.decoding.numerals import with_decimal_mark, without_thousands_marks
 from isingviz.core.variable import Level
+from isingviz.io.read.options import ReadOptions
+from isingviz.io.read.table import RawTable
 
 LONGEST_CHANCE_RUN = 8  # rows in which numbers may run like an index without being one
+
+
+def read_decimals(table: RawTable, options: ReadOptions) -> RawTable:
+    """With the option `decimal`, no numeral is in doubt."""
+    if options.decimal is None:
+        return table
+    columns = [with_decimal_mark(column, options.decimal) for _, column in table.cells.items()]
+    return table.with_cells(pd.concat(columns, axis=1))
 
 
 def numbers_in(cells: pd.Series, gaps: Collection[Level | None] = ()) -> np.ndarray | None:
@@ -23,6 +34,7 @@ def numbers_in(cells: pd.Series, gaps: Collection[Level | None] = ()) -> np.ndar
         numbers = cells.to_numpy(float, na_value=np.nan)
         is_gap = np.isin(numbers, [value for value in gaps if isinstance(value, float)])
         return np.where(is_gap, np.nan, numbers)
+    cells = without_thousands_marks(cells)
     codes, distinct = pd.factorize(cells, use_na_sentinel=False)
     values = [meaning(cell, gaps) for cell in distinct]
     is_word = np.array([isinstance(value, str) for value in values], bool)[codes]

@@ -5,10 +5,12 @@ from dataclasses import replace
 import pandas as pd
 
 from isingviz.base.errors import InputError, Question
+from isingviz.base.wording import listing
 from isingviz.core.decoding.cells import meaning, meanings
+from isingviz.core.decoding.table import filled_names
 from isingviz.io.read import limits
 from isingviz.io.read.options import ReadOptions
-from isingviz.io.read.table import RawTable
+from isingviz.io.read.table import LINE, ROW, RawTable
 
 _COLUMNS_COMPARED = 50  # a limit on the work of telling names from values
 
@@ -42,20 +44,44 @@ def split_bit_strings(table: RawTable, options: ReadOptions) -> RawTable:
 
 
 def orient(table: RawTable, options: ReadOptions) -> RawTable:
-    """Turn text or a sheet whose variables are its rows. Arrays are turned as they are loaded."""
-    if options.variables != "rows" or not table.has_lines:
+    """Turn a table whose variables are its rows. Arrays are turned as they are loaded."""
+    if options.variables != "rows" or table.cells.index.name not in (LINE, ROW):
         return table
-    cells = table.cells.to_numpy(object)
-    first_column = meanings(cells[:, 0])
-    are_distinct = len(first_column) == len(cells)
-    values = cells[:, 1:_COLUMNS_COMPARED].ravel()
-    has_names = are_distinct and first_column.isdisjoint(meanings(values))
-    places = pd.RangeIndex(1, cells.shape[1] + 1, name="cell")
-    if has_names:
-        turned = pd.DataFrame(cells[:, 1:].T, index=places[1:], columns=cells[:, 0])
-    else:
-        turned = pd.DataFrame(cells.T, index=places)
-    return replace(table, cells=turned, has_header=has_names)
+    cells = table.cells
+    name_column, n_descriptive = _descriptive_columns(cells, options)
+    places = pd.RangeIndex(n_descriptive + 1, cells.shape[1] + 1, name="cell")
+    names = None if name_column is None else filled_names(cells.iloc[:, name_column])
+    turned = pd.DataFrame(cells.iloc[:, n_descriptive:].to_numpy().T, places, names)
+    if n_descriptive > 1 and table.has_header:
+        descriptive = list(cells.columns[:n_descriptive])
+        if name_column is not None:
+            table = table.with_note(f"The variables are named by {descriptive.pop(name_column)}.")
+        table = table.with_note(f"Left out, as describing the variables: {listing(descriptive)}.")
+    return replace(table, cells=turned, has_header=names is not None, labels={}, empty_lines=())
+
+
+def _descriptive_columns(cells: pd.DataFrame, options: ReadOptions) -> tuple[int | None, int]:
+    """The position of the rows' names, if any, and how many columns stand before the samples.
+
+    The names are the last column of distinct words, or else a first one of distinct numbers.
+    """
+    first_columns = [column for _, column in cells.iloc[:, :_COLUMNS_COMPARED].items()]
+    later_cells = cells.iloc[:, -min(_COLUMNS_COMPARED, (cells.shape[1] + 1) // 2) :]
+    sample_values = meanings(pd.unique(later_cells.to_numpy(object).ravel()))
+    name_column = None
+    n_descriptive = 0
+    for position, column in enumerate(first_columns):
+        values = [value for value in map(meaning, column) if value is not None]
+        strangers = [value for value in values if value not in sample_values]
+        are_words = any(isinstance(value, str) for value in strangers)
+        if options.expects_numbers and not are_words:
+            continue
+        # A sample with a typo has one stranger, and numbers that are names may include 0 and 1.
+        if len(strangers) > max(len(values) / 2, 1):
+            n_descriptive = position + 1
+            if len(set(values)) == len(values) and (are_words or position == 0):
+                name_column = position
+    return name_column, n_descriptive
 
 
 def exclude_columns(table: RawTable, options: ReadOptions) -> RawTable:
@@ -63,6 +89,15 @@ def exclude_columns(table: RawTable, options: ReadOptions) -> RawTable:
         return table
     excluded = table.columns_named(options.exclude)
     return table.with_cells(table.cells.drop(columns=excluded))
+
+
+def drop_bookkeeping(table: RawTable) -> RawTable:
+    """Those columns that the file marks as no variables, unless they have been given a role."""
+    names = [name for name in table.bookkeeping if name in table.cells]
+    if not names:
+        return table
+    note = f"Left out, as the survey program's own records: {listing(names)}."
+    return table.with_cells(table.cells.drop(columns=names)).with_note(note)
 
 
 def check_columns(table: RawTable, options: ReadOptions) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from isingviz.base.errors import InputError
+from isingviz.base.errors import InputError, Question
 from isingviz.base.wording import listing
 from isingviz.core.decoding.cells import meanings
 from isingviz.core.names import checked_names
@@ -17,8 +17,9 @@ from isingviz.core.variable import binary_variables
 from isingviz.io.read import limits
 from isingviz.io.read.options import ReadOptions
 from isingviz.io.read.stages.numbers import LONGEST_CHANCE_RUN, numbers_in
-from isingviz.io.read.table import RawTable
+from isingviz.io.read.table import SPIKE, RawTable
 
+_ROWS_COMPARED = 1000  # a limit on the work of seeing whether a table holds times
 _NUDGE = 1e-9  # of a bin, so that a time on its edge is not rounded into the one before
 
 NumericColumns = dict[Hashable, np.ndarray]
@@ -32,6 +33,46 @@ class _Spikes(NamedTuple):
     arrangement: str
 
 
+def ask_about_spike_times(table: RawTable, options: ReadOptions) -> None:
+    """Raise a `Question` if the table holds times, and the options say nothing of numbers."""
+    if table.cells.index.name == SPIKE:
+        finding = "The file holds spike times"
+    elif not options.expects_numbers and _looks_like_times(table.cells.head(_ROWS_COMPARED)):
+        finding = "The table seems to hold spike times"
+    else:
+        return
+    raise Question(
+        f"{finding}, which must be put into bins. Set the option `bin_width` to the length of a "
+        "bin, in the unit of those times: 20 ms is usual, which is 0.02 if they are seconds.",
+        "bin_width",
+    )
+
+
+def _looks_like_times(cells: pd.DataFrame) -> bool:
+    """A column of rising times for each unit, or one of units beside one of their rising times."""
+    times = []
+    others = []
+    for name, column in cells.items():
+        numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
+        known = numbers[np.isfinite(numbers)]
+        if column.count() <= 2 or (len(known) and _is_row_number(name, known)):
+            continue
+        if len(np.unique(known)) > max(2, len(known) / 2):
+            times.append(numbers)
+        else:
+            others.append(column)
+        if len(others) > 1:  # as in any table of samples
+            return False
+    if len(times) == 1 and len(others) == 1:
+        units = pd.factorize(others[0])[0]
+        return all(_never_falls(times[0][units == unit]) for unit in np.unique(units))
+    return len(times) > 1 and not others and all(map(_is_rising, times))
+
+
+def _never_falls(numbers: np.ndarray) -> bool:
+    return not (numbers[1:] < numbers[:-1]).any()
+
+
 def bin_spikes(table: RawTable, options: ReadOptions) -> Samples:
     """A unit is +1 in each bin in which it fires. Bins lie on multiples of their width."""
     if options.describes_rows or options.counts is not None or options.binarise is not None:
@@ -41,12 +82,17 @@ def bin_spikes(table: RawTable, options: ReadOptions) -> Samples:
         )
     table.check_names()
     spikes = _find_spikes(_without_gaps(table.cells, options.missing))
-    column_of_spike, names = pd.factorize(spikes.units, sort=True)
+    if table.cells.index.name == SPIKE:
+        names = table.cells["unit"].cat.categories
+        column_of_spike = spikes.units
+    else:
+        column_of_spike, names = pd.factorize(spikes.units, sort=True)
     bins = np.floor(spikes.times / options.bin_width + _NUDGE)
-    n_rows = np.ptp(bins) + 1
+    first_bin = _first_bin(bins)
+    n_rows = bins.max() - first_bin + 1
     limits.check(n_rows=n_rows, n_variables=len(names), n_bytes=n_rows * len(names))
 
-    row_of_spike = (bins - bins.min()).astype(np.int64)
+    row_of_spike = (bins - first_bin).astype(np.int64)
     spins = np.full((int(n_rows), len(names)), -1, np.int8)
     spins[row_of_spike, column_of_spike] = 1
     variables = binary_variables(checked_names(names, len(names)))
@@ -56,6 +102,13 @@ def bin_spikes(table: RawTable, options: ReadOptions) -> Samples:
     )
     rows = Rows.single(len(spins), options.independent)
     return Samples.trusted(spins, variables, rows, notes=[note])
+
+
+def _first_bin(bins: np.ndarray) -> float:
+    """That of time 0, unless the silence before the first spike is longer than any later one."""
+    occupied = np.unique(bins)
+    is_from_zero = 0 <= occupied[0] < np.diff(occupied).max(initial=0)
+    return 0.0 if is_from_zero else float(occupied[0])
 
 
 def _without_gaps(cells: pd.DataFrame, missing: tuple[object, ...]) -> pd.DataFrame:
@@ -70,6 +123,8 @@ def _find_spikes(cells: pd.DataFrame) -> _Spikes:
     """From a column of rising times for each unit, or from a column of units and one of times."""
     if cells.isna().all(axis=None):
         raise InputError("The table holds no spike times.")
+    if cells.index.name == SPIKE:
+        return _Spikes(cells["unit"].to_numpy(), cells["time"].to_numpy(), "listed for each unit")
     numeric: NumericColumns = {}
     for name, column in cells.items():
         numbers = numbers_in(column)

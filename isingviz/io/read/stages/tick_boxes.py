@@ -1,10 +1,13 @@
 """Columns in which an empty cell may mean no, for the option `blank`."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from isingviz.base.errors import Question
 from isingviz.base.wording import listing
+from isingviz.io.read import limits
 from isingviz.io.read.options import ReadOptions
 from isingviz.io.read.table import LINE, RawTable
 
@@ -22,6 +25,7 @@ def fill_tick_boxes(table: RawTable, options: ReadOptions) -> RawTable:
     if options.blank is None:
         if len(boxes) == 1 and n_columns > 2:  # one among many is no pattern
             return table
+        limits.ask_orientation(table.cells.shape, options.variables)
         raise Question(
             f"The columns {listing(boxes)} hold one value or nothing, as tick boxes do. Set the "
             "option `blank` to no, or to missing.",
@@ -31,7 +35,8 @@ def fill_tick_boxes(table: RawTable, options: ReadOptions) -> RawTable:
 
     # A sample without a tick leaves an empty line, unless it has a count or a group to show.
     if table.has_lines and len(boxes) == n_columns and not table.aside:
-        cells = _with_empty_lines(table.cells)
+        cells = table.cells.reindex(table.cells.index.union(table.empty_lines).rename(LINE))
+        table = replace(table, empty_lines=())
     else:
         cells = table.cells.copy(deep=False)
     for name in boxes:
@@ -44,8 +49,3 @@ def fill_tick_boxes(table: RawTable, options: ReadOptions) -> RawTable:
 
 def _is_tick_box(column: pd.Series) -> bool:
     return column.hasnans and column.nunique() == 1 and column.isna().mean() > _SHARE_UNTICKED
-
-
-def _with_empty_lines(cells: pd.DataFrame) -> pd.DataFrame:
-    """Those between the first row and the last, which the reader of text has dropped."""
-    return cells.reindex(pd.RangeIndex(cells.index[0], cells.index[-1] + 1, name=LINE))
