@@ -1,9 +1,8 @@
 """What a column of samples stands for."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple, Self
 
 from isingviz.base.wording import listing
 
@@ -12,9 +11,14 @@ SPIN_LEVELS = (-1.0, 1.0)
 _LONGEST_SHOWN = 40  # characters of a level
 
 
-@dataclass(frozen=True)
-class Variable:
-    """A column of samples. It unpacks as its name, kind and levels.
+class _Coded(NamedTuple):
+    name: Hashable
+    kind: str
+    levels: tuple[Level, ...]
+
+
+class Variable(_Coded):
+    """A column of samples. It unpacks and compares as its name, kind and levels.
 
     Attributes:
         levels: of a binary variable, the values in the user's data that became -1 and +1. Words
@@ -22,16 +26,18 @@ class Variable:
         label: what the file says of it beside its name, such as the text of a question, or "".
     """
 
-    name: Hashable
-    kind: str = "binary"
-    levels: tuple[Level, ...] = SPIN_LEVELS
-    label: str = ""
+    label = ""
 
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.name, self.kind, self.levels))
-
-    def _asdict(self) -> dict[str, Any]:
-        return dict(vars(self))
+    def __new__(
+        cls,
+        name: Hashable,
+        kind: str = "binary",
+        levels: tuple[Level, ...] = SPIN_LEVELS,
+        label: str = "",
+    ) -> Self:
+        variable = super().__new__(cls, name, kind, levels)
+        variable.label = label
+        return variable
 
 
 Variables = tuple[Variable, ...]
@@ -45,7 +51,7 @@ def binary_variables(
 
 def renamed(variables: Sequence[Variable], names: Iterable[Hashable]) -> Variables:
     pairs = zip(variables, names, strict=True)
-    return tuple(replace(variable, name=name) for variable, name in pairs)
+    return tuple(Variable(name, old.kind, old.levels, old.label) for old, name in pairs)
 
 
 def shown_level(level: Level) -> str:

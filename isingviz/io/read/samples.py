@@ -1,7 +1,6 @@
 """Samples from a file, stage by stage. What is ambiguous is asked, never guessed."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -9,7 +8,7 @@ from isingviz.core.decoding.cells import meanings
 from isingviz.core.decoding.decoded import Decoded
 from isingviz.core.decoding.table import decode_table
 from isingviz.core.samples import Samples
-from isingviz.core.variable import renamed
+from isingviz.core.variable import Variable, renamed
 from isingviz.io.files import FilePath
 from isingviz.io.read import limits
 from isingviz.io.read.formats import read_table
@@ -145,7 +144,7 @@ def _decode(table: RawTable, options: ReadOptions) -> Decoded:
 def _as_described(decoded: Decoded, table: RawTable) -> Decoded:
     """With what the file and the stages have said of the table."""
     variables = tuple(
-        replace(variable, label=table.labels.get(variable.name, ""))
+        Variable(variable.name, variable.kind, variable.levels, table.labels.get(variable.name, ""))
         for variable in decoded.variables
     )
     notes = (*table.notes, *decoded.notes)

@@ -86,8 +86,9 @@ def ask_about_counts(table: RawTable, decoded: Decoded) -> None:
         if _is_coded_like_the_variables(name, cells, decoded):
             continue
         numbers = counts_or_nan(cells[name])
-        is_suspect = (numbers > 1).any() and _may_be_counts(numbers)
-        if is_suspect and not is_total(cells[name], decoded.spins):
+        if name in decoded.left_out and is_total(cells[name], decoded.spins):
+            continue
+        if (numbers > 1).any() and _may_be_counts(numbers):
             raise Question(
                 f"Column {name} may count the rows, or may be an id or a measurement. Set the "
                 f"option `counts` to {name} or to {NO_COUNTS}, or `exclude` it, or name it as "
