@@ -10,6 +10,7 @@ from pathlib import Path
 from isingviz.base.errors import InputError
 
 FilePath = str | os.PathLike[str]
+FIGURE_SUFFIXES = (".svg", ".pdf", ".png")
 
 
 def check_writable(path: FilePath) -> Path:

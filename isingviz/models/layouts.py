@@ -1,5 +1,7 @@
 """Positions at which to draw spins, within the square from -1 to 1."""
 
+from itertools import combinations
+
 import networkx as nx
 import numpy as np
 
@@ -9,27 +11,36 @@ from isingviz.models.stress import stress_layout
 
 MAX_LAID_OUT = 2000  # spins; a limit on time and memory, which grow as their square
 _PAIRS_PER_SPIN = 3  # of a dense fit, that shape its layout
+_LONGEST_EDGE = 3.0  # of a weak coupling, in lengths of the strongest
 _LEAST_EXTENT = 0.6  # a flat drawing is stretched to fill the square, but by at most 1 over this
 _INWARD_SHRINK = 0.8  # of a term's distance from the centre, for each spin beyond two
 
 
 def layout_of_strongest(network: Network) -> np.ndarray:
-    """A layout for a fit, which may be dense, from its strongest pairs alone."""
-    n_pairs = _PAIRS_PER_SPIN * len(network.variables)
-    return layout_of(network.pairs().strongest(n_pairs))
+    """A layout for a fit, which may be dense, in which the strongest couplings are the shortest."""
+    strongest = network.strongest(_PAIRS_PER_SPIN * len(network.variables))
+    sizes: dict[tuple[int, int], float] = {}
+    for term, strength in zip(strongest.terms, strongest.strength, strict=True):
+        for pair in combinations(sorted(term), 2):
+            sizes.setdefault(pair, abs(strength))
+    roots = np.sqrt(list(sizes.values()))
+    longest = roots.max(initial=0)
+    return _laid_out(network, list(sizes), longest / np.maximum(roots, longest / _LONGEST_EDGE))
 
 
 def layout_of(network: Network) -> np.ndarray:
     """The network's own layout, or else one found from its edges."""
+    edges = [] if network.layout is not None else network.edges
+    return _laid_out(network, edges, np.ones(len(edges)))
+
+
+def _laid_out(network: Network, edges: list[tuple[int, int]], lengths: np.ndarray) -> np.ndarray:
     if network.layout is not None:
         return network.layout
     n_spins = len(network.variables)
-    if n_spins > MAX_LAID_OUT:
+    if n_spins > MAX_LAID_OUT or not edges:
         return ring_layout(n_spins)
-    edges = network.edges
-    if not edges:
-        return ring_layout(n_spins)
-    points = fitted(stress_layout(n_spins, np.array(edges)))
+    points = fitted(stress_layout(n_spins, np.array(edges), lengths))
     extents = np.abs(points).max(axis=0)
     return points / np.maximum(extents, _LEAST_EXTENT)
 

@@ -17,21 +17,23 @@ _MOST_ITERATIONS = 120
 _LEAST_DISTANCE = 1e-6  # keeps a point's distance from itself out of a denominator
 
 
-def stress_layout(n_spins: int, edges: np.ndarray) -> np.ndarray:
-    """(x, y) for each spin, such that an edge is about 1 long."""
-    distances = _graph_distances(n_spins, edges)
+def stress_layout(n_spins: int, edges: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """(x, y) for each spin, such that each edge has about its length, which is 1 or more."""
+    distances = _graph_distances(n_spins, edges, lengths)
     points = _majorise(_starting_points(distances), distances)
     return np.column_stack([points.real, points.imag]).astype(float)
 
 
-def _graph_distances(n_spins: int, edges: np.ndarray) -> np.ndarray:
+def _graph_distances(n_spins: int, edges: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """The length of the shortest path between any two spins, and a finite one where none exists."""
     ends = edges.T.astype(np.int32)
-    graph = sparse.csr_array((np.ones(len(edges)), ends), shape=(n_spins, n_spins))
-    distances = csgraph.shortest_path(graph, directed=False, unweighted=True)
+    graph = sparse.csr_array((lengths, ends), shape=(n_spins, n_spins))
+    distances = csgraph.shortest_path(graph, directed=False)
     is_unconnected = np.isinf(distances)
     radius = distances[~is_unconnected].max() / 2
-    distances[is_unconnected] = max(radius + _COMPONENT_MARGIN, _CROWD_SPACING * np.sqrt(n_spins))
+    distances[is_unconnected] = max(
+        radius + _COMPONENT_MARGIN * lengths.mean(), _CROWD_SPACING * np.sqrt(n_spins)
+    )
     return distances.astype(np.float32)
 
 

@@ -1,14 +1,16 @@
 """Results in, figures out.
 
-Each plot builds its Bokeh `figure` once, and its `show` replaces the data, so that a slider sends
-only what changed. `style.py` has the colours and that sending; `javascript/` has what runs in the
-browser.
+A plot that follows a slider builds its Bokeh `figure` once, and its `show` replaces the data, so
+that only what changed is sent. The other figures are HoloViews objects, which `save` can write.
+`style.py` has the colours and that sending; `javascript/` has what runs in the browser.
 """
 
 from isingviz.plots.bars import BarPlot
 from isingviz.plots.chip import ChipPlot
 from isingviz.plots.curves import CurvePlot
 from isingviz.plots.distributions import DistributionPlot
+from isingviz.plots.figures import check_figure, edges_figure, layout, network_figure
+from isingviz.plots.files import save
 from isingviz.plots.histogram import HistogramPlot
 from isingviz.plots.intervals import interval_plot
 from isingviz.plots.linking import link_hover
@@ -33,7 +35,12 @@ __all__ = [
     "ResultPlots",
     "ScatterPlot",
     "SurfacePlot",
+    "check_figure",
+    "edges_figure",
     "interval_plot",
+    "layout",
     "link_hover",
     "network",
+    "network_figure",
+    "save",
 ]

@@ -1,19 +1,23 @@
 """The figures of one analysis, for the page and the report alike."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
-from bokeh.models import Button
+from bokeh.layouts import column
 
-from isingviz.core.recovery import recovery
-from isingviz.plots import style
-from isingviz.plots.edges import MAX_PLOTTED_COUPLINGS, EdgePlot
-from isingviz.plots.model_check import ActiveCountPlot, AgreementPlot, CheckPlot
-from isingviz.plots.networks import MAX_EDGES, NetworkPlot
-from isingviz.plots.saving import with_save_buttons
+from isingviz.plots.backends import bokeh_figure
+from isingviz.plots.edges import MAX_PLOTTED_COUPLINGS, edges_overlay
+from isingviz.plots.look import Look
+from isingviz.plots.model_check import CHECK_TITLES, check_overlay
+from isingviz.plots.saving import save_buttons
+from isingviz.plots.sheet.geometry import network_sheet, roomy_layout
 from isingviz.validation.analysis import Analysis
 from isingviz.validation.statistics import ACTIVE_COUNT
 
-_MAIN_HEIGHT = 460
+_MOST_PIXELS_PER_POINT = 1.6  # or the names of a small network would dwarf the page's text
+_MOST_WITH_KEY = 120  # variables; a longer key would fill screens, and tooltips have the names
 
 
 class Figure(NamedTuple):
@@ -24,8 +28,29 @@ class Figure(NamedTuple):
     layout: Any
 
 
+class _Slot:
+    """A place for a figure, over buttons that save it under `name`."""
+
+    def __init__(self, name: str) -> None:
+        self.buttons = save_buttons(name)
+        self.layout = column(self.buttons, sizing_mode="stretch_width")
+        self._subject: object = None
+        self._choices = ""
+
+    def show(self, subject: object, draw: Callable[[], Any], choices: object = None) -> None:
+        """Most steps of an analysis leave a figure's subject as it was, and need no new drawing."""
+        if subject is self._subject and repr(choices) == self._choices:
+            return
+        figures = [] if subject is None else [draw()]
+        self.layout.children = [*figures, self.buttons]
+        self._subject = subject
+        self._choices = repr(choices)
+
+
 class ResultPlots:
-    """The figures of an `Analysis`, each with buttons that save it.
+    """The figures of an `Analysis`, each in a Bokeh column with buttons that save it.
+
+    The columns stay, and `show` puts new figures into them.
 
     Args:
         pairs_only: word the captions for fits without larger terms. By default they suit any fit.
@@ -36,73 +61,73 @@ class ResultPlots:
     """
 
     def __init__(self, *, pairs_only: bool = False) -> None:
-        self._network = NetworkPlot(height=_MAIN_HEIGHT).explore()
-        self._edges = EdgePlot(height=_MAIN_HEIGHT)
-        self._checks: dict[str, CheckPlot] = {
-            "means": AgreementPlot(),
-            "pairs": AgreementPlot(),
-            "triples": AgreementPlot(),
-            ACTIVE_COUNT: ActiveCountPlot(),
-        }
         captions = _captions(pairs_only)
-
-        def saveable(name: str, plot: Any) -> Figure:
-            title, caption = captions[name]
-            return Figure(title, caption, with_save_buttons(plot.figure, name))
-
-        self.main = [saveable("network", self._network), saveable("edges", self._edges)]
-        self.checks = [saveable(kind, plot) for kind, plot in self._checks.items()]
-        self._save_buttons = [
-            button
-            for figure in (*self.main, *self.checks)
-            for button in figure.layout.select({"type": Button})
-        ]
+        self._slots = {name: _Slot(name) for name in captions}
+        figures = {name: Figure(*captions[name], self._slots[name].layout) for name in captions}
+        self.main = [figures["network"], figures["edges"]]
+        self.checks = [figures[kind] for kind in CHECK_TITLES]
 
     def allow_saving(self, is_allowed: bool) -> None:
-        for button in self._save_buttons:
-            button.disabled = not is_allowed
+        for slot in self._slots.values():
+            for button in slot.buttons.children:
+                button.disabled = not is_allowed
 
-    def show(self, analysis: Analysis, *, all_couplings: bool = False) -> None:
+    def show(
+        self, analysis: Analysis, *, all_couplings: bool = False, look: Look | None = None
+    ) -> None:
         """With `all_couplings`, the network has the pairs that are not established too."""
-        network = analysis.fit.network
-        self._network.show(
-            recovery(network),
-            analysis.layout,
-            style.strength_scale(network),
-            all_couplings=all_couplings,
-        )
-        self._edges.show(analysis.couplings, analysis.edges)
-        for kind, plot in self._checks.items():
-            if analysis.check is None:
-                plot.clear()
-            else:
-                table = analysis.check.table
-                plot.show(table[table.kind == kind])
+        look = look or Look()
+        draw_network = partial(_network, analysis, look, all_couplings)
+        self._slots["network"].show(analysis.fit, draw_network, (look, all_couplings))
+        self._slots["edges"].show(analysis.edges, partial(_edges, analysis, look), look.labels)
+        for kind in CHECK_TITLES:
+            self._slots[kind].show(analysis.check, partial(_check, analysis.check, kind))
+
+
+def _network(analysis: Analysis, look: Look, all_couplings: bool) -> Any:
+    from isingviz.plots.sheet.drawing import overlay_of  # imports HoloViews
+
+    network = analysis.fit.network
+    if look.layout is None:
+        look = replace(look, layout=roomy_layout(network, look.labels, start=analysis.layout))
+    with_key = len(network.names) <= _MOST_WITH_KEY
+    sheet = network_sheet(network, look, all_couplings=all_couplings, with_key=with_key)
+    figure = bokeh_figure(overlay_of(sheet))
+    figure.update(
+        height=None,
+        aspect_ratio=sheet.width / sheet.height,
+        max_width=round(_MOST_PIXELS_PER_POINT * sheet.width),
+        align="center",
+    )
+    return figure
+
+
+def _edges(analysis: Analysis, look: Look) -> Any:
+    return bokeh_figure(edges_overlay(analysis.couplings, analysis.edges, look.labels))
+
+
+def _check(check: Any, kind: str) -> Any:
+    return bokeh_figure(check_overlay(check.table[check.table.kind == kind]))
 
 
 def _captions(pairs_only: bool) -> dict[str, tuple[str, str]]:
     """The title and caption of each figure, under the name that it is saved by."""
-    lines = (
-        "Orange pairs tend to agree and blue ones to differ, given all the rest; at most "
-        f"{MAX_EDGES:,} are drawn. Dashed ones are doubtful, and any faint ones not established."
-    )
-    zoom = "Zoom in for more names."
+    lines = "Solid orange pairs tend to agree and dashed blue ones to differ, given all the rest."
+    zoom = "Point at a node or a line to read it, or zoom in."
     strongest = f"The {MAX_PLOTTED_COUPLINGS} strongest at most, with 95% intervals."
     if pairs_only:
         network = f"{lines} {zoom}"
         edges = ("The edges", f"{strongest} A hollow dot is a doubtful edge.")
         triples = "Pairs alone have to explain these."
     else:
-        network = (
-            f"{lines} A square joins a larger term's variables, and is pale if doubtful. {zoom}"
-        )
+        network = f"{lines} A square joins a larger term's variables. {zoom}"
         edges = ("The couplings", f"{strongest} A hollow dot is a doubtful one.")
         triples = "Pairs, and any larger terms, have to explain these."
-    return {
-        "network": ("The network", network),
-        "edges": edges,
-        "means": ("Means", "A good model puts each on the line."),
-        "pairs": ("Pair correlations", "Purple ones are off by more than chance."),
-        "triples": ("Triple correlations", triples),
-        ACTIVE_COUNT: ("Active variables", "The data as points, the model as a line."),
+    checks = {
+        "means": "A good model puts each on the line.",
+        "pairs": "Purple squares are off by more than chance.",
+        "triples": triples,
+        ACTIVE_COUNT: "The data as points, the model as a line.",
     }
+    titled = {kind: (CHECK_TITLES[kind], caption) for kind, caption in checks.items()}
+    return {"network": ("The network", network), "edges": edges, **titled}
