@@ -49,7 +49,7 @@ def bokeh_figure(overlay: Any) -> Any:
 
     # With a document of its own, HoloViews leaves the theme and the callbacks of the page's alone.
     figure = hv.Store.renderers["bokeh"].get_plot(overlay, doc=Document()).state
-    figure.update(frame_width=None, frame_height=None, width=None, sizing_mode="stretch_width")
+    figure.update(width=None, sizing_mode="stretch_width")
     return figure
 
 

@@ -12,8 +12,10 @@ from isingviz import plots
 from isingviz.annealer.wiring import Wiring
 from isingviz.core.recovery import recovery
 from isingviz.plots import style
-from isingviz.plots.edges import EdgePlot
-from isingviz.plots.model_check import ActiveCountPlot, AgreementPlot
+from isingviz.plots.backends import bokeh_figure
+from isingviz.plots.edges import edges_overlay
+from isingviz.plots.model_check import check_overlay
+from isingviz.validation.statistics import ACTIVE_COUNT
 
 TRUTH = iv.Model({(0, 1): 0.5, (1, 2): -0.4, (2, 3): 0.3}).network()
 ESTIMATE = iv.Model({(0, 1): 0.455, (1, 2): -0.345, (0, 3): 0.255, (1, 3): 0.055}).network()
@@ -120,12 +122,13 @@ def test_a_matrix_has_its_first_row_on_top():
 def test_each_coupling_has_its_interval_with_the_strongest_on_top():
     model = iv.Model({(0, 1): 0.2, (1, 2): -0.4}, names=["a", "b", "c"])
     table = pd.DataFrame({"coupling": [-0.4, 0.2], "low": [-0.5, 0.15], "high": [-0.3, 0.25]})
-    plot = EdgePlot()
-    plot.show(model.network().strongest(), table)
-    bottom, top = plot.figure.y_range.factors
-    assert [letter for letter in top if letter.isalpha()] == ["b", "c"]
-    assert drawn(plot.figure, "Scatter", "x", "y") == [(-0.4, top), (0.2, bottom)]
-    assert drawn(plot.figure, "Segment", "x0", "x1", "y0", "line_color") == [
+    figure = bokeh_figure(edges_overlay(model.network().strongest(), table))
+    top, bottom = figure.yaxis.ticker.ticks
+    assert figure.y_range.end < top < bottom < figure.y_range.start
+    label = figure.yaxis.formatter.args["labels"][top]
+    assert [letter for letter in label if letter.isalpha()] == ["b", "c"]
+    assert drawn(figure, "Scatter", "x", "y") == [(-0.4, top), (0.2, bottom)]
+    assert drawn(figure, "Segment", "x0", "x1", "y0", "line_color") == [
         (-0.5, -0.3, top, style.NEGATIVE),
         (0.15, 0.25, bottom, style.POSITIVE),
     ]
@@ -218,21 +221,19 @@ CHECKED = pd.DataFrame(
 
 
 def test_agreement_has_the_model_across_and_the_data_up():
-    plot = AgreementPlot()
-    plot.show(CHECKED)
-    points = drawn(plot.figure, "Scatter", "x", "y", "fill_color")
-    assert points == [(0.32, 0.3, style.FOUND), (0.5, 0.7, style.FALSE)]
-    assert drawn(plot.figure, "Segment", "y0", "y1") == [(0.26, 0.34), (0.66, 0.74)]
-    assert drawn(plot.figure, "MultiLine", "xs", "ys") == [([0.26, 0.74], [0.26, 0.74])]
-    plot.clear()
-    assert drawn(plot.figure, "Scatter", "x") == drawn(plot.figure, "MultiLine", "xs") == []
+    figure = bokeh_figure(check_overlay(CHECKED.assign(kind="means")))
+    fitting, off = (drawn(figure, "Scatter", "x", "y", "fill_color", which=k) for k in (0, 1))
+    assert fitting + off == [(0.32, 0.3, style.FOUND), (0.5, 0.7, style.FALSE)]
+    bars = [drawn(figure, "Segment", "y0", "y1", which=k) for k in (0, 1)]
+    assert bars == [[(0.26, 0.34)], [(0.66, 0.74)]]
+    (x0, y0), (x1, y1) = drawn(figure, "Line", "x", "y")
+    assert x0 == y0 < 0.26 < 0.74 < x1 == y1
 
 
 def test_active_counts_have_the_data_as_points_and_the_model_as_a_line():
-    plot = ActiveCountPlot()
-    plot.show(CHECKED)
-    assert drawn(plot.figure, "Scatter", "x", "y") == [(1, 0.3), (0, 0.7)]
-    assert drawn(plot.figure, "MultiLine", "xs", "ys") == [([0, 1], [0.5, 0.32])]
+    figure = bokeh_figure(check_overlay(CHECKED.assign(kind=ACTIVE_COUNT)))
+    assert [drawn(figure, "Scatter", "x", "y", which=k) for k in (0, 1)] == [[(1, 0.3)], [(0, 0.7)]]
+    assert drawn(figure, "Line", "x", "y") == [(0, 0.5), (1, 0.32)]
 
 
 def test_intervals_that_miss_the_truth_stand_out():
@@ -247,7 +248,8 @@ def test_the_figures_of_an_analysis_show_the_samples_own_means():
     results = plots.ResultPlots()
     results.show(iv.studies.analyse(iv.learn(samples), samples, repeats=0))
     network, edges, means = (each.layout.children[0] for each in (*results.main, results.checks[0]))
-    assert drawn(network, "Segment", "line_color") == [(style.NEGATIVE,), (style.POSITIVE,)]
+    for lines, colour in (("solid", style.POSITIVE), ("dashed", style.NEGATIVE)):
+        assert network.select_one({"name": lines}).data["colour"][0] == colour
     assert np.ravel(drawn(edges, "Scatter", "x")) == pytest.approx([0.6, -0.4], abs=0.05)
     heights = np.ravel(drawn(means, "Scatter", "y"))
     assert sorted(heights) == pytest.approx(sorted(samples.spins.mean(axis=0)), abs=1e-4)

@@ -4,15 +4,17 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import holoviews as hv
 import numpy as np
 import pytest
 from browsing import hover, open_figures, wait_for_plots
 
 import isingviz as iv
 from isingviz import plots
+from isingviz.base.wording import TERM_SEPARATOR
 from isingviz.core.recovery import recovery
 from isingviz.plots import style
-from isingviz.plots.edges import EdgePlot
+from isingviz.plots.edges import edges_overlay
 
 NAMES = ["mood", "sleep", "pain", "work"]
 MODEL = iv.Model({(0, 1): 0.2, (1, 2): -0.4, (2, 3): 0.6, (0, 1, 3): -0.8}, names=NAMES)
@@ -58,9 +60,8 @@ def test_a_coupling_without_a_sign_is_neutral():
     signs = [style.NEUTRAL, style.NEGATIVE, style.POSITIVE]
     assert colours_of(figure, "edges", "line_color") == signs
     assert colours_of(figure, "squares", "fill_color") == [style.NEUTRAL]
-    plot = EdgePlot()
-    plot.show(network.strongest(), iv.io.edge_table(MODEL))
-    assert data_of(plot.figure, "couplings")["colour"] == [style.NEUTRAL, *signs[::-1]]
+    dots = edges_overlay(network.strongest(), iv.io.edge_table(MODEL)).Points.I
+    assert list(dots["colour"]) == [style.NEUTRAL, *signs[::-1]]
 
 
 def test_a_hidden_variable_is_hollow():
@@ -71,15 +72,12 @@ def test_a_hidden_variable_is_hollow():
     assert colours_of(figure, "nodes", "line_color") == ["white", "white", style.NEUTRAL, "white"]
 
 
-def test_the_edge_plot_names_terms_of_any_order_even_if_short_names_coincide():
+def test_the_edge_plot_names_terms_of_any_order_by_their_short_names():
     names = [f"a long name with the number {number}" for number in range(4)]
-    model = iv.Model(MODEL.terms, names=names)
-    plot = EdgePlot()
-    plot.show(model.network().strongest(), iv.io.edge_table(model))
-    data = data_of(plot.figure, "couplings")
-    assert list(data["coupling"]) == pytest.approx([-0.8, 0.6, -0.4, 0.2])
-    assert [label.count("a long name") for label in data["label"]] == [3, 2, 2, 2]
-    assert len(set(data["label"])) == 4
+    figure = hv.render(plots.edges_figure(iv.Model(MODEL.terms, names=names)), backend="bokeh")
+    labels = figure.yaxis.formatter.args["labels"]
+    assert labels[0].split(TERM_SEPARATOR) == ["number 0", "number 1", "number 3"]
+    assert [label.count("number") for label in labels] == [3, 2, 2, 2]
 
 
 def test_plots_load_neither_the_annealer_nor_the_studies():

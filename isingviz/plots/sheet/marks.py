@@ -1,11 +1,12 @@
 """What a sheet holds. Lengths are in points, 72 to the inch, and y points up."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 NOTE_SIZE = 7.5  # of the text in the legend and the key
+NAME_INK = "#14181d"
 _HALF_TURN = np.linspace(-np.pi / 2, np.pi / 2, 17)
 _RIGHT_END = np.column_stack([np.cos(_HALF_TURN), np.sin(_HALF_TURN)])
 
@@ -66,6 +67,17 @@ class Sheet:
     @property
     def height(self) -> float:
         return self.top - self.bottom
+
+    def layers(self) -> dict[str, list[Any]]:
+        """The marks that are drawn alike, from the bottom up, under the name of their source."""
+        return {
+            "solid": [line for line in self.lines if not line.is_dashed],
+            "dashed": [line for line in self.lines if line.is_dashed],
+            "symbols": self.symbols,
+            "outlines": self.nodes,
+            "nodes": self.names,
+            "labels": self.notes,
+        }
 
 
 def capsule(centre: np.ndarray, radius: float, reach: float = 0.0) -> np.ndarray:

@@ -74,14 +74,13 @@ def spread(nodes: Nodes, layout: np.ndarray, is_isolated: np.ndarray) -> np.ndar
     centres = np.zeros_like(layout, float)
     joined = ~is_isolated
     if joined.any():
-        own_frame = (
-            frame * (1, joined.mean()) if joined.mean() > 0.5 else frame * joined.mean() ** 0.5
-        )
+        own_frame = frame * np.sqrt(joined.mean())
         start = _evened(layout[joined]) * own_frame / 2
         centres[joined] = _parted(nodes.take(joined), start, gap, own_frame)
     if is_isolated.any():
         top = centres[:, 1].min() - 2 * nodes.radius - gap
-        centres[is_isolated] = _in_rows(nodes.take(is_isolated), frame[0], gap / 2) + (0, top)
+        centres[is_isolated] = _in_rows(nodes.take(is_isolated), frame[0], gap / 2)
+        centres[is_isolated, 1] += top
     return centres
 
 
@@ -104,7 +103,7 @@ def _gap(n_variables: int) -> float:
 
 
 def _frame(nodes: Nodes, n_variables: int) -> np.ndarray:
-    """The width and height within which the centres lie: those of a page at most, if that can be."""
+    """The width and height within which the centres lie. Only a crowd goes beyond a page."""
     node_width = 2 * (nodes.reaches.mean() + nodes.radius)
     gap = _gap(n_variables)
     area = _SLACK * n_variables * (node_width + gap) * (2 * nodes.radius + gap)

@@ -9,9 +9,7 @@ _BENDS = np.array([0, 0.06, -0.06, 0.12, -0.12, 0.19, -0.19, 0.27, -0.27])
 _ALONG = np.linspace(0, 1, 33)[:, None]  # the points of a line
 _CLEAR = 3.5  # from a line to a node that it passes
 _COST_OF_BEND = 18.0  # so the widest is worth taking only to get out from under a node
-_MOST_ROUTED = (
-    40_000  # lines times nodes; beyond it no line finds a free way, and the search is slow
-)
+_MOST_ROUTED = 40_000  # lines times nodes; beyond it few lines find a free way, and slowly
 
 # A sunflower's seeds, which cover the plane evenly from the centre outwards.
 _SEEDS = np.arange(600)
@@ -37,7 +35,7 @@ def middle_in_view(nodes: Nodes, centres: np.ndarray, line: np.ndarray, room: fl
 
 
 def free_places(nodes: Nodes, centres: np.ndarray, wanted: np.ndarray, room: float) -> np.ndarray:
-    """For each wanted place in turn, the nearest with `room` to the nodes and the earlier places."""
+    """For each wanted place in turn, the nearest that has `room` to nodes and earlier places."""
     offsets = np.column_stack([_SPIRAL.real, _SPIRAL.imag])
     places = np.empty((0, 2))
     for place in wanted:

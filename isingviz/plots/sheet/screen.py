@@ -1,0 +1,120 @@
+"""A sheet in the browser: text that scales with the drawing, tooltips, and zoom."""
+
+from typing import Any
+
+import numpy as np
+from bokeh.core.properties import value
+from bokeh.models import CustomJS, HoverTool
+
+from isingviz.plots import style
+from isingviz.plots.fonts import FAMILIES
+from isingviz.plots.javascript import browser_code
+from isingviz.plots.sheet.marks import NAME_INK, NOTE_SIZE, Sheet
+
+PIXELS_PER_POINT = 4 / 3  # as in CSS
+_MOST_PIXELS_PER_POINT = 1.6  # or the names of a small network would dwarf the page's text
+_DASH_PIXELS = [6, 4]
+_CSS_FONT = ", ".join([*FAMILIES, "sans-serif"])
+_HAS_TIP_AND_IS_ON_TOP = """
+export default ({above}, _, {value}) => !!value && above.every(each => each.inspected.is_empty())
+"""
+
+
+class SheetPlot:
+    """A Bokeh figure that is as wide as its place, and shows one sheet after another.
+
+    A page uses it because HoloViews takes some milliseconds for each line and node.
+    """
+
+    def __init__(self) -> None:
+        figure = style.new_figure(
+            x_range=(0, 1), y_range=(0, 1), x_axis_type=None, y_axis_type=None, min_border=0
+        )
+        figure.update(height=None, aspect_ratio=1, align="center")
+        for name in ("solid", "dashed"):
+            source = style.empty_source("xs", "ys", "colour", "width", "opacity", "tip")
+            figure.multi_line(
+                source=source, line_color="colour", line_width="width", line_alpha="opacity"
+            )
+            source.name = name
+        for name in ("symbols", "outlines"):
+            source = style.empty_source("xs", "ys", "fill", "outline", "tip")
+            figure.patches(source=source, fill_color="fill", line_color="outline")
+            source.name = name
+        for name, alignment in (("nodes", "center"), ("labels", "left")):
+            source = style.empty_source("x", "y", "text")
+            figure.text(source=source, text_align=alignment, text_baseline="middle")
+            source.name = name
+        bring_to_life(figure, NOTE_SIZE)
+        self.figure = figure
+
+    def show(self, sheet: Sheet) -> None:
+        renderers = _renderers(self.figure)
+        for name, marks in sheet.layers().items():
+            source = renderers[name].data_source
+            source.data = {column: _column(marks, column) for column in source.data}
+        renderers["nodes"].glyph.tags = [sheet.name_size]
+        for axis, start, end in (
+            (self.figure.x_range, sheet.left, sheet.right),
+            (self.figure.y_range, sheet.bottom, sheet.top),
+        ):
+            axis.update(start=start, end=end, reset_start=start, reset_end=end)
+        self.figure.update(
+            aspect_ratio=sheet.width / sheet.height,
+            max_width=round(_MOST_PIXELS_PER_POINT * sheet.width),
+        )
+        style.show_whole(self.figure, tuple(sheet.names))
+
+
+def bring_to_life(figure: Any, name_size: float) -> None:
+    """Finish a figure whose sources are named as a sheet's layers. Empty ones may be absent."""
+    renderers = _renderers(figure)
+    names = renderers.pop("nodes")
+    notes = renderers.pop("labels")
+    if "dashed" in renderers:
+        renderers["dashed"].glyph.line_dash = _DASH_PIXELS
+    names.glyph.update(text_font=value(_CSS_FONT), text_color=NAME_INK, tags=[name_size])
+    notes.glyph.update(text_font=value(_CSS_FONT), text_color=style.INK, tags=[NOTE_SIZE])
+    style.follow_theme(figure, notes)
+    style.add_zoom(figure)
+    figure.toolbar.autohide = True  # or it would cover a node
+    _add_tooltips(figure, list(renderers.values()))
+
+    glyphs = [names.glyph, notes.glyph]
+    scale_text = CustomJS(
+        args={"plot": figure, "glyphs": glyphs}, code=browser_code("scale_text.js")
+    )
+    for size in ("inner_width", "inner_height"):
+        figure.js_on_change(size, scale_text)
+    for axis in (figure.x_range, figure.y_range):
+        axis.js_on_change("start", scale_text)
+        axis.js_on_change("end", scale_text)
+    names.glyph.js_on_change("tags", scale_text)
+
+
+def _renderers(figure: Any) -> dict[str, Any]:
+    return {renderer.data_source.name: renderer for renderer in figure.renderers}
+
+
+def _column(marks: list[Any], column: str) -> list[Any]:
+    if column in ("xs", "ys"):
+        axis = ("xs", "ys").index(column)
+        return [mark.points[:, axis].round(1).tolist() for mark in marks]
+    values = [getattr(mark, column) for mark in marks]
+    return np.multiply(values, PIXELS_PER_POINT).tolist() if column == "width" else values
+
+
+def _add_tooltips(figure: Any, renderers: list[Any]) -> None:
+    """Only the topmost mark under the pointer has one. The legend's marks have none."""
+    for place, renderer in reversed(list(enumerate(renderers))):
+        renderer.update(hover_glyph=None, selection_glyph=None, nonselection_glyph=None)
+        above = [each.data_source for each in renderers[place + 1 :]]
+        hover = HoverTool(
+            renderers=[renderer],
+            tooltips="@tip",
+            filters={"@tip": CustomJS(args={"above": above}, code=_HAS_TIP_AND_IS_ON_TOP)},
+            line_policy="interp",
+            visible=False,
+            limit=1,
+        )
+        figure.add_tools(hover)
