@@ -23,4 +23,5 @@ from .inference import learn as learn
 from .io import read_samples as read_samples
 from .sampling import sample as sample
 from .sampling import sample_counts as sample_counts
+from .validation.centrality import centrality as centrality
 from .views import explore as explore

@@ -18,18 +18,22 @@ from isingviz.studies.sweep import stream, sweep
 from isingviz.studies.theory import Theory
 from isingviz.studies.trial import Trial, run_trial
 from isingviz.validation.analysis import Analysis, analyse
-from isingviz.validation.bootstrap import bootstrap
+from isingviz.validation.bootstrap import bootstrap, resample
+from isingviz.validation.case_dropping import CaseDropping, drop_cases
 from isingviz.validation.checks import ModelCheck, check_model
 from isingviz.validation.groups import Comparison, compare_groups
+from isingviz.validation.resamples import Resamples
 
 __all__ = [
     "EXPERIMENTS",
     "PRESETS",
     "Analysis",
+    "CaseDropping",
     "Comparison",
     "ModelCheck",
     "Plan",
     "Recovery",
+    "Resamples",
     "Theory",
     "Trial",
     "analyse",
@@ -37,6 +41,7 @@ __all__ = [
     "check_model",
     "compare_groups",
     "correlations",
+    "drop_cases",
     "example_table",
     "exponents",
     "m_star",
@@ -44,6 +49,7 @@ __all__ = [
     "plan",
     "race",
     "recovery",
+    "resample",
     "run_trial",
     "stream",
     "sweep",

@@ -16,14 +16,19 @@ from isingviz.core.network import Network
 from isingviz.core.samples import Samples
 from isingviz.io.write.tables import edge_table
 from isingviz.models.layouts import layout_of_strongest
-from isingviz.validation.bootstrap import bootstrap
+from isingviz.validation.bootstrap import resample
+from isingviz.validation.case_dropping import FEWEST_SUBSAMPLES, SHARES, CaseDropping, drop_cases
+from isingviz.validation.centrality import Communities, centrality, own_labels
 from isingviz.validation.checks import ModelCheck, check_model
 from isingviz.validation.comparison import Comparison, with_differing_flagged
 from isingviz.validation.edge_standing import n_weak_couplings, noun_for
 from isingviz.validation.groups import compare_all
 from isingviz.validation.refitting import matching_samples, with_structure
+from isingviz.validation.resamples import Resamples
 from isingviz.validation.stability import on_stability, with_unstable_flagged
 from isingviz.validation.verdict import Verdict, verdict_on
+
+FEWEST_TO_DROP_CASES = 50  # resamples; fewer mean a quick look, which case dropping would slow down
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,9 @@ class Analysis:
         comparison: of the samples' groups, if it was done.
         problems: a sentence on each step that could not be done.
         is_finished: False while `analysis_steps` has more to give.
+        communities: the user's own, if they named any.
+        resamples: the bootstrap's fits, once `repeats` is above 0.
+        case_dropping: how stable the centralities are, if that was measured.
     """
 
     fit: Fit
@@ -51,6 +59,16 @@ class Analysis:
     comparison: Comparison | None = None
     problems: tuple[str, ...] = ()
     is_finished: bool = True
+    communities: Communities | None = None
+    resamples: Resamples | None = None
+    case_dropping: CaseDropping | None = None
+
+    @cached_property
+    def centrality(self) -> pd.DataFrame:
+        """The fit's `iv.centrality` in its samples, with intervals once there are `resamples`."""
+        if self.resamples is not None:
+            return self.resamples.centrality
+        return centrality(self.fit, self.samples, communities=self.communities)
 
     @cached_property
     def couplings(self) -> Network:
@@ -110,20 +128,23 @@ def analyse(
     repeats: int = 200,
     check: bool = True,
     structure: Any = None,
+    communities: Communities | None = None,
     progress: Progress | None = None,
     cancel: threading.Event | None = None,
 ) -> Analysis:
-    """Check the model, compare the samples' groups if they have any, and bootstrap the couplings.
+    """Check the model, compare the samples' groups if they have any, and run the bootstrap.
 
     A step that cannot be done is named in the result's `problems`, and the others still run.
 
     Args:
         fit: what `learn` gave.
         samples: what `learn` was given.
-        repeats: the number of bootstrap fits, or 0 for none.
+        repeats: the number of bootstrap fits, or 0 for none. From 50, `drop_cases` runs too, with
+            as many fits again, and at least 120.
         check: whether to run `check_model`.
         structure: the terms that the method was told to fit, as for `learn`, in place of
             `fit.structure`. A fit that was saved in format 1 does not record them.
+        communities: your own, as for `iv.centrality`.
         progress, cancel: as for `learn`.
     """
     *_, finished = analysis_steps(
@@ -132,6 +153,7 @@ def analyse(
         repeats=repeats,
         check=check,
         structure=structure,
+        communities=communities,
         progress=progress,
         cancel=cancel,
     )
@@ -145,6 +167,7 @@ def analysis_steps(
     repeats: int = 200,
     check: bool = True,
     structure: Any = None,
+    communities: Communities | None = None,
     progress: Progress | None = None,
     cancel: threading.Event | None = None,
 ) -> Iterator[Analysis]:
@@ -152,7 +175,10 @@ def analysis_steps(
     samples = matching_samples(fit, samples)
     fit = with_structure(fit, structure)
     job = Job(progress=progress, cancel=cancel)
-    analysis = Analysis(fit, samples, layout_of_strongest(fit.network), edge_table(fit))
+    if communities is not None:
+        own_labels(communities, samples.names)  # refused before any work
+    layout = layout_of_strongest(fit.network)
+    analysis = Analysis(fit, samples, layout, edge_table(fit), communities=communities)
 
     steps: dict[str, Callable[[Analysis, Job], Analysis]] = {}
     if check:
@@ -161,6 +187,8 @@ def analysis_steps(
         steps["comparison of the groups"] = _with_comparison
     if repeats and len(analysis.edges):
         steps["bootstrap"] = partial(_with_bootstrap, repeats=repeats)
+        if repeats >= FEWEST_TO_DROP_CASES:
+            steps["case dropping"] = partial(_with_case_dropping, repeats=repeats)
     for name, step in steps.items():
         yield replace(analysis, is_finished=False)
         try:
@@ -185,11 +213,28 @@ def _with_comparison(analysis: Analysis, job: Job) -> Analysis:
 
 
 def _with_bootstrap(analysis: Analysis, job: Job, repeats: int) -> Analysis:
-    edges = bootstrap(
-        analysis.fit, analysis.samples, repeats, progress=job.report, cancel=job.cancel
+    resamples = resample(
+        analysis.fit,
+        analysis.samples,
+        repeats,
+        communities=analysis.communities,
+        progress=job.report,
+        cancel=job.cancel,
     )
-    fit = with_unstable_flagged(analysis.fit, edges)
-    return replace(analysis, fit=fit, edges=edges, repeats=repeats)
+    fit = with_unstable_flagged(analysis.fit, resamples.edges)
+    return replace(analysis, fit=fit, edges=resamples.edges, repeats=repeats, resamples=resamples)
+
+
+def _with_case_dropping(analysis: Analysis, job: Job, repeats: int) -> Analysis:
+    case_dropping = drop_cases(
+        analysis.fit,
+        analysis.samples,
+        max(repeats // len(SHARES), FEWEST_SUBSAMPLES),
+        communities=analysis.communities,
+        progress=job.report,
+        cancel=job.cancel,
+    )
+    return replace(analysis, case_dropping=case_dropping)
 
 
 def _with_problem(analysis: Analysis, problem: str) -> Analysis:

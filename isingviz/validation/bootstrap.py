@@ -1,9 +1,9 @@
-"""How often each coupling comes back when the rows are drawn again."""
+"""How the couplings and centralities vary when the rows are drawn again."""
 
 import threading
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,24 @@ from isingviz.core.fit import Fit
 from isingviz.core.network import Network
 from isingviz.core.resampling import resampled
 from isingviz.core.samples import Samples
+from isingviz.core.subsets import values_at
 from isingviz.io.write.tables import edge_table
 from isingviz.sampling.imputation import completed
-from isingviz.validation.refitting import fitted_samples, refit, with_structure
+from isingviz.validation.centrality import Communities, centrality, coupling_sums
+from isingviz.validation.communities import communities as found_communities
+from isingviz.validation.predictability import predictability_in
+from isingviz.validation.refitting import (
+    MAX_REFITS,
+    fitted_samples,
+    matching_samples,
+    refit,
+    repeated,
+    with_structure,
+)
+from isingviz.validation.resamples import EDGES, Resamples
 from isingviz.validation.stability import without_unstable_trust
 
-MAX_RESAMPLES = 100_000  # a limit on the work, and on the table of resampled strengths
-_RESAMPLES_PER_TASK = 10  # the samples travel to a worker, and progress moves, once for each task
+_ESTABLISHED = "established"
 _INTERVAL_ENDS = (0.025, 0.975)
 
 
@@ -55,59 +66,97 @@ def bootstrap(
         give the coupling, with its sign if it has one. From `boot_low` to `boot_high` lie 95% of
         its resampled values. A coupling of low stability is not `reliable`.
     """
-    samples = fitted_samples(fit, samples)
-    repeats = require_count("repeats", repeats, least=2, most=MAX_RESAMPLES)
-    job = Job(progress=progress, cancel=cancel)
-    couplings = fit.network.strongest()
-    resampling = _Resampling(
-        fit=with_structure(fit, structure),
-        samples=samples,
-        members=couplings.members,
-        seed=require_count("seed", seed, least=0),
-        cancel=cancel if executor is None else None,  # an Event cannot travel to another process
+    samples = matching_samples(fit, samples)
+    resampling = _Resampling.of(with_structure(fit, structure), samples, seed)
+    return _edge_table(fit, resampling.run(repeats, executor, Job(None, progress, cancel)))
+
+
+def resample(
+    fit: Fit,
+    samples: Any,
+    repeats: int = 200,
+    *,
+    communities: Communities | None = None,
+    seed: int = 0,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+    cancel: threading.Event | None = None,
+) -> Resamples:
+    """The bootstrap of the edges and of the centralities, from one fit of each resample.
+
+    The arguments are those of `bootstrap`, and `communities` is as for `iv.centrality`.
+    """
+    resampling = _Resampling.of(fit, samples, seed)
+    estimates = centrality(fit, samples, communities=communities)
+    resampling = replace(
+        resampling, labels=estimates.community.to_numpy(), finds_communities=communities is None
     )
-    strengths = _resampled_strengths(resampling, repeats, executor, job)
-    strengths = np.where(couplings.signed, strengths, np.abs(strengths))
-    low, high = np.quantile(strengths, _INTERVAL_ENDS, axis=0)
-    stability = _stability(couplings, strengths)
-    table = edge_table(fit).assign(stability=stability, boot_low=low, boot_high=high)
-    return without_unstable_trust(table)
+    values = resampling.run(repeats, executor, Job(None, progress, cancel))
+    edges = _edge_table(fit, values)
+    del values[_ESTABLISHED]
+    edge_names = pd.Index(resampling.couplings.labels, name="edge")
+    tables = {
+        measure: pd.DataFrame(array, columns=edge_names if measure == EDGES else estimates.index)
+        for measure, array in values.items()
+    }
+    return Resamples(edges, estimates, tables)
 
 
 @dataclass(frozen=True)
 class _Resampling:
-    """All that a worker needs. Each resample has its own seed, so any worker can draw any."""
+    """All that a worker needs. Each resample has its own seed, so any worker can draw any.
+
+    Centralities are measured only if there are `labels`, which say each variable's community.
+    """
 
     fit: Fit
     samples: Samples
-    members: np.ndarray
+    couplings: Network
     seed: int
-    cancel: threading.Event | None
+    labels: np.ndarray | None = None
+    finds_communities: bool = False
+    cancel: threading.Event | None = None
 
-    def strengths(self, draws: range) -> list[np.ndarray]:
-        """For each of these resamples, the strength of each of `members`, or 0 where it is lost."""
-        return [self._established(draw).strength_of(self.members) for draw in draws]
+    @classmethod
+    def of(cls, fit: Fit, samples: Any, seed: int) -> Self:
+        samples = fitted_samples(fit, samples)
+        samples.dependence  # noqa: B018  (measured once, before the samples travel)
+        return cls(fit, samples, fit.network.strongest(), require_count("seed", seed, least=0))
 
-    def _established(self, draw: int) -> Network:
+    def run(self, repeats: int, executor: Executor | None, job: Job) -> dict[str, np.ndarray]:
+        """For each measure, a row for each resample."""
+        repeats = require_count("repeats", repeats, least=2, most=MAX_REFITS)
+        # An Event cannot travel to another process.
+        worker = replace(self, cancel=job.cancel) if executor is None else self
+        draws = repeated(worker.measures, repeats, executor, job)
+        return {measure: np.array([draw[measure] for draw in draws]) for measure in draws[0]}
+
+    def measures(self, draw: int) -> dict[str, np.ndarray]:
         rng = np.random.default_rng([self.seed, draw])
-        resample = resampled(completed(self.samples, self.fit.model, rng, self.fit.shifts), rng)
-        network = refit(self.fit, resample, self.cancel, edges_only=True).network
-        return network.take(network.established)
+        rows = resampled(completed(self.samples, self.fit.model, rng, self.fit.shifts), rng)
+        fit = refit(self.fit, rows, self.cancel, edges_only=True)
+        network = fit.network
+        places = network.find(self.couplings.members)
+        strengths = values_at(network.strength, places)
+        measures = {
+            EDGES: np.where(self.couplings.signed, strengths, np.abs(strengths)),
+            _ESTABLISHED: values_at(network.established, places, absent=False),
+        }
+        if self.labels is not None:
+            measures |= coupling_sums(network, self.labels)
+            measures["predictability"] = predictability_in(rows, fit)
+        if self.finds_communities:
+            measures["community"] = found_communities(network, most_runs=1)
+        return measures
 
 
-def _resampled_strengths(
-    resampling: _Resampling, repeats: int, executor: Executor | None, job: Job
-) -> np.ndarray:
-    """A row for each resample and a column for each coupling."""
-    resampling.samples.dependence  # noqa: B018  (measured once, before the samples travel)
-    draws = range(repeats)
-    tasks = [draws[start : start + _RESAMPLES_PER_TASK] for start in draws[::_RESAMPLES_PER_TASK]]
-    run = map if executor is None else executor.map
-    rows: list[np.ndarray] = []
-    for finished in run(resampling.strengths, tasks):
-        rows += finished
-        job.advance(len(finished) / repeats)
-    return np.array(rows)
+def _edge_table(fit: Fit, values: dict[str, np.ndarray]) -> pd.DataFrame:
+    """A coupling counts as 0 in a resample that does not establish it."""
+    strengths = np.where(values[_ESTABLISHED], values[EDGES], 0)
+    low, high = np.quantile(strengths, _INTERVAL_ENDS, axis=0)
+    stability = _stability(fit.network.strongest(), strengths)
+    table = edge_table(fit).assign(stability=stability, boot_low=low, boot_high=high)
+    return without_unstable_trust(table)
 
 
 def _stability(couplings: Network, strengths: np.ndarray) -> np.ndarray:

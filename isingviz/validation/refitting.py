@@ -1,17 +1,26 @@
 """Repeating a fit on other samples, so that a check judges the estimator that gave the fit."""
 
 import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
+from isingviz.base.blas import serial_blas
 from isingviz.base.errors import InputError
-from isingviz.base.job import Progress
+from isingviz.base.job import Job, Progress
 from isingviz.core.fit import Fit
 from isingviz.core.model import Model
 from isingviz.core.samples import Samples
 from isingviz.inference.learning import learn
 from isingviz.inference.method import method_named
 from isingviz.inference.structure import as_structure
+
+Result = TypeVar("Result")
+
+MAX_REFITS = 100_000  # a limit on the work, and on the tables of results
+_REFITS_PER_TASK = 10  # the samples travel to a worker, and progress moves, once for each task
 
 
 def matching_samples(fit: Fit, samples: Any) -> Samples:
@@ -66,3 +75,22 @@ def refit(
         cancel=cancel,
         **options,
     )
+
+
+def repeated(
+    function: Callable[[int], Result], n_draws: int, executor: Executor | None, job: Job
+) -> list[Result]:
+    """The function of 0, 1, 2 and so on, here or on the executor's workers."""
+    draws = range(n_draws)
+    tasks = [draws[start : start + _REFITS_PER_TASK] for start in draws[::_REFITS_PER_TASK]]
+    run = map if executor is None else executor.map
+    results: list[Result] = []
+    for finished in run(partial(_for_each, function), tasks):
+        results += finished
+        job.advance(len(finished) / n_draws)
+    return results
+
+
+@serial_blas()
+def _for_each(function: Callable[[int], Result], draws: Sequence[int]) -> list[Result]:
+    return [function(draw) for draw in draws]
