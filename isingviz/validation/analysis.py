@@ -22,7 +22,7 @@ from isingviz.validation.centrality import Communities, centrality, own_labels
 from isingviz.validation.checks import ModelCheck, check_model
 from isingviz.validation.comparison import Comparison, with_differing_flagged
 from isingviz.validation.edge_standing import n_weak_couplings, noun_for
-from isingviz.validation.groups import compare_all
+from isingviz.validation.groups import compare_groups
 from isingviz.validation.refitting import matching_samples, with_structure
 from isingviz.validation.resamples import Resamples
 from isingviz.validation.stability import on_stability, with_unstable_flagged
@@ -206,8 +206,7 @@ def _with_check(analysis: Analysis, job: Job) -> Analysis:
 
 
 def _with_comparison(analysis: Analysis, job: Job) -> Analysis:
-    groups = list(analysis.samples.groups.values())
-    comparison = compare_all(groups, progress=job.report, cancel=job.cancel)
+    comparison = compare_groups(analysis.samples, progress=job.report, cancel=job.cancel)
     fit = with_differing_flagged(analysis.fit, comparison)
     return replace(analysis, fit=fit, edges=edge_table(fit), comparison=comparison)
 

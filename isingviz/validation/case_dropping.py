@@ -13,7 +13,7 @@ import pandas as pd
 
 from isingviz.base.errors import Cancelled, InputError, IsingError, require_count
 from isingviz.base.job import Job, Progress
-from isingviz.base.wording import listing
+from isingviz.base.wording import counted, listing
 from isingviz.core.fit import Fit
 from isingviz.core.resampling import unit_of_row
 from isingviz.core.samples import Samples
@@ -44,10 +44,12 @@ class CaseDropping:
             between its values there and in the whole. A measure that is the same for all variables
             has no order to keep, and no column.
         unit: what was dropped: "rows", "clusters" or "blocks of rows".
+        n_failed: how many subsamples could not be fitted. Their correlations count as 0.
     """
 
     table: pd.DataFrame
     unit: str
+    n_failed: int = 0
 
     @property
     def coefficients(self) -> pd.Series:
@@ -61,7 +63,12 @@ class CaseDropping:
             f"{coefficient:g} for {SUM_TITLES[str(measure)]} ({_reading(coefficient)})"
             for measure, coefficient in self.coefficients.items()
         )
-        return f"The correlation stability (CS) coefficient is {coefficients}."
+        verdict = f"The correlation stability (CS) coefficient is {coefficients}."
+        if self.n_failed:
+            verdict += (
+                f" {counted(self.n_failed, 'subsample')} could not be fitted."
+            )
+        return verdict
 
 
 def drop_cases(
@@ -102,9 +109,8 @@ def drop_cases(
     dropping.require_enough()
     job = Job(progress=progress, cancel=cancel)
     table = pd.DataFrame(repeated(dropping.correlations, repeats * len(SHARES), executor, job))
-    return CaseDropping(
-        table.sort_values("dropped", kind="stable", ignore_index=True), dropping.unit
-    )
+    table = table.sort_values("dropped", kind="stable", ignore_index=True)
+    return CaseDropping(table.fillna(0), dropping.unit, int(table.isna().any(axis=1).sum()))
 
 
 @dataclass(frozen=True)
@@ -142,7 +148,7 @@ class _Dropping:
             )
 
     def correlations(self, draw: int) -> dict[str, float]:
-        """A subsample that cannot be fitted gives back no order, as one without edges does."""
+        """Of one subsample with the whole. They are NaN if it cannot be fitted."""
         share = SHARES[draw % len(SHARES)]
         rows = self.subsample(share, np.random.default_rng([self.seed, draw]))
         try:
@@ -150,7 +156,7 @@ class _Dropping:
         except Cancelled:
             raise
         except IsingError:
-            return {"dropped": share} | dict.fromkeys(self.whole, 0.0)
+            return {"dropped": share} | dict.fromkeys(self.whole, np.nan)
         part = coupling_sums(network, self.labels)
         found = {measure: _correlation(own, part[measure]) for measure, own in self.whole.items()}
         return {"dropped": share} | found

@@ -20,8 +20,8 @@ def communities(network: Network, *, most_runs: int = _MOST_RUNS) -> np.ndarray:
 
     The partition has the highest modularity that the Louvain method finds (Blondel, Guillaume,
     Lambiotte and Lefebvre 2008). Couplings count by their size, so it does not matter which value
-    of a variable is +1. Those too weak to be established count too, since they add up. But a
-    variable without any established coupling is a community of its own.
+    of a variable is +1. Those too weak to be established count too, since they add up. A
+    variable without couplings is a community of its own, as all are if nothing is established.
     """
     graph = _graph(network)
     if not graph.number_of_edges():
@@ -46,8 +46,7 @@ def modularity(network: Network, labels: np.ndarray) -> float:
 
 def _graph(network: Network) -> nx.Graph:
     """A larger term is shared out among its pairs, so that each member gets the term's size."""
-    is_linked = np.isin(network.members, [-1, *np.unique(network.members[network.established])])
-    is_counted = is_linked.all(axis=1) & (network.strength != 0)
+    is_counted = (network.strength != 0) & network.established.any()
     couplings = replace(network, established=is_counted).strongest(_MOST_COUPLINGS)
     graph = nx.empty_graph(len(network.variables))
     for term, size in zip(couplings.terms, np.abs(couplings.strength).tolist(), strict=True):

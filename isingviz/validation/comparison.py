@@ -8,6 +8,7 @@ import pandas as pd
 
 from isingviz.base.wording import listing, term_label, term_names
 from isingviz.core.fit import Fit
+from isingviz.core.names import Names
 from isingviz.inference.reliability import flagged
 
 SIGNIFICANT = 0.05
@@ -28,11 +29,49 @@ class Comparison:
             corrected for testing all pairs.
         p_value: of the test that any coupling differs.
         permutations: how many were drawn.
+        global_strength: by the groups' names, the sum of the sizes of each one's couplings, over
+            the edges of the pooled fit.
+        strength_p_value: of the test that the global strengths differ.
+        is_paired: whether the same people, or other clusters, are in several groups.
+        flips_signs: whether a permutation flipped signs, and did not deal the rows again.
+        names: the variables that were compared.
+        left_out: those that some group lacks.
     """
 
     table: pd.DataFrame
     p_value: float
     permutations: int
+    global_strength: pd.Series
+    strength_p_value: float
+    is_paired: bool
+    flips_signs: bool
+    names: Names
+    left_out: Names
+
+    @property
+    def groups(self) -> list[str]:
+        """Their names, in the order of the table's columns."""
+        return list(self.global_strength.index)
+
+    @property
+    def couplings(self) -> np.ndarray:
+        """`[row of the table, group]`."""
+        return self.table[list(ORDINALS[: len(self.groups)])].to_numpy(float)
+
+    @property
+    def tests(self) -> pd.DataFrame:
+        """Every test in one table, to be saved: overall, of global strength, and of each pair."""
+        columns = [f"in {group}" for group in self.groups]
+        strengths = dict(zip(columns, self.global_strength, strict=True))
+        wholes = [
+            {"test": "any coupling", "p_value": self.p_value},
+            {"test": "global strength", **strengths, "p_value": self.strength_p_value},
+        ]
+        pairs = self.table.rename(columns=dict(zip(ORDINALS, columns, strict=False)))
+        rows = [*wholes, *pairs.assign(test="pair").to_dict("records")]
+        table = pd.DataFrame(rows, columns=["test", *pairs.columns], dtype=object)
+        numbers = dict.fromkeys([*columns, "p_value"], float)
+        return table.fillna({"spin_1": "", "spin_2": ""}).astype(numbers)
 
     @property
     def differ(self) -> bool:
@@ -51,9 +90,33 @@ class Comparison:
 
     def __str__(self) -> str:
         verdict = "differ" if self.differ else "cannot be told apart"
-        return (
+        sentences = [
             f"The groups' couplings of pairs {verdict} (p = {self.p_value:.2g}, "
-            f"{self.permutations:,} permutations). {self._on_single_pairs()}"
+            f"{self.permutations:,} {self.noun}s{', paired' if self.is_paired else ''}).",
+            self._on_single_pairs(),
+            self._on_global_strength(),
+        ]
+        if self.left_out:
+            sentences.append(f"Left out, since not every group has them: {listing(self.left_out)}.")
+        return " ".join(sentences)
+
+    @property
+    def noun(self) -> str:
+        """What to call one of the `permutations`."""
+        return "sign flip" if self.flips_signs else "permutation"
+
+    def listed_strengths(self) -> str:
+        """Each group's global strength."""
+        strengths = (f"{value:.2f} in {group}" for group, value in self.global_strength.items())
+        return listing(strengths, most=len(ORDINALS))
+
+    def _on_global_strength(self) -> str:
+        if not self.global_strength.any():
+            return "The pooled fit has no edge, and so no global strength to compare."
+        verdict = "differ" if self.strength_p_value <= SIGNIFICANT else "cannot be told apart"
+        return (
+            f"The global strengths, {self.listed_strengths()}, {verdict} "
+            f"(p = {self.strength_p_value:.2g})."
         )
 
     def listed_pairs(self) -> str:

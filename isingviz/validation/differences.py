@@ -4,8 +4,6 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from isingviz.core.network import Z_95
-
 MOST_COMPARED = 1000  # estimates; a limit on memory, since they make half a million pairs
 _ROUNDING = 1e-12  # a difference below this is none
 
@@ -22,19 +20,24 @@ def differences(estimates: pd.Series, resampled: np.ndarray) -> pd.DataFrame:
     stderr = np.sqrt(np.maximum(variance, 0))
     difference = values[kept[one]] - values[kept[other]]
     t = difference / np.maximum(stderr, _ROUNDING) * (difference > _ROUNDING)
-    # Student's law, because few resamples give the error only roughly.
+    half_width = errors_to_95(len(centred)) * stderr
     p_values = 2 * special.stdtr(len(centred) - 1, -t)
     return pd.DataFrame(
         {
             "larger": estimates.index[kept[one]],
             "smaller": estimates.index[kept[other]],
             "difference": difference,
-            "low": difference - Z_95 * stderr,
-            "high": difference + Z_95 * stderr,
+            "low": difference - half_width,
+            "high": difference + half_width,
             "p_uncorrected": p_values,
             "p_value": holm(p_values),
         }
     )
+
+
+def errors_to_95(n_resamples: int) -> float:
+    """From an estimate to each end of its interval. It is over 1.96, as the error is estimated."""
+    return float(special.stdtrit(n_resamples - 1, 0.975))
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

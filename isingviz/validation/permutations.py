@@ -22,7 +22,7 @@ class SampleDealer:
     def __init__(self, pooled: Samples, group_of_row: np.ndarray) -> None:
         self._counts = pooled.counts
         self._sizes = np.bincount(group_of_row, pooled.counts).astype(np.int64)
-        _require_enough(self._sizes)
+        require_enough(self._sizes)
         if pooled.n_samples >= _MOST_SAMPLES:
             raise InputError(f"A comparison is limited to {_MOST_SAMPLES:,} samples.")
 
@@ -46,7 +46,7 @@ class BlockDealer:
     def __init__(self, groups: list[Samples], block: int) -> None:
         blocks = [_blocks_of(group, block) for group in groups]
         sizes = np.array([own.max() + 1 for own in blocks])
-        _require_enough(sizes)
+        require_enough(sizes)
         starts = sizes.cumsum() - sizes
         self._n_groups = len(groups)
         self._group_of_block = np.repeat(np.arange(len(groups)), sizes)
@@ -94,7 +94,7 @@ def _blocks_of(group: Samples, block: int) -> np.ndarray:
     return block_numbers(len(rows), block)
 
 
-def _require_enough(sizes: np.ndarray) -> None:
+def require_enough(sizes: np.ndarray) -> None:
     if sizes.min() < _FEWEST_DEALT:
         raise InputError(
             f"Each group needs at least {_FEWEST_DEALT} samples, or blocks of a time series, or "

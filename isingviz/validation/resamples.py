@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from isingviz.base.wording import counted
-from isingviz.core.network import Z_95
 from isingviz.validation.centrality import MEASURE_TITLES, require_measure
-from isingviz.validation.differences import differences
+from isingviz.validation.differences import differences, errors_to_95
 
 EDGES = "edges"
 _RANGES = {"expected_influence": (-np.inf, np.inf), "predictability": (0, 1)}
@@ -49,14 +48,14 @@ class Resamples:
     def centrality(self) -> pd.DataFrame:
         """`iv.centrality`, with 95% intervals such as `strength_low` to `strength_high`.
 
-        An interval is the estimate, give or take 1.96 standard deviations of its resamples. Their
-        percentiles would lie too high, since a resample's extra noise adds to a sum of sizes.
+        An interval is the estimate, give or take about two standard deviations of its resamples.
+        Their percentiles would lie too high, since a resample's extra noise adds to a sum of sizes.
         `community_stability` is the share of resamples that keep a variable in its community.
         """
         columns = {}
         for measure in MEASURE_TITLES:
             estimate = self.estimates[measure]
-            half_width = Z_95 * self[measure].std().to_numpy()
+            half_width = errors_to_95(len(self)) * self[measure].std().to_numpy()
             least, most = _RANGES.get(measure, _RANGE_OF_SIZES)
             columns[measure] = estimate
             columns[f"{measure}_low"] = (estimate - half_width).clip(least, most)
@@ -83,7 +82,7 @@ class Resamples:
 
 
 def _stays(labels: np.ndarray, again: np.ndarray) -> np.ndarray:
-    """Whether each variable is in the new community that is most like its own, by Jaccard's index."""
+    """Whether each variable is in the new community most like its own, by Jaccard's index."""
     shared = np.zeros((labels.max() + 1, again.max() + 1))
     np.add.at(shared, (labels, again), 1)
     in_either = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared

@@ -1,0 +1,173 @@
+"""What chance does to groups whose rows cannot be exchanged: a sign-flip score test.
+
+One model is fitted to all groups, with the same couplings and each row's own fields. One Newton
+step from it estimates each group's couplings, and that step is a sum with a term for each row. If
+the groups do share their couplings, a term's sign is about as likely to have been the opposite. So
+each permutation flips the signs at random, with one sign for all rows of a person or other cluster
+(Hemerik, Goeman and Finos 2020).
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from isingviz.base.errors import InputError
+from isingviz.base.job import Job
+from isingviz.core.fit import Fit
+from isingviz.core.resampling import unit_of_row
+from isingviz.core.rows import Grouping, Rows
+from isingviz.core.samples import Samples
+from isingviz.core.shifts import Predictors
+from isingviz.inference.learning import learn
+from isingviz.sampling.imputation import completed
+from isingviz.validation.contrasts import Contrasts, Differences
+from isingviz.validation.matching import Groups
+from isingviz.validation.permutations import require_enough
+
+# A unit prior keeps the step finite where a variable is rare in a group, or the rows are few.
+_PRIOR_PRECISION = 1.0
+_MOST_BYTES = 2 * 10**9  # for the signs and the flipped steps: a limit on memory
+_ROWS_AT_ONCE = 2048
+
+
+def flipped_contrasts(
+    groups: Groups, permutations: int, rng: np.random.Generator, job: Job
+) -> Contrasts:
+    _require_room(groups, permutations)
+    pooled = _pooled(groups)
+    # Matching the moments would change no edge, and takes most of the time.
+    fit = learn(pooled, match_moments=False, progress=job.part(0.5).report, cancel=job.cancel)
+    pooled = completed(pooled, fit.model, rng, fit.shifts)
+    units = unit_of_row(pooled)
+    if units is None:
+        units = np.arange(len(pooled.rows))
+    signs = rng.choice(np.array([-1, 1], np.int8), (1 + permutations, units.max() + 1))
+    signs[0] = 1  # the data themselves
+
+    pairs = np.column_stack(np.triu_indices(pooled.n_spins, 1))
+    steps = np.empty((len(signs), len(groups.labels), len(pairs)), np.float32)
+    variances = np.empty(steps.shape[1:])
+    assert pooled.rows.group is not None
+    for group in range(len(groups.labels)):
+        is_own = pooled.rows.group.codes == group
+        require_enough(np.array([len(np.unique(units[is_own]))]))
+        step = _NewtonStep(fit, pooled.take(is_own))
+        part = job.part(0.5 / len(groups.labels))
+        steps[:, group], variances[group] = step.with_signs(signs, units[is_own], part)
+
+    shared = fit.network.strength_of(pairs)
+    observed = Differences.of(shared + steps[0], variances)
+    # The step that all groups have in common undoes the pooled fit's shrinkage, and is not flipped.
+    shared = np.average(observed.couplings, axis=0, weights=1 / variances)
+    is_edge = fit.network.strongest().find(pairs) >= 0
+    flipped = [Differences.of(shared + step, variances).summary(is_edge) for step in steps[1:]]
+    return Contrasts(pairs, is_edge, observed, flipped)
+
+
+class _NewtonStep:
+    """From the pooled fit to one group's regression of each variable on all the others.
+
+    Each regression has the group's own field and effects of covariates. A pair's coupling is the
+    mean of what its two regressions give.
+    """
+
+    def __init__(self, fit: Fit, group: Samples) -> None:
+        spins = group.spins.astype(float)
+        fields = spins @ fit.model.J + fit.model.h
+        if fit.shifts is not None:
+            fields += fit.shifts.of_rows(group.rows)
+        expected = np.tanh(fields)
+        self._residuals = spins - expected
+        self._spin_variances = 1 - expected**2
+        self._masses = group.rows.masses
+        covariates = Predictors.of(replace(group.rows, group=None)).centred
+        centred = spins - np.average(spins, axis=0, weights=self._masses)
+        scaled = covariates / covariates.std(axis=0)
+        self._design = np.column_stack([centred, scaled, np.ones(len(spins))])
+
+    def with_signs(
+        self, signs: np.ndarray, units: np.ndarray, job: Job
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`[permutation, pair]`, the step with each unit's sign, and each pair's variance."""
+        n_spins = self._residuals.shape[1]
+        pair_of = np.zeros((n_spins, n_spins), np.int64)
+        pair_of[np.triu_indices(n_spins, 1)] = np.arange(n_spins * (n_spins - 1) // 2)
+        pair_of += pair_of.T
+        steps = np.zeros((len(signs), pair_of.max() + 1), np.float32)
+        variances = np.full(steps.shape[1], np.finfo(np.float32).tiny, float)
+        inverses = [self._inverse_hessian(spin) for spin in range(n_spins)]
+        for start in range(0, len(units), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            own_signs = signs[:, units[rows]].astype(np.float32)
+            design = self._design[rows] * self._masses[rows, None]
+            for spin, inverse in enumerate(inverses):
+                pairs = np.delete(pair_of[spin], spin)
+                leverages = np.delete(design, spin, axis=1) @ inverse
+                terms = leverages * self._residuals[rows, spin, None]
+                steps[:, pairs] += own_signs @ terms.astype(np.float32) / 2
+                variances[pairs] += self._spin_variances[rows, spin] @ leverages**2 / 2
+                job.advance(len(design) / len(units) / n_spins)
+        return steps, variances
+
+    def _inverse_hessian(self, spin: int) -> np.ndarray:
+        """Of this spin's regression: the columns that belong to the other spins."""
+        design = np.delete(self._design, spin, axis=1)
+        hessian = (design.T * (self._masses * self._spin_variances[:, spin])) @ design
+        inverse = np.linalg.inv(hessian + _PRIOR_PRECISION * np.eye(len(hessian)))
+        return inverse[:, : self._residuals.shape[1] - 1]
+
+
+def _require_room(groups: Groups, permutations: int) -> None:
+    n_steps = len(groups.labels) * len(groups.names) ** 2 // 2
+    n_samples = sum(group.n_samples for group in groups.samples)
+    most = _MOST_BYTES // (n_samples + np.float32().nbytes * n_steps)
+    if permutations > most:
+        raise InputError(
+            f"Paired or adjusted groups this large allow at most {most:,} `permutations`."
+        )
+
+
+def _pooled(groups: Groups) -> Samples:
+    """All groups in one, with a row for each sample. A time series' blocks become clusters."""
+    parts = [_written_out(group) for group in groups.samples]
+    codes = np.repeat(np.arange(len(parts)), [len(part.rows) for part in parts])
+    is_weighted = any(part.rows.weights is not None for part in parts)
+    rows = replace(
+        Rows.single(len(codes)),
+        group=Grouping("(group)", tuple(groups.labels), codes),
+        weights=np.concatenate([part.rows.masses for part in parts]) if is_weighted else None,
+        cluster=_clusters(parts, is_paired=groups.is_paired),
+        covariates=_covariates(parts),
+    )
+    return Samples.trusted(np.concatenate([part.spins for part in parts]), parts[0].variables, rows)
+
+
+def _written_out(group: Samples) -> Samples:
+    if not group.rows.is_counted:
+        return group
+    rows = np.repeat(np.arange(len(group.rows)), group.counts)
+    return group.take(rows, counts=np.ones(len(rows), np.int64))
+
+
+def _clusters(parts: list[Samples], *, is_paired: bool) -> np.ndarray | None:
+    if is_paired:
+        return np.concatenate([np.asarray(part.rows.cluster) for part in parts])
+    units = [unit_of_row(part) for part in parts]
+    if all(own is None for own in units):
+        return None
+    clusters = []
+    start = 0
+    for part, own in zip(parts, units, strict=True):
+        clusters.append(start + (np.arange(len(part.rows)) if own is None else own))
+        start += len(part.rows)
+    return np.concatenate(clusters)
+
+
+def _covariates(parts: list[Samples]) -> pd.DataFrame | None:
+    """Columns whose categories differ between the groups come out of `concat` as plain text."""
+    tables = [part.covariates for part in parts if part.covariates is not None]
+    if not tables:
+        return None
+    table = pd.concat(tables, ignore_index=True)
+    return table.astype(dict.fromkeys(table.select_dtypes(exclude="number"), "category"))
