@@ -3,12 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from isingviz.base.wording import counted
+from isingviz.base.wording import counted, listing
 from isingviz.core import display
+from isingviz.core.abbreviations import short_names
 from isingviz.core.samples import Samples
 from isingviz.io.write.tables import effect_table, with_weak_couplings
+from isingviz.plots.look import Labels
 from isingviz.validation.analysis import Analysis
-from isingviz.validation.comparison import ORDINALS
+from isingviz.validation.centrality import MEASURE_TITLES
+from isingviz.validation.comparison import SIGNIFICANT
 
 TABLE_CSS = """
 .scroll { overflow: auto; max-height: 300px; }
@@ -21,6 +24,7 @@ th, td {
   text-align: right; white-space: nowrap;
 }
 th { font-weight: 600; }
+.key th, .key td { text-align: left; white-space: normal; }
 """
 EFFECTS_CAPTION = (
     "What a level, against the first, or one unit of a number adds to a variable's field, given "
@@ -45,7 +49,7 @@ _SMALLEST_CELL = (
 )
 
 
-def edges(analysis: Analysis, *, all_couplings: bool = False) -> str:
+def edges(analysis: Analysis, *, all_couplings: bool = False, labels: Labels | None = None) -> str:
     """Every established coupling, with one interval: the method's own, or else the bootstrap's.
 
     With `all_couplings`, the weaker ones of the model are listed too.
@@ -62,6 +66,7 @@ def edges(analysis: Analysis, *, all_couplings: bool = False) -> str:
         table["smallest_cell"] = [f"{rows:,}" if rows >= 0 else "" for rows in table.smallest_cell]
     if not table.remark.any():
         table = table.drop(columns="remark")
+    table = _shortened(table, analysis, labels)
     if not analysis.is_pairwise:
         table = table.rename(columns=lambda column: column.replace("spin_", "variable "))
     return html_table(table.rename(columns=_HEADINGS))
@@ -79,11 +84,11 @@ def edges_caption(analysis: Analysis, *, all_couplings: bool = False) -> str:
     return " ".join(sentences)
 
 
-def effects(analysis: Analysis) -> str:
+def effects(analysis: Analysis, *, labels: Labels | None = None) -> str:
     """What groups and covariates add to the fields, or nothing if the fit allowed for none."""
     if analysis.fit.effects is None:
         return ""
-    table = effect_table(analysis.fit).drop(columns="stderr")
+    table = _shortened(effect_table(analysis.fit).drop(columns="stderr"), analysis, labels)
     # The effect of one unit may be tiny, as that of a second or a dollar.
     for column in ("effect", "low", "high"):
         table[column] = table[column].map("{:.3g}".format)
@@ -93,13 +98,58 @@ def effects(analysis: Analysis) -> str:
     return html_table(table.rename(columns=_HEADINGS))
 
 
-def comparison(analysis: Analysis) -> str:
-    """The pairs in each group, or nothing if there was no comparison."""
+def comparison(analysis: Analysis, *, labels: Labels | None = None) -> str:
+    """Each test of the groups, or nothing if there was no comparison."""
     if analysis.comparison is None:
         return ""
-    labels = zip(ORDINALS, analysis.samples.groups, strict=False)
-    headings = _HEADINGS | {ordinal: f"in {label}" for ordinal, label in labels}
-    return html_table(analysis.comparison.table.rename(columns=headings))
+    table = _shortened(analysis.comparison.tests, analysis, labels)
+    return html_table(table.rename(columns=_HEADINGS | {"p_value": "p"}))
+
+
+def centrality(analysis: Analysis, *, labels: Labels | None = None) -> str:
+    """The variables by falling strength, with any intervals. Found communities count from 1."""
+    table = analysis.centrality.sort_values("strength", ascending=False, kind="stable")
+    shown = pd.DataFrame({"variable": table.index}, dtype=object)
+    for measure, title in MEASURE_TITLES.items():
+        template = "{:.2f}" if analysis.resamples is None else "{:.2f} ({:.2f} to {:.2f})"
+        numbers = table.filter([measure, f"{measure}_low", f"{measure}_high"]).to_numpy()
+        shown[title] = [template.format(*row) for row in numbers]
+    communities = table.community if analysis.communities is not None else table.community + 1
+    shown["community"] = communities.to_numpy()
+    if "community_stability" in table:
+        shown["stays in it"] = [f"{share:.0%}" for share in table.community_stability]
+    return html_table(_shortened(shown, analysis, labels))
+
+
+def differences(analysis: Analysis, *, labels: Labels | None = None) -> str:
+    """Which variables exceed which others after correction, or nothing without resamples."""
+    if analysis.resamples is None:
+        return ""
+    short = short_names(analysis.samples.names, labels).labels
+    rows = []
+    for measure, title in MEASURE_TITLES.items():
+        tests = analysis.resamples.differences(measure)
+        for larger, own in tests[tests.p_value <= SIGNIFICANT].groupby("larger", sort=False):
+            rows.append((title, short[larger], len(own), listing(own.smaller.map(short), most=5)))
+    if not rows:
+        return "<p>After correction, no two variables differ in any of these measures.</p>"
+    return html_table(pd.DataFrame(rows, columns=["in", "this variable", "exceeds", "namely"]))
+
+
+def key(analysis: Analysis, *, labels: Labels | None = None) -> str:
+    """What each short name stands for, or nothing if none was shortened."""
+    full_names = short_names(analysis.samples.names, labels).key
+    if not full_names:
+        return ""
+    table = pd.DataFrame(list(full_names.items()), columns=["short name", "variable"])
+    return f'<div class="key">{html_table(table)}</div>'
+
+
+def _shortened(table: pd.DataFrame, analysis: Analysis, labels: Labels | None) -> pd.DataFrame:
+    """With short names in the columns that name variables. Their empty cells stay."""
+    short = {"": "", **short_names(analysis.samples.names, labels).labels}
+    columns = table.filter(regex=r"^(variable|spin_\d+)$")
+    return table.assign(**{name: [short[cell] for cell in table[name]] for name in columns})
 
 
 def preview(samples: Samples) -> str:

@@ -6,6 +6,7 @@ This is the correlation stability of Epskamp, Borsboom and Fried (2018).
 import threading
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -52,10 +53,15 @@ class CaseDropping:
     n_failed: int = 0
 
     @property
+    def reached(self) -> pd.DataFrame:
+        """For each share and measure, the highest correlation that 95% of the subsamples reach."""
+        by_share = self.table.groupby("dropped")
+        return by_share.agg(lambda own: np.sort(own)[-ceil(CERTAINTY * len(own))])
+
+    @property
     def coefficients(self) -> pd.Series:
         """Each measure's CS coefficient: up to this share, 95% of subsamples correlate by 0.7."""
-        is_high = self.table.set_index("dropped") >= LEAST_CORRELATION
-        holds = (is_high.groupby("dropped").mean() >= CERTAINTY).cummin()
+        holds = (self.reached >= LEAST_CORRELATION).cummin()
         return holds.mul(holds.index, axis=0).max().rename("CS")
 
     def __str__(self) -> str:
@@ -65,9 +71,7 @@ class CaseDropping:
         )
         verdict = f"The correlation stability (CS) coefficient is {coefficients}."
         if self.n_failed:
-            verdict += (
-                f" {counted(self.n_failed, 'subsample')} could not be fitted."
-            )
+            verdict += f" {counted(self.n_failed, 'subsample')} could not be fitted."
         return verdict
 
 

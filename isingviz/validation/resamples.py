@@ -75,10 +75,13 @@ class Resamples:
             their `difference` with its 95% interval from `low` to `high`, `p_uncorrected`, and a
             `p_value` that is corrected for all rows by Holm's method.
         """
+        return differences(self.estimate(measure), self[measure].to_numpy())
+
+    def estimate(self, measure: str) -> pd.Series:
+        """The fit's own value for each column of `self[measure]`."""
         require_measure(measure, [*MEASURE_TITLES, EDGES])
-        resampled = self[measure]
         estimates = self.edges.coupling if measure == EDGES else self.estimates[measure]
-        return differences(estimates.set_axis(resampled.columns), resampled.to_numpy())
+        return estimates.set_axis(self[measure].columns)
 
 
 def _stays(labels: np.ndarray, again: np.ndarray) -> np.ndarray:
