@@ -7,8 +7,9 @@ from html import escape
 from isingviz.base.errors import InputError
 from isingviz.base.wording import counted, with_options
 from isingviz.io.files import atomic
+from isingviz.plots.look import Colours, Labels, Look
 from isingviz.plots.results import ResultPlots
-from isingviz.report import tables
+from isingviz.report import charts, readings, tables
 from isingviz.report.methods import methods_paragraph
 from isingviz.report.standalone import captioned, figure_grid, standalone
 from isingviz.validation.analysis import Analysis
@@ -24,6 +25,8 @@ def write_report(
     title: str = _DEFAULT_TITLE,
     code: str = "",
     all_couplings: bool = False,
+    labels: Labels | None = None,
+    colours: Colours | None = None,
 ) -> None:
     """Write the verdict, figures, tables and a methods paragraph as one HTML file.
 
@@ -33,28 +36,46 @@ def write_report(
         title: the report's heading.
         code: if given, it is shown as the way to repeat the analysis.
         all_couplings: draw and list the couplings that the data do not establish, too.
+        labels: short names for some variables. Other long names are shortened, with a key.
+        colours: a group for some variables, or "communities", by which to colour the network.
     """
-    html = report_html(analysis, title=title, code=code, all_couplings=all_couplings)
+    html = report_html(
+        analysis,
+        title=title,
+        code=code,
+        all_couplings=all_couplings,
+        labels=labels,
+        colours=colours,
+    )
     with atomic(path) as temporary:
         temporary.write_text(html, "utf-8")
 
 
 def report_html(
-    analysis: Analysis, *, title: str = _DEFAULT_TITLE, code: str = "", all_couplings: bool = False
+    analysis: Analysis,
+    *,
+    title: str = _DEFAULT_TITLE,
+    code: str = "",
+    all_couplings: bool = False,
+    labels: Labels | None = None,
+    colours: Colours | None = None,
 ) -> str:
     """The text that `write_report` writes, for the same arguments."""
     if not isinstance(analysis, Analysis):
         raise InputError("A report takes the result of iv.studies.analyse(fit, samples).")
-    script, main_figures, check_figures = _figures(analysis, all_couplings)
+    script, figures = _figures(analysis, all_couplings, Look(labels, colours))
     samples = analysis.samples
     sections = {
         "Can I trust it?": _verdict(analysis.verdict) + _paragraphs(analysis.outcomes),
         "Caveats": _paragraphs(analysis.fit.caveats),
-        "Result": _paragraphs(analysis.fit.notes) + figure_grid(main_figures),
-        f"{analysis.noun.capitalize()}s": _edges(analysis, all_couplings),
-        "Effects of groups and covariates": _effects(analysis),
-        "Model check": figure_grid(check_figures),
-        "The groups compared": tables.comparison(analysis),
+        "Result": _paragraphs(analysis.fit.notes) + figures["main"],
+        "Key to the names": tables.key(analysis, labels=labels),
+        f"{analysis.noun.capitalize()}s": _edges(analysis, all_couplings, labels),
+        "Centrality": _centrality(analysis, figures, labels),
+        "Which differences are more than chance?": _differences(analysis, figures, labels),
+        "Effects of groups and covariates": _effects(analysis, labels),
+        "Model check": figures["checks"],
+        "The groups compared": _comparison(analysis, figures, labels),
         "The data, as understood": _paragraphs(samples.notes) + tables.preview(samples),
         "Methods": _paragraphs([methods_paragraph(analysis)]),
         "To repeat this": f"<pre>{escape(code)}</pre>" if code else "",
@@ -71,24 +92,47 @@ def _verdict(verdict: Verdict) -> str:
     return html
 
 
-def _edges(analysis: Analysis, all_couplings: bool) -> str:
+def _edges(analysis: Analysis, all_couplings: bool, labels: Labels | None) -> str:
     caption = tables.edges_caption(analysis, all_couplings=all_couplings)
-    table = tables.edges(analysis, all_couplings=all_couplings)
-    return f'<p class="quiet">{escape(caption)}</p>{table}'
+    return _under(caption, tables.edges(analysis, all_couplings=all_couplings, labels=labels))
 
 
-def _effects(analysis: Analysis) -> str:
-    table = tables.effects(analysis)
-    return f'<p class="quiet">{tables.EFFECTS_CAPTION}</p>{table}' if table else ""
+def _centrality(analysis: Analysis, figures: dict[str, str], labels: Labels | None) -> str:
+    table = _under(readings.centrality_table(analysis), tables.centrality(analysis, labels=labels))
+    findings = _paragraphs([readings.on_the_communities(analysis)])
+    return findings + figures["centrality"] + table + figures["stability"]
 
 
-def _figures(analysis: Analysis, all_couplings: bool) -> tuple[str, list[str], list[str]]:
-    """The script that draws all figures, then the HTML of the main ones and of the check's."""
+def _differences(analysis: Analysis, figures: dict[str, str], labels: Labels | None) -> str:
+    table = tables.differences(analysis, labels=labels)
+    return figures["differences"] + _under(readings.DIFFERENCES_TABLE, table)
+
+
+def _effects(analysis: Analysis, labels: Labels | None) -> str:
+    return _under(tables.EFFECTS_CAPTION, tables.effects(analysis, labels=labels))
+
+
+def _comparison(analysis: Analysis, figures: dict[str, str], labels: Labels | None) -> str:
+    if analysis.comparison is None:
+        return ""
+    table = _under(readings.COMPARISON_TABLE, tables.comparison(analysis, labels=labels))
+    return figures["comparison"] + table
+
+
+def _under(caption: str, table: str) -> str:
+    return f'<p class="quiet">{escape(caption, quote=False)}</p>{table}' if table else ""
+
+
+def _figures(analysis: Analysis, all_couplings: bool, look: Look) -> tuple[str, dict[str, str]]:
+    """The script that draws all figures, and the HTML of those of each part of the report."""
     plots = ResultPlots(pairs_only=analysis.is_pairwise)
-    plots.show(analysis, all_couplings=all_couplings)
-    checks = [] if analysis.check is None else plots.checks
-    script, holders = captioned([*plots.main, *checks])
-    return script, holders[: len(plots.main)], holders[len(plots.main) :]
+    plots.show(analysis, all_couplings=all_couplings, look=look)
+    parts = {"main": plots.main, "checks": [] if analysis.check is None else plots.checks}
+    parts |= charts.by_part(analysis, look.labels)
+    script, holders = captioned([figure for part in parts.values() for figure in part])
+    in_turn = iter(holders)
+    grids = {name: figure_grid([next(in_turn) for _ in part]) for name, part in parts.items()}
+    return script, grids
 
 
 def _headline(analysis: Analysis) -> str:

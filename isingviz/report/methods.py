@@ -7,6 +7,7 @@ from isingviz.base.wording import counted, finding_and_advice, with_options
 from isingviz.core.fit import CUT_BY_THRESHOLD
 from isingviz.core.resampling import N_FOLDS
 from isingviz.inference.method import DEFAULT_METHOD
+from isingviz.report.centralities import on_the_centralities
 from isingviz.report.doubts import on_the_doubtful
 from isingviz.report.estimator import on_the_estimator
 from isingviz.report.rows import on_the_rows
@@ -16,6 +17,11 @@ from isingviz.validation.misses import sizes_of_misses
 from isingviz.validation.refitting import given_structure
 from isingviz.validation.stability import STABLE_SHARE, on_stability
 from isingviz.validation.verdict import own_doubts
+
+_ON_SIGN_FLIPS = (
+    "The signs were those of the rows' scores under the pooled model, with any weights and "
+    "covariates (Hemerik, Goeman and Finos, J. R. Statist. Soc. B 82, 841 (2020))."
+)
 
 
 def methods_paragraph(analysis: Analysis) -> str:
@@ -29,6 +35,7 @@ def methods_paragraph(analysis: Analysis) -> str:
         *_on_the_edges(analysis),
         *_on_what_cannot_be_measured(analysis),
         *_on_the_model_check(analysis),
+        *on_the_centralities(analysis),
         *_on_the_comparison(analysis),
     ]
     return with_options(" ".join(sentences), str)
@@ -100,16 +107,26 @@ def _on_the_comparison(analysis: Analysis) -> Iterator[str]:
             yield "That the groups share their couplings was assumed, and not tested."
         return
     statistic = "" if n_groups == 2 else " of Cochran's Q"
+    comparison = analysis.comparison
     yield (
         f"The couplings of the {n_groups} groups, each with its own fields, were compared by a "
-        f"permutation test{statistic}, with single pairs corrected by the largest statistic "
+        f"{comparison.noun} test{statistic}, with single pairs corrected by the largest statistic "
         "(Westfall and Young, Resampling-Based Multiple Testing, 1993)."
     )
-    comparison = analysis.comparison
+    if comparison.flips_signs:
+        yield _ON_SIGN_FLIPS
+    if comparison.is_paired:
+        yield "The test was paired: each cluster had one sign in all the groups."
     outcome = "differed" if comparison.differ else "did not differ significantly"
     yield (
         f"Overall they {outcome} (p = {comparison.p_value:.2g}, "
-        f"{comparison.permutations:,} permutations)."
+        f"{comparison.permutations:,} {comparison.noun}s)."
     )
     pairs = comparison.listed_pairs()
     yield f"After correction, {pairs or 'no single pair'} differed."
+    if comparison.global_strength.any():
+        yield (
+            "Global strength (van Borkulo et al., Psychological Methods 28, 1273 (2023)), taken as "
+            "the sum of a group's absolute couplings over the edges of the pooled fit, was "
+            f"{comparison.listed_strengths()} (p = {comparison.strength_p_value:.2g})."
+        )

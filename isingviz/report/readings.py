@@ -21,6 +21,9 @@ DIFFERENCE_FIGURE = (
     "A square says that the row exceeds the column by more than chance. A hollow one may be due to "
     f"the number of tests. No square is no proof of equality. The {MAX_CROSSED} largest at most."
 )
+EDGE_DIFFERENCE_FIGURE = (
+    "Read as for strength. A positive coupling exceeds a negative one, whatever their sizes."
+)
 DIFFERENCES_TABLE = (
     "The differences between variables that are larger than chance, corrected for the number of "
     "tests within each measure."

@@ -107,15 +107,14 @@ def comparison(analysis: Analysis, *, labels: Labels | None = None) -> str:
 
 
 def centrality(analysis: Analysis, *, labels: Labels | None = None) -> str:
-    """The variables by falling strength, with any intervals. Found communities count from 1."""
+    """The variables by falling strength, with any intervals."""
     table = analysis.centrality.sort_values("strength", ascending=False, kind="stable")
     shown = pd.DataFrame({"variable": table.index}, dtype=object)
     for measure, title in MEASURE_TITLES.items():
         template = "{:.2f}" if analysis.resamples is None else "{:.2f} ({:.2f} to {:.2f})"
         numbers = table.filter([measure, f"{measure}_low", f"{measure}_high"]).to_numpy()
         shown[title] = [template.format(*row) for row in numbers]
-    communities = table.community if analysis.communities is not None else table.community + 1
-    shown["community"] = communities.to_numpy()
+    shown["community"] = table.community.to_numpy()
     if "community_stability" in table:
         shown["stays in it"] = [f"{share:.0%}" for share in table.community_stability]
     return html_table(_shortened(shown, analysis, labels))

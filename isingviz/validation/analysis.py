@@ -17,7 +17,13 @@ from isingviz.core.samples import Samples
 from isingviz.io.write.tables import edge_table
 from isingviz.models.layouts import layout_of_strongest
 from isingviz.validation.bootstrap import resample
-from isingviz.validation.case_dropping import FEWEST_SUBSAMPLES, SHARES, CaseDropping, drop_cases
+from isingviz.validation.case_dropping import (
+    FEWEST_SUBSAMPLES,
+    FEWEST_VARIABLES,
+    SHARES,
+    CaseDropping,
+    drop_cases,
+)
 from isingviz.validation.centrality import Communities, centrality, own_labels
 from isingviz.validation.checks import ModelCheck, check_model
 from isingviz.validation.comparison import Comparison, with_differing_flagged
@@ -118,6 +124,8 @@ class Analysis:
                 sentences.append("The groups were compared in pairs only, not in larger terms.")
         if self.repeats and len(self.edges):
             sentences.append(on_stability(self.edges, self.repeats, self.noun))
+        if self.case_dropping is not None:
+            sentences.append(str(self.case_dropping))
         return [*sentences, *self.problems]
 
 
@@ -187,7 +195,7 @@ def analysis_steps(
         steps["comparison of the groups"] = _with_comparison
     if repeats and len(analysis.edges):
         steps["bootstrap"] = partial(_with_bootstrap, repeats=repeats)
-        if repeats >= FEWEST_TO_DROP_CASES:
+        if repeats >= FEWEST_TO_DROP_CASES and samples.n_spins >= FEWEST_VARIABLES:
             steps["case dropping"] = partial(_with_case_dropping, repeats=repeats)
     for name, step in steps.items():
         yield replace(analysis, is_finished=False)

@@ -146,7 +146,7 @@ class _Resampling:
             measures |= coupling_sums(network, self.labels)
             measures["predictability"] = predictability_in(rows, fit)
         if self.finds_communities:
-            measures["community"] = found_communities(network, most_runs=1)
+            measures["community"] = found_communities(network, most_runs=1) + 1
         return measures
 
 

@@ -31,7 +31,7 @@ USABLE = 0.25
 STABLE = 0.5
 
 _FEWEST_UNITS = 20  # so that a quarter of them are 5, the fewest clusters that a fit takes
-_FEWEST_VARIABLES = 3  # two always correlate perfectly
+FEWEST_VARIABLES = 3  # two always correlate perfectly
 _MOST_SAMPLES = 10**9  # numpy's limit for a hypergeometric draw
 _ROUNDING = 1e-9  # values within this of each other have no order
 
@@ -140,9 +140,9 @@ class _Dropping:
         return self.samples.n_samples if self.units is None else int(self.units.max()) + 1
 
     def require_enough(self) -> None:
-        if len(self.labels) < _FEWEST_VARIABLES or not self.whole:
+        if len(self.labels) < FEWEST_VARIABLES or not self.whole:
             raise InputError(
-                f"Centralities have an order only among {_FEWEST_VARIABLES} or more variables that "
+                f"Centralities have an order only among {FEWEST_VARIABLES} or more variables that "
                 "differ in their couplings."
             )
         if not _FEWEST_UNITS <= self.n_units < _MOST_SAMPLES:

@@ -44,6 +44,7 @@ def centrality(
     Returns:
         `strength` adds up the sizes of a variable's couplings, `expected_influence` their signed
         values, and `bridge_strength` the sizes of those that reach outside its `community`.
+        Found communities are numbered from 1, as in a figure's legend.
         `predictability` is the share of mistakes that knowing the other variables avoids, against
         always guessing the commoner value. Where that takes a simulation, as it does for over 20
         variables without `samples`, `predictability_stderr` is the simulation's error.
@@ -86,8 +87,8 @@ def require_measure(measure: str, among: Collection[str]) -> None:
 
 
 def community_labels(network: Network, own: Communities | None) -> np.ndarray:
-    """For each variable, the user's own label, or else that of the community found."""
-    return found_communities(network) if own is None else own_labels(own, network.names)
+    """For each variable, the user's own label, or else its community's number, from 1."""
+    return found_communities(network) + 1 if own is None else own_labels(own, network.names)
 
 
 def own_labels(communities: Communities, names: Names) -> np.ndarray:

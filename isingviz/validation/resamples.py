@@ -64,7 +64,7 @@ class Resamples:
         if "community" not in self.values:
             return table
         labels = table.community.to_numpy()
-        stays = [_stays(labels, again) for again in self["community"].to_numpy()]
+        stays = [_stays(labels - 1, again - 1) for again in self["community"].to_numpy()]
         return table.assign(community_stability=np.mean(stays, axis=0))
 
     def differences(self, measure: str = "strength") -> pd.DataFrame:
