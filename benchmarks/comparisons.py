@@ -80,7 +80,9 @@ def rates(name, design, n_tables):
         found.append([result.p_value, result.table.p_value.min(), result.strength_p_value])
     shares = (np.array(found) <= 0.05).mean(axis=0)
     tests = ("any coupling", "some pair", "global strength")
-    return {"design": name} | {test: f"{share:.1%}" for test, share in zip(tests, shares, strict=True)}
+    return {"design": name} | {
+        test: f"{share:.1%}" for test, share in zip(tests, shares, strict=True)
+    }
 
 
 UNEQUAL = (600, 150)

@@ -41,7 +41,7 @@ def _on_the_case_dropping(dropping: CaseDropping) -> Iterator[str]:
     yield (
         f"In {len(dropping.table):,} further fits, {SHARES[0]:.0%} to {SHARES[-1]:.0%} of the "
         f"{dropping.unit} were dropped, to find the largest share up to which {CERTAINTY:.0%} of "
-        f"the fits gave centralities that correlated by {LEAST_CORRELATION} with those of the whole "
-        "(Epskamp, Borsboom and Fried, Behavior Research Methods 50, 195 (2018))."
+        f"the fits gave centralities that correlated by {LEAST_CORRELATION} with those of the "
+        "whole (Epskamp, Borsboom and Fried, Behavior Research Methods 50, 195 (2018))."
     )
     yield str(dropping)

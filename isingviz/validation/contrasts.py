@@ -41,13 +41,15 @@ class Differences(NamedTuple):
 class Contrasts:
     """The `observed` differences in all `pairs`, beside those of each permutation.
 
-    `is_edge` says which pairs the pooled fit claims.
+    `is_edge` says which pairs the pooled fit claims, and `is_modelled` which it has at all.
     """
 
     pairs: np.ndarray
     is_edge: np.ndarray
+    is_modelled: np.ndarray
     observed: Differences
     permuted: list[Summary]
+    flips_signs: bool = False
 
     @property
     def n_permutations(self) -> int:

@@ -11,6 +11,7 @@ from isingviz.base.errors import InputError, require_count
 from isingviz.base.job import Job, Progress
 from isingviz.base.seeds import generator
 from isingviz.core.model import Model
+from isingviz.core.resampling import joined
 from isingviz.core.samples import Samples
 from isingviz.inference.learning import learn
 from isingviz.io.write.tables import spin_columns
@@ -18,10 +19,11 @@ from isingviz.validation.comparison import ORDINALS, SIGNIFICANT, Comparison
 from isingviz.validation.contrasts import Contrasts
 from isingviz.validation.matching import Groups, matched_groups
 from isingviz.validation.permutation_test import permuted_contrasts
-from isingviz.validation.sign_flips import flipped_contrasts
+from isingviz.validation.sign_flips import flipped_contrasts, most_sign_flips
 
 _FEWEST_PERMUTATIONS = 19  # with fewer, no p-value can be as low as SIGNIFICANT
 _MOST_PERMUTATIONS = 10**6
+_MOST_FLIPPED_BY_CHOICE = 200_000  # samples, each of which gets a sign: a limit on the work
 
 
 @serial_blas()
@@ -41,8 +43,8 @@ def compare_groups(
     difference here. Variables are matched by name, and those that a group lacks are left out.
 
     Each permutation deals the samples, their clusters or a time series' blocks into new groups, and
-    fits those afresh. Rows that are paired, or have weights or covariates, cannot be dealt. Then
-    each permutation flips the sign of what each person adds to the estimates, at random.
+    fits those afresh. That does not suit rows that are paired or have weights or covariates, nor a
+    dense network. There it flips the sign of what each person adds to the estimates, at random.
 
     Args:
         first, second: two groups, in any form that `learn` takes. Or `first` alone holds 2 to 10
@@ -60,8 +62,21 @@ def compare_groups(
         "permutations", permutations, least=_FEWEST_PERMUTATIONS, most=_MOST_PERMUTATIONS
     )
     job = Job(progress=progress, cancel=cancel)
-    draw = permuted_contrasts if groups.are_exchangeable else flipped_contrasts
+    draw = permuted_contrasts if _are_dealt(groups, permutations, cancel) else flipped_contrasts
     return _comparison(groups, draw(groups, permutations, generator(seed), job), cancel)
+
+
+def _are_dealt(groups: Groups, permutations: int, cancel: threading.Event | None) -> bool:
+    """A deal is fitted with a sparse graph, whose edges absorb any weak couplings that it lacks.
+
+    They absorb more in a group whose variables vary more, which would pass for a difference.
+    """
+    if not groups.are_exchangeable:
+        return False
+    if groups.n_samples > _MOST_FLIPPED_BY_CHOICE or permutations > most_sign_flips(groups):
+        return True
+    pooled = joined(groups.samples, max(group.dependence for group in groups.samples))
+    return learn(pooled, match_moments=False, cancel=cancel).established is None
 
 
 def _comparison(groups: Groups, contrasts: Contrasts, cancel: threading.Event | None) -> Comparison:
@@ -71,9 +86,14 @@ def _comparison(groups: Groups, contrasts: Contrasts, cancel: threading.Event | 
     pairs = contrasts.pairs[listed]
     couplings = contrasts.observed.couplings[:, listed]
     has_gaps = any(group.n_missing for group in groups.samples)
-    if len(pairs) and (has_gaps or not groups.are_exchangeable):
+    if len(pairs) and (has_gaps or contrasts.flips_signs):
         # The test's own estimates lean on the pooled fit, which pulls the groups together.
-        couplings = np.array([_own_couplings(group, pairs, cancel) for group in groups.samples])
+        fitted = contrasts.pairs[np.union1d(listed, np.flatnonzero(contrasts.is_modelled))]
+        structure = Model.from_members(
+            fitted, np.ones(len(fitted)), len(groups.names), names=groups.names
+        )
+        fits = [learn(group, structure=structure, cancel=cancel) for group in groups.samples]
+        couplings = np.array([fit.network.strength_of(pairs) for fit in fits])
     table = pd.DataFrame(spin_columns(pairs, groups.names))
     by_group = dict(zip(ORDINALS, couplings, strict=False))
     strengths = np.abs(couplings) @ contrasts.is_edge[listed]
@@ -84,12 +104,7 @@ def _comparison(groups: Groups, contrasts: Contrasts, cancel: threading.Event | 
         global_strength=pd.Series(strengths, groups.labels, name="global strength"),
         strength_p_value=contrasts.p_value_of_strength(),
         is_paired=groups.is_paired,
-        flips_signs=not groups.are_exchangeable,
+        flips_signs=contrasts.flips_signs,
         names=groups.names,
         left_out=groups.left_out,
     )
-
-
-def _own_couplings(group: Samples, pairs: np.ndarray, cancel: threading.Event | None) -> np.ndarray:
-    structure = Model.from_members(pairs, np.ones(len(pairs)), group.n_spins, names=group.names)
-    return learn(group, structure=structure, cancel=cancel).network.strength_of(pairs)

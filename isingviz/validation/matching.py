@@ -36,6 +36,10 @@ class Groups:
         return self.samples[0].names
 
     @property
+    def n_samples(self) -> int:
+        return sum(group.n_samples for group in self.samples)
+
+    @property
     def are_exchangeable(self) -> bool:
         """Whether a row could as well have been in another group, if the models are the same."""
         is_adjusted = any(

@@ -37,7 +37,7 @@ def permuted_contrasts(
         return pool.differences(dealer.deal(stream)).summary(is_edge)
 
     summaries = job.map(permuted, rng.spawn(permutations))
-    return Contrasts(pool.pairs, is_edge, pool.observed_differences(), summaries)
+    return Contrasts(pool.pairs, is_edge, is_edge, pool.observed_differences(), summaries)
 
 
 class _Pool:

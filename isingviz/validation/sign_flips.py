@@ -1,4 +1,4 @@
-"""What chance does to groups whose rows cannot be exchanged: a sign-flip score test.
+"""What chance does to groups whose rows cannot be dealt again: a sign-flip score test.
 
 One model is fitted to all groups, with the same couplings and each row's own fields. One Newton
 step from it estimates each group's couplings, and that step is a sum with a term for each row. If
@@ -42,11 +42,10 @@ def flipped_contrasts(
     units = unit_of_row(pooled)
     if units is None:
         units = np.arange(len(pooled.rows))
-    signs = rng.choice(np.array([-1, 1], np.int8), (1 + permutations, units.max() + 1))
-    signs[0] = 1  # the data themselves
+    signs = rng.choice(np.array([-1, 1], np.int8), (permutations, units.max() + 1))
 
     pairs = np.column_stack(np.triu_indices(pooled.n_spins, 1))
-    steps = np.empty((len(signs), len(groups.labels), len(pairs)), np.float32)
+    steps = np.empty((1 + permutations, len(groups.labels), len(pairs)), np.float32)
     variances = np.empty(steps.shape[1:])
     assert pooled.rows.group is not None
     for group in range(len(groups.labels)):
@@ -62,7 +61,8 @@ def flipped_contrasts(
     shared = np.average(observed.couplings, axis=0, weights=1 / variances)
     is_edge = fit.network.strongest().find(pairs) >= 0
     flipped = [Differences.of(shared + step, variances).summary(is_edge) for step in steps[1:]]
-    return Contrasts(pairs, is_edge, observed, flipped)
+    is_modelled = fit.network.strength_of(pairs) != 0
+    return Contrasts(pairs, is_edge, is_modelled, observed, flipped, flips_signs=True)
 
 
 class _NewtonStep:
@@ -89,39 +89,58 @@ class _NewtonStep:
     def with_signs(
         self, signs: np.ndarray, units: np.ndarray, job: Job
     ) -> tuple[np.ndarray, np.ndarray]:
-        """`[permutation, pair]`, the step with each unit's sign, and each pair's variance."""
+        """A row for the step itself and one for each row of signs; and each pair's variance."""
         n_spins = self._residuals.shape[1]
         pair_of = np.zeros((n_spins, n_spins), np.int64)
         pair_of[np.triu_indices(n_spins, 1)] = np.arange(n_spins * (n_spins - 1) // 2)
         pair_of += pair_of.T
-        steps = np.zeros((len(signs), pair_of.max() + 1), np.float32)
+        steps = np.zeros((1 + len(signs), pair_of.max() + 1), np.float32)
         variances = np.full(steps.shape[1], np.finfo(np.float32).tiny, float)
         inverses = [self._inverse_hessian(spin) for spin in range(n_spins)]
         for start in range(0, len(units), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
             own_signs = signs[:, units[rows]].astype(np.float32)
-            design = self._design[rows] * self._masses[rows, None]
             for spin, inverse in enumerate(inverses):
                 pairs = np.delete(pair_of[spin], spin)
-                leverages = np.delete(design, spin, axis=1) @ inverse
-                terms = leverages * self._residuals[rows, spin, None]
-                steps[:, pairs] += own_signs @ terms.astype(np.float32) / 2
-                variances[pairs] += self._spin_variances[rows, spin] @ leverages**2 / 2
-                job.advance(len(design) / len(units) / n_spins)
+                observed, flippable, variance = self._terms(spin, rows, inverse)
+                steps[0, pairs] += observed / 2
+                steps[1:, pairs] += own_signs @ flippable.astype(np.float32) / 2
+                variances[pairs] += variance / 2
+                job.advance(own_signs.shape[1] / len(units) / n_spins)
         return steps, variances
 
+    def _terms(
+        self, spin: int, rows: slice, inverse: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each other spin: the sum of these rows' terms, the terms to flip, and the variance.
+
+        A fit leaves residuals that are smaller than the noise, so those to flip are enlarged by
+        their leverage (MacKinnon and White 1985). Otherwise small groups would differ too often.
+        """
+        design = np.delete(self._design[rows], spin, axis=1)
+        spin_variances = self._spin_variances[rows, spin]
+        residuals = self._residuals[rows, spin]
+        influences = (design * self._masses[rows, None]) @ inverse
+        leverages = spin_variances * np.sum(influences * design, axis=1)
+        on_couplings = influences[:, : self._residuals.shape[1] - 1]
+        enlarged = residuals / np.sqrt(1 - leverages)
+        flippable = on_couplings * enlarged[:, None]
+        return residuals @ on_couplings, flippable, spin_variances @ on_couplings**2
+
     def _inverse_hessian(self, spin: int) -> np.ndarray:
-        """Of this spin's regression: the columns that belong to the other spins."""
         design = np.delete(self._design, spin, axis=1)
         hessian = (design.T * (self._masses * self._spin_variances[:, spin])) @ design
-        inverse = np.linalg.inv(hessian + _PRIOR_PRECISION * np.eye(len(hessian)))
-        return inverse[:, : self._residuals.shape[1] - 1]
+        return np.linalg.inv(hessian + _PRIOR_PRECISION * np.eye(len(hessian)))
+
+
+def most_sign_flips(groups: Groups) -> int:
+    """How many there is room for."""
+    n_steps = len(groups.labels) * len(groups.names) ** 2 // 2
+    return _MOST_BYTES // (groups.n_samples + np.float32().nbytes * n_steps)
 
 
 def _require_room(groups: Groups, permutations: int) -> None:
-    n_steps = len(groups.labels) * len(groups.names) ** 2 // 2
-    n_samples = sum(group.n_samples for group in groups.samples)
-    most = _MOST_BYTES // (n_samples + np.float32().nbytes * n_steps)
+    most = most_sign_flips(groups)
     if permutations > most:
         raise InputError(
             f"Paired or adjusted groups this large allow at most {most:,} `permutations`."
