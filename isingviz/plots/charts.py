@@ -59,7 +59,7 @@ def dots(element: Any, series: int = 0, tooltips: Sequence[tuple[str, str]] = ()
     return styled(
         element,
         bokeh={"color": colour, "marker": on_screen, "size": 7, **hover},
-        matplotlib={"color": colour, "marker": in_print, "s": 16, "zorder": 3},
+        matplotlib={"color": colour, "marker": in_print, "s": 16},
     )
 
 
