@@ -1,6 +1,6 @@
 """HoloViews figures of the centralities, of their differences and of their stability."""
 
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -37,45 +37,50 @@ def centrality_figure(
         raise InputError("This figure takes an Analysis, or the table of iv.centrality(fit).")
     hv = charts.holoviews(for_print=for_print)
     short = short_names(table.index, labels).labels
-    table = table.nlargest(MAX_PLOTTED_VARIABLES, "strength").sort_values(
-        "strength", ascending=False, kind="stable"
-    )
-    layers = []
-    ticks: list[tuple[float, str]] = []
-    for panel, measure in enumerate(MEASURE_TITLES):
-        own_layers, own_ticks = _panel(hv, table, measure, left=panel)
-        layers += own_layers
-        ticks += own_ticks
-    x = charts.Axis("", (-0.08, len(MEASURE_TITLES) - 0.08), ticks)
+    table = table.sort_values("strength", ascending=False, kind="stable")
+    table = table.head(MAX_PLOTTED_VARIABLES)
+    panels = [_Panel.of(table, measure, left) for left, measure in enumerate(MEASURE_TITLES)]
+    marks = pd.concat([panel.marks for panel in panels], ignore_index=True)
+    zeros = [(panel.zero, 0.5, panel.zero, -len(table)) for panel in panels]
+    titles = [(left, 1.1, title) for left, title in enumerate(MEASURE_TITLES.values())]
+    ends = ["place", "row", "x1", "y1"]
+    layers = [
+        charts.lines(hv.Segments(zeros, ends), style.MISSED, width=1),
+        charts.lines(hv.Segments((marks.low, marks.row, marks.high, marks.row), ends), style.FOUND),
+        charts.dots(
+            hv.Scatter(marks, "place", ["row", "name", "value"]),
+            tooltips=[("variable", "@name"), ("value", "@value{0.000}")],
+        ),
+        charts.words(hv.Labels(titles, ["place", "row"], "title")),
+    ]
+    ticks = [tick for panel in panels for tick in panel.ticks]
+    x = charts.Axis("", (-0.08, len(panels) - 0.08), ticks)
     y = charts.named_rows([short[name] for name in table.index], headroom=1.2)
     return charts.chart(layers, x, y, pixels=charts.ROW_PIXELS * (len(table) + 1), inches=5.8)
 
 
-def _panel(hv: Any, table: pd.DataFrame, measure: str, left: int) -> tuple[list[Any], charts.Ticks]:
-    """Panels share one axis, so that the figure stretches and saves as a whole."""
-    values = table[measure].to_numpy()
-    low = np.asarray(table.get(f"{measure}_low", values))
-    high = np.asarray(table.get(f"{measure}_high", values))
-    least = -style.round_up(-low.min()) if low.min() < 0 else 0.0
-    most = style.round_up(high.max()) if high.max() > 0 or not least else 0.0
+class _Panel(NamedTuple):
+    """One measure, placed on an axis that all share, so that the figure stretches as a whole."""
 
-    def placed(value: Any) -> Any:
-        return left + _PANEL_WIDTH * (value - least) / (most - least)
+    marks: pd.DataFrame
+    zero: float
+    ticks: charts.Ticks
 
-    rows = -np.arange(len(table))
-    title = MEASURE_TITLES[measure]
-    names = [str(name) for name in table.index]
-    points = hv.Scatter((placed(values), rows, names, values), "place", ["row", "name", "value"])
-    bars = hv.Segments((placed(low), rows, placed(high), rows), ["place", "row", "x1", "y1"])
-    zero = hv.Curve([(placed(0), 0.5), (placed(0), -len(table))], "place", "row")
-    layers = [
-        charts.lines(zero, style.MISSED, width=1),
-        charts.lines(bars, style.FOUND),
-        charts.dots(points, tooltips=[("variable", "@name"), (title, "@value{0.000}")]),
-        charts.words(hv.Labels([(left, 1.1, title)], ["place", "row"], "title")),
-    ]
-    marks = (least, (least + most) / 2, most)
-    return layers, [(placed(mark), f"{mark:g}") for mark in marks]
+    @classmethod
+    def of(cls, table: pd.DataFrame, measure: str, left: int) -> Self:
+        values = table[measure].to_numpy()
+        low = np.asarray(table.get(f"{measure}_low", values))
+        high = np.asarray(table.get(f"{measure}_high", values))
+        least = -style.round_up(-low.min()) if low.min() < 0 else 0.0
+        most = style.round_up(high.max()) if high.max() > 0 or not least else 0.0
+
+        def placed(value: Any) -> Any:
+            return left + _PANEL_WIDTH * (value - least) / (most - least)
+
+        marks = pd.DataFrame({"place": placed(values), "low": placed(low), "high": placed(high)})
+        marks = marks.assign(row=-marks.index, name=list(map(str, table.index)), value=values)
+        ticks = [(placed(tick), f"{tick:g}") for tick in (least, (least + most) / 2, most)]
+        return cls(marks, placed(0), ticks)
 
 
 def stability_figure(result: Analysis | CaseDropping, *, for_print: bool = True) -> Any:

@@ -74,7 +74,11 @@ def matched_groups(given: Any, *, paired: bool) -> Groups:
 
 def _labelled(given: Any) -> list[tuple[str, Any]]:
     if isinstance(given, Samples) and given.rows.group is not None:
-        given = given.groups
+        column = given.rows.group.column  # without which a number would name nothing
+        given = {
+            f"{column} {label}" if label.isdecimal() else label: group
+            for label, group in given.groups.items()
+        }
     if isinstance(given, Mapping):
         return [(str(label), group) for label, group in given.items()]
     if isinstance(given, list | tuple):

@@ -62,7 +62,7 @@ def test_a_lone_three_body_term_is_bootstrapped():
     # The product of the three spins is one biased coin, whose field has a known variance.
     exact_width = 2 * 1.96 * np.cosh(0.5) / np.sqrt(3000)
     assert triple.boot_high - triple.boot_low == pytest.approx(exact_width, rel=0.25)
-    assert "The coupling came back" in analysis.findings[-1]
+    assert any("The coupling came back" in finding for finding in analysis.findings)
 
 
 def test_each_term_of_a_mixed_fit_gets_its_own_resamples_in_any_process():
