@@ -11,7 +11,7 @@ from isingviz.core.abbreviations import short_names
 from isingviz.plots import charts, style
 from isingviz.plots.backends import styled
 from isingviz.plots.look import Labels
-from isingviz.validation.analysis import FEWEST_TO_DROP_CASES, Analysis
+from isingviz.validation.analysis import FEWEST_TO_RANK, Analysis
 from isingviz.validation.case_dropping import CERTAINTY, LEAST_CORRELATION, SHARES, CaseDropping
 from isingviz.validation.centrality import MEASURE_TITLES, SUM_TITLES
 from isingviz.validation.comparison import SIGNIFICANT
@@ -92,7 +92,7 @@ def stability_figure(result: Analysis | CaseDropping, *, for_print: bool = True)
     if not isinstance(dropping, CaseDropping):
         raise InputError(
             "This figure takes the result of iv.studies.drop_cases, or an Analysis with at least "
-            f"{FEWEST_TO_DROP_CASES} `repeats`."
+            f"{FEWEST_TO_RANK} `repeats`."
         )
     hv = charts.holoviews(for_print=for_print)
     reached = dropping.reached

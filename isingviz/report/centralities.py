@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from isingviz.report.readings import on_the_communities
-from isingviz.validation.analysis import Analysis
+from isingviz.validation.analysis import FEWEST_TO_RANK, Analysis
 from isingviz.validation.case_dropping import CERTAINTY, LEAST_CORRELATION, SHARES, CaseDropping
 
 _MEASURES = (
@@ -17,10 +17,9 @@ _COMMUNITIES = (
     "Communities were sought by the Louvain method on the absolute couplings (Blondel, Guillaume, "
     "Lambiotte and Lefebvre, J. Stat. Mech. P10008 (2008))."
 )
-_INTERVALS = (
-    "The intervals of these measures, and the tests of differences between variables and between "
-    "edges, used the bootstrap's standard errors. The tests were corrected within each measure "
-    "(Holm, Scand. J. Statist. 6, 65 (1979))."
+_DIFFERENCES = (
+    "Differences between variables and between edges were tested with such errors too, and "
+    "corrected within each measure (Holm, Scand. J. Statist. 6, 65 (1979))."
 )
 
 
@@ -29,7 +28,9 @@ def on_the_centralities(analysis: Analysis) -> Iterator[str]:
         return
     yield _MEASURES
     if analysis.resamples is not None:
-        yield _INTERVALS
+        yield "The 95% intervals of these measures used the bootstrap's standard errors."
+    if analysis.repeats >= FEWEST_TO_RANK:
+        yield _DIFFERENCES
     if analysis.communities is None:
         yield _COMMUNITIES
     yield on_the_communities(analysis)

@@ -7,7 +7,7 @@ from isingviz.plots.comparison import comparison_figure
 from isingviz.plots.look import Labels
 from isingviz.plots.results import Figure
 from isingviz.report import readings
-from isingviz.validation.analysis import Analysis
+from isingviz.validation.analysis import FEWEST_TO_RANK, Analysis
 from isingviz.validation.resamples import EDGES
 
 
@@ -29,7 +29,7 @@ def by_part(analysis: Analysis, labels: Labels | None) -> dict[str, list[Figure]
     if analysis.case_dropping is not None:
         figure = stability_figure(analysis, for_print=False)
         add("stability", "Stability of the centralities", readings.STABILITY_FIGURE, figure)
-    if analysis.resamples is not None and len(analysis.edges) > 1:
+    if analysis.repeats >= FEWEST_TO_RANK and len(analysis.edges) > 1:
         figure = difference_figure(analysis, **options)
         add("differences", "Differences in strength", readings.DIFFERENCE_FIGURE, figure)
         figure = difference_figure(analysis, EDGES, **options)

@@ -2,7 +2,7 @@
 
 from isingviz.plots.centrality import MAX_CROSSED, MAX_PLOTTED_VARIABLES
 from isingviz.plots.comparison import MAX_PLOTTED_PAIRS
-from isingviz.validation.analysis import FEWEST_TO_DROP_CASES, Analysis
+from isingviz.validation.analysis import FEWEST_TO_RANK, Analysis
 from isingviz.validation.case_dropping import LEAST_CORRELATION, STABLE, USABLE
 from isingviz.validation.communities import modularity
 
@@ -18,8 +18,8 @@ STABILITY_FIGURE = (
     f"is at least {USABLE}, and better {STABLE}."
 )
 DIFFERENCE_FIGURE = (
-    "A square says that the row exceeds the column by more than chance. A hollow one may be due to "
-    f"the number of tests. No square is no proof of equality. The {MAX_CROSSED} largest at most."
+    "A mark says that the row exceeds the column by more than chance. A hollow one may be due to "
+    f"the number of tests. No mark is no proof of equality. The {MAX_CROSSED} largest at most."
 )
 EDGE_DIFFERENCE_FIGURE = (
     "Read as for strength. A positive coupling exceeds a negative one, whatever their sizes."
@@ -50,8 +50,8 @@ def centrality_table(analysis: Analysis) -> str:
             "In brackets are 95% intervals, which miss the couplings that are too weak for the fit "
             "to hold."
         )
-    if 0 < analysis.repeats < FEWEST_TO_DROP_CASES:
-        sentences.append(f"Its stability is measured from {FEWEST_TO_DROP_CASES} resamples up.")
+    if 0 < analysis.repeats < FEWEST_TO_RANK:
+        sentences.append(f"Testing this order takes at least {FEWEST_TO_RANK} resamples.")
     if "community_stability" in analysis.centrality:
         sentences.append("The last column is the share of resamples that keep its community.")
     return " ".join(sentences)

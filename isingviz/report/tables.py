@@ -9,7 +9,7 @@ from isingviz.core.abbreviations import short_names
 from isingviz.core.samples import Samples
 from isingviz.io.write.tables import effect_table, with_weak_couplings
 from isingviz.plots.look import Labels
-from isingviz.validation.analysis import Analysis
+from isingviz.validation.analysis import FEWEST_TO_RANK, Analysis
 from isingviz.validation.centrality import MEASURE_TITLES
 from isingviz.validation.comparison import SIGNIFICANT
 
@@ -121,8 +121,8 @@ def centrality(analysis: Analysis, *, labels: Labels | None = None) -> str:
 
 
 def differences(analysis: Analysis, *, labels: Labels | None = None) -> str:
-    """Which variables exceed which others after correction, or nothing without resamples."""
-    if analysis.resamples is None:
+    """Which variables exceed which others after correction, or nothing with few resamples."""
+    if analysis.resamples is None or analysis.repeats < FEWEST_TO_RANK:
         return ""
     short = short_names(analysis.samples.names, labels).labels
     rows = []

@@ -34,7 +34,8 @@ from isingviz.validation.resamples import Resamples
 from isingviz.validation.stability import on_stability, with_unstable_flagged
 from isingviz.validation.verdict import Verdict, verdict_on
 
-FEWEST_TO_DROP_CASES = 50  # resamples; fewer mean a quick look, which case dropping would slow down
+# Resamples. Fewer mean a quick look, which is spared case dropping and the tests of differences.
+FEWEST_TO_RANK = 50
 
 
 @dataclass(frozen=True)
@@ -195,7 +196,7 @@ def analysis_steps(
         steps["comparison of the groups"] = _with_comparison
     if repeats and len(analysis.edges):
         steps["bootstrap"] = partial(_with_bootstrap, repeats=repeats)
-        if repeats >= FEWEST_TO_DROP_CASES and samples.n_spins >= FEWEST_VARIABLES:
+        if repeats >= FEWEST_TO_RANK and samples.n_spins >= FEWEST_VARIABLES:
             steps["case dropping"] = partial(_with_case_dropping, repeats=repeats)
     for name, step in steps.items():
         yield replace(analysis, is_finished=False)

@@ -55,10 +55,6 @@ class Kind:
         """The options that a method must allow for or refuse."""
         return [option for feature, option in OPTION_OF.items() if feature in self.features]
 
-    @property
-    def can_be_compared(self):
-        return not self.features & {"weights", "covariates"}
-
 
 @pytest.fixture(scope="module", params=KINDS)
 def kind(request, tmp_path_factory):
@@ -186,13 +182,9 @@ def test_the_model_check(kind, fit):
 
 
 def test_comparing_groups(kind):
-    if not kind.can_be_compared:
-        with pytest.raises(iv.InputError, match="cannot allow for"):
-            iv.studies.compare_groups(kind.samples, kind.samples)
-        return
     same = iv.studies.compare_groups(kind.samples, kind.samples, permutations=39)
     assert same.p_value > 0.5
-    flipped = iv.Samples(kind.cells * [-1, 1, 1, 1, 1], cluster=kind.samples.rows.cluster)
+    flipped = kind.samples.with_spins(kind.samples.spins * np.int8([-1, 1, 1, 1, 1]))
     different = iv.studies.compare_groups(kind.samples, flipped, permutations=39)
     first = different.table.iloc[0]
     assert different.p_value <= 0.05
@@ -202,8 +194,10 @@ def test_comparing_groups(kind):
 def test_the_analysis_and_its_report(kind, fit):
     analysis = iv.studies.analyse(fit, kind.samples, repeats=4)
     has_groups = "groups" in kind.features
-    assert len(analysis.problems) == (has_groups and not kind.can_be_compared)
-    assert (analysis.comparison is not None) == (has_groups and kind.can_be_compared)
+    assert not analysis.problems
+    assert (analysis.comparison is not None) == has_groups
+    strengths = np.abs(TRUTH.J).sum(axis=1)
+    assert analysis.centrality.strength.to_numpy() == pytest.approx(strengths, abs=0.12)
     paragraph = iv.report.methods_paragraph(analysis)
     assert ("missing" in paragraph) == ("gaps" in kind.features)
     assert ("time series" in paragraph) == ("series" in kind.features)

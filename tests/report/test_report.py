@@ -195,7 +195,7 @@ def test_options_show_without_backquotes_and_lost_effects_are_marked():
     )
     analysis = analysed(samples)
     paragraph = methods_paragraph(analysis)
-    assert "cannot allow for" in analysis.problems[0]
+    assert "compared by a sign flip test" in paragraph
     assert "The column group split the rows into 2 groups" in paragraph
     assert "age and months cannot be told apart" in paragraph
     text = text_of(analysis)
@@ -222,7 +222,7 @@ def test_the_methods_stand_alone_and_give_the_user_no_advice():
 def test_the_methods_tell_of_rows_without_weight_and_of_groups_not_compared():
     samples = iv.Samples(
         iv.sample(CHAIN, 400, seed=1).spins,
-        group=np.resize(["north", "south"], 400),
+        group=np.resize(list("abcdefghijk"), 400),
         weights=np.where(np.arange(400) < 30, 0, 2.0),
     )
     analysis = analysed(samples)
