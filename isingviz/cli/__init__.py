@@ -32,6 +32,9 @@ class _Parser(argparse.ArgumentParser):
         """One line, in place of the whole usage."""
         self.exit(_MISUSED, f"isingviz: {message} (see {self.prog} --help)\n")
 
+    def print_help(self, file: object = None) -> None:
+        say(*self.format_help().splitlines())
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command with these arguments, by default the process's, and give its exit status."""
@@ -76,7 +79,7 @@ def _parser_for(chosen: str) -> argparse.ArgumentParser:
 def _show_version(_: argparse.Namespace) -> None:
     from importlib.metadata import version
 
-    print("isingviz", version("isingviz"))
+    say(f"isingviz {version('isingviz')}")
 
 
 def _fail(message: str, status: int = _FAILED) -> int:

@@ -10,6 +10,7 @@ from isingviz.cli.outputs import check_outputs, declare_output
 from isingviz.cli.terminal import say, with_flags
 from isingviz.io.annealer_files import pair_runs, write_problem
 from isingviz.io.files import FilePath
+from isingviz.io.suffixes import JSON
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -44,6 +45,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     check_outputs([args.output, args.save], [*args.files, args.target])
+    for output in filter(None, [args.output, args.save]):
+        JSON.check(output)
     runs = pair_runs(args.files)
     calibration = Calibration.from_files(runs, args.target)
     say(*calibration.summary())

@@ -10,8 +10,8 @@ import numpy as np
 import isingviz as iv
 from isingviz.base.errors import InputError
 from isingviz.base.wording import counted, term_label
+from isingviz.cli.fit_outputs import Outputs, declare_outputs
 from isingviz.cli.flags import declare_options, declare_threads, given_names, given_options
-from isingviz.cli.outputs import check_outputs, declare_format, declare_output
 from isingviz.cli.terminal import flag_of, progress_bar, say, with_flags
 from isingviz.core.fit import Fit
 from isingviz.core.network import Network
@@ -19,12 +19,10 @@ from isingviz.core.samples import Samples
 from isingviz.inference.method import DEFAULT_METHOD, Method, method_named
 from isingviz.io.read.formats import READERS
 from isingviz.io.read.options import ReadOptions
-from isingviz.io.write.formats import MODEL_FORMATS, format_of_suffix, write_model, write_table
-from isingviz.io.write.tables import edge_table, effect_table, with_weak_couplings
+from isingviz.io.write.tables import effect_table
 from isingviz.validation.analysis import Analysis, analyse
 from isingviz.validation.verdict import verdict_on
 
-_REPORT_SUFFIXES = (".html", ".htm")
 _REPORT_RESAMPLES = 200  # as in `analyse`
 _STRONGEST_SHOWN = 5
 _SEPARATOR = " - "  # between the names in a term; not every terminal has the longer dash
@@ -34,10 +32,6 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", type=Path, help=f"text (compressed too), or by its ending {', '.join(READERS)}"
     )
-    suffixes = ", ".join(suffix for known in MODEL_FORMATS.values() for suffix in known.suffixes)
-    what = f"the fit: a table, or by its ending {suffixes} or an {_REPORT_SUFFIXES[0]} report"
-    declare_output(parser, what, required=False)
-    declare_format(parser, MODEL_FORMATS)
     declare_threads(parser)
     parser.add_argument(
         "--method", default=DEFAULT_METHOD, help=f"{', '.join(iv.METHODS)} (default: %(default)s)"
@@ -57,11 +51,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--check", action="store_true", help="compare the model's statistics with the data's"
     )
-    parser.add_argument(
-        "--all-couplings",
-        action="store_true",
-        help="in an edge table or a report, show the couplings that the data do not establish too",
-    )
+    declare_outputs(parser)
     declare_options(parser, "method options", iv.METHODS.values())
     declare_options(parser, "reading", [ReadOptions])
 
@@ -70,14 +60,13 @@ def run(args: argparse.Namespace) -> None:
     # All that can be refused without the data comes first.
     method = method_named(args.method)
     options = _method_options(args, method)
-    check_outputs([args.output], [args.file, args.structure])
-    _check_output_is_named(args)
-    _check_room_for_edge_columns(args)
+    outputs = Outputs(args)
 
     samples = iv.read_samples(args.file, **given_options(args, ReadOptions))
     structure = None if args.structure is None else iv.io.read_structure(args.structure)
     say(f"Read {samples.n_samples:,} samples of {samples.n_spins:,} variables.")
     say(*map(with_flags, samples.notes))
+    outputs.check_for(samples.names)
 
     start = time.perf_counter()
     with progress_bar("Fitting") as progress:
@@ -93,15 +82,15 @@ def run(args: argparse.Namespace) -> None:
     say(f"{method.title} found {_census(fit.network)} in {seconds:.2f} s.")
     say(*map(with_flags, fit.notes))
 
-    analysis = _analysis(args, fit, samples)
+    analysis = _analysis(args, fit, samples, for_report=bool(outputs.reports))
     if analysis is not None:
         fit = analysis.fit  # with the flags of the bootstrap
     say(*_strongest_lines(fit.network), *_effect_lines(fit))
     say(*(f"Caveat: {with_flags(caveat)}" for caveat in fit.caveats))
     _say_verdict(fit, analysis)
-    if args.output:
-        _write(args, fit, analysis)
-    say(f"Wrote {args.output}." if args.output else "Add -o FILE to save every term.")
+    outputs.write(fit, samples, analysis)
+    if not outputs.paths:
+        say("Add -o FILE to save every term, or -o network.svg for a figure.")
 
 
 def _method_options(args: argparse.Namespace, method: type[Method]) -> dict[str, Any]:
@@ -111,39 +100,14 @@ def _method_options(args: argparse.Namespace, method: type[Method]) -> dict[str,
     return given_options(args, method)
 
 
-def _wants_report(args: argparse.Namespace) -> bool:
-    if args.output is None or args.format is not None:
-        return False
-    return args.output.suffix.lower() in _REPORT_SUFFIXES
-
-
-def _check_output_is_named(args: argparse.Namespace) -> None:
-    """Refuse the flags that only shape a file, if there is none."""
-    for name in ("format", "all_couplings"):
-        if args.output is None and getattr(args, name):
-            raise InputError(f"{flag_of(name)} says how to write the fit: add -o FILE.")
-
-
-def _check_room_for_edge_columns(args: argparse.Namespace) -> None:
-    """Refuse the flags that add to an edge table, if the output is something else."""
-    if args.output is None:
-        return
-    if args.format in (None, "edges") and format_of_suffix(args.output) is None:
-        return
-    for name in ("bootstrap", "all_couplings"):
-        if getattr(args, name):
-            raise InputError(
-                f"{flag_of(name)} goes into an edge table or a report: write to a .csv or an .html "
-                "file."
-            )
-
-
-def _analysis(args: argparse.Namespace, fit: Fit, samples: Samples) -> Analysis | None:
+def _analysis(
+    args: argparse.Namespace, fit: Fit, samples: Samples, *, for_report: bool
+) -> Analysis | None:
     """The checks that the flags or a report call for, or None if they call for none."""
-    check = args.check or _wants_report(args)
+    check = args.check or for_report
     repeats = args.bootstrap
     if repeats is None:
-        repeats = _REPORT_RESAMPLES if _wants_report(args) else 0
+        repeats = _REPORT_RESAMPLES if for_report else 0
     if not check and not repeats and args.group is None:
         return None
     with progress_bar("Checking") as progress:
@@ -161,22 +125,6 @@ def _say_verdict(fit: Fit, analysis: Analysis | None) -> None:
         say(f"  What to do: {' '.join(advice)}")
     if analysis is not None:
         say(*map(with_flags, analysis.outcomes))
-
-
-def _write(args: argparse.Namespace, fit: Fit, analysis: Analysis | None) -> None:
-    if analysis is not None and _wants_report(args):
-        iv.report.write_report(
-            analysis, args.output, title=args.file.name, all_couplings=args.all_couplings
-        )
-    elif analysis is not None and args.bootstrap:
-        edges = analysis.edges
-        if args.all_couplings:
-            edges = with_weak_couplings(edges, fit)
-        write_table(edges, args.output)
-    elif args.all_couplings:
-        write_table(edge_table(fit, all_couplings=True), args.output)
-    else:
-        write_model(fit, args.output, args.format)
 
 
 def _census(network: Network) -> str:

@@ -5,6 +5,7 @@ import argparse
 from isingviz.cli.outputs import declare_output
 from isingviz.cli.terminal import say
 from isingviz.io.files import atomic
+from isingviz.io.suffixes import HTML
 from isingviz.views.lessons.texts import LESSONS
 
 
@@ -16,8 +17,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from isingviz.views.lessons.lesson import lesson_html  # too slow to import for --help
+    with atomic(args.output, HTML) as temporary:
+        from isingviz.views.lessons.lesson import lesson_html  # too slow for --help or a refusal
 
-    with atomic(args.output) as temporary:
         temporary.write_text(lesson_html(args.name), "utf-8")
     say(f"Wrote {args.output}.")

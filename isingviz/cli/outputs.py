@@ -15,7 +15,7 @@ def declare_output(parser: argparse.ArgumentParser, what: str, *, required: bool
     )
 
 
-def declare_format(parser: argparse.ArgumentParser, formats: Iterable[str]) -> None:
+def declare_format(parser: argparse._ActionsContainer, formats: Iterable[str]) -> None:
     parser.add_argument(
         "--format",
         type=str.lower,
@@ -29,14 +29,11 @@ def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path | None] 
 
     None stands for a file that was not asked for.
     """
-    from isingviz.io.write.formats import check_text_name  # slow, and a lesson does not need it
-
     targets = [check_writable(output) for output in outputs if output is not None]
     if len(set(targets)) < len(targets):
         raise InputError("The outputs need different files.")
     sources = [source.expanduser() for source in inputs if source is not None]
     for target in targets:
-        check_text_name(target)
         if any(_is_same_file(target, source) for source in sources):
             raise InputError(f"Writing {target.name} would overwrite an input.")
 

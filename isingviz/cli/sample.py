@@ -8,9 +8,11 @@ from isingviz.cli.flags import declare_options, declare_threads, given_options
 from isingviz.cli.outputs import check_outputs, declare_format, declare_output
 from isingviz.cli.terminal import progress_bar, say, with_flags
 from isingviz.core.model import Model
+from isingviz.io.suffixes import TABLE
 from isingviz.io.write.formats import (
     DEFAULT_FORMAT,
     SAMPLE_FORMATS,
+    model_format,
     text_names,
     write_model,
     write_samples,
@@ -19,7 +21,7 @@ from isingviz.models.recipe import Recipe
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    declare_output(parser, "the samples, as CSV", required=True)
+    declare_output(parser, "the samples, as .csv or .tsv", required=True)
     declare_format(parser, SAMPLE_FORMATS)
     declare_threads(parser)
     # A float, so that 1e5 may be typed.
@@ -33,6 +35,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     recipe = Recipe(**given_options(args, Recipe))
     check_outputs([args.output, args.truth])
+    TABLE.check(args.output)
+    if args.truth:
+        model_format(args.truth, args.format)
     model = _named_as_in_a_header(recipe.build())
     with progress_bar("Sampling") as progress:
         samples = iv.sample(

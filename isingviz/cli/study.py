@@ -8,6 +8,7 @@ import pandas as pd
 from isingviz.cli.flags import declare_threads
 from isingviz.cli.outputs import check_outputs, declare_output
 from isingviz.cli.terminal import progress_bar, say
+from isingviz.io.suffixes import CHECKPOINT, TABLE
 from isingviz.io.write.formats import write_table
 from isingviz.studies import EXPERIMENTS, PRESETS, exponents
 from isingviz.studies.dispatch import workers
@@ -18,7 +19,7 @@ _STUDIES = PRESETS | EXPERIMENTS
 def declare(parser: argparse.ArgumentParser) -> None:
     titles = "; ".join(f"{name}: {study.title}" for name, study in _STUDIES.items())
     parser.add_argument("name", metavar="NAME", type=str.lower, choices=list(_STUDIES), help=titles)
-    declare_output(parser, "the table here, as CSV", required=True)
+    declare_output(parser, "the table here, as .csv or .tsv", required=True)
     parser.add_argument(
         "--repeats", type=int, help="data sets at each point (default: the study's own)"
     )
@@ -39,6 +40,8 @@ def run(args: argparse.Namespace) -> None:
     study = _STUDIES[args.name]
     checkpoint = args.checkpoint or Path(f"{args.output}.trials").expanduser()
     check_outputs([args.output, checkpoint])
+    TABLE.check(args.output)
+    CHECKPOINT.check(checkpoint)
     repeats = {} if args.repeats is None else {"repeats": args.repeats}
     with (
         workers(args.scheduler, args.threads) as executor,

@@ -1,5 +1,7 @@
 """What the commands print. It imports little, so that `isingviz --help` is quick."""
 
+import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
@@ -9,8 +11,15 @@ from isingviz.base.wording import with_options
 
 def say(*lines: str, file: TextIO | None = None) -> None:
     """Print lines without their control characters: names in a file must not steer the terminal."""
-    for line in lines:
-        print("".join(char if char.isprintable() else " " for char in line), file=file)
+    stream = file or sys.stdout
+    try:
+        for line in lines:
+            print("".join(char if char.isprintable() else " " for char in line), file=stream)
+        stream.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. The command still has its files to write.
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def flag_of(option: str) -> str:

@@ -1,6 +1,7 @@
 """Writing a file so that it appears whole or not at all."""
 
 import os
+import secrets
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -8,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from isingviz.base.errors import InputError
+from isingviz.io.suffixes import FileKind
 
 FilePath = str | os.PathLike[str]
-FIGURE_SUFFIXES = (".svg", ".pdf", ".png")
 
 
 def check_writable(path: FilePath) -> Path:
@@ -27,16 +28,25 @@ def check_writable(path: FilePath) -> Path:
 
 
 @contextmanager
-def atomic(path: FilePath) -> Iterator[Path]:
-    """A file of the same name to write, which replaces `path` only if all goes well."""
+def atomic(path: FilePath, kind: FileKind | None = None) -> Iterator[Path]:
+    """A file with the same suffix to write, which replaces `path` only if all goes well.
+
+    With a `kind`, a name that promises another kind of file is refused.
+    """
+    if kind is not None:
+        kind.check(path)
     target = check_writable(path)
-    # Beside the target, since a rename is atomic only within one file system.
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".isingviz-") as folder:
-        temporary = Path(folder, target.name)
-        yield temporary
+    # Beside the target, since a rename is atomic only within one file system. The files and folders
+    # of `tempfile` are private to their owner, and the result would stay so.
+    temporary = target.with_name(f".isingviz-{secrets.token_hex(6)}{Path(path).suffix}")
+    temporary.touch(exist_ok=False)
+    try:
         if target.exists():
             shutil.copymode(target, temporary)
+        yield temporary
         temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
 
 
 def written(write: Callable[[Path], object], name: str) -> bytes:

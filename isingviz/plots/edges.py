@@ -47,6 +47,7 @@ def edges_overlay(couplings: Network, table: pd.DataFrame, labels: Labels | None
         "high": high,
         "colour": np.array(colours, str),
         "fill": np.where(couplings.reliable, np.array(colours, str), "#ffffff"),
+        "solidity": couplings.reliable.astype(float),
         "variables": np.array(couplings.labels, object),
     }
     ends = (low, data["rank"], high, data["rank"], data["colour"])
@@ -64,8 +65,8 @@ def edges_overlay(couplings: Network, table: pd.DataFrame, labels: Labels | None
         styled(
             hv.Points(data, ["coupling", "rank"], list(data)[2:]),
             bokeh={
-                "fill_color": "fill",
-                "line_color": "colour",
+                "color": "colour",
+                "fill_alpha": "solidity",
                 "size": 8,
                 "hover_tooltips": _TOOLTIPS,
             },

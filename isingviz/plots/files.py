@@ -3,14 +3,14 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from isingviz.base.errors import InputError
 from isingviz.base.wording import listing
-from isingviz.io.files import FIGURE_SUFFIXES, FilePath, atomic, check_writable
+from isingviz.io.files import FilePath, atomic, check_writable
+from isingviz.io.suffixes import FIGURE
 from isingviz.plots.backends import MATPLOTLIB_LOCK, load_backends
 from isingviz.plots.figures import Result, network_figure
 from isingviz.plots.fonts import families_for
@@ -46,11 +46,8 @@ def save(
         path: the file to write, which ends in .svg, .pdf or .png.
         labels, colours, layout, all_couplings: for a network, as in `network_figure`.
     """
-    suffix = Path(path).suffix.lower()
-    if suffix not in FIGURE_SUFFIXES:
-        raise InputError(
-            f"A figure's file must end in .svg, .pdf or .png, unlike {Path(path).name}."
-        )
+    FIGURE.check(path)
+    suffix = FIGURE.suffix_of(path)
     check_writable(path)
     if isinstance(thing, Result):
         thing = network_figure(

@@ -1,7 +1,10 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
+from xml.etree import ElementTree
 
 import dimod
 import networkx as nx
@@ -140,6 +143,21 @@ def test_the_command_writes_every_format(tmp_path, capsys):
             (f"fit two-sites.csv --{role} sitte", "Did you mean 'site'?")
             for role in ("group", "covariates", "weights", "cluster", "series", "counts", "exclude")
         ),
+        ("fit absent.csv -o out.eps", ".svg, .pdf or .png (the network)"),
+        ("fit absent.csv -o out.json.gz", "Cannot write out.json.gz"),
+        ("fit absent.csv -o out.json --format table", "ends in .csv"),
+        ("fit absent.csv -o out.csv --format bqm", "ends in .json"),
+        ("fit absent.csv -o out.svg --format edges", "--format says how"),
+        ("fit absent.csv -o out.csv --colours communities", "--colours is for a figure"),
+        ("fit absent.csv -o out.svg -o out.svg", "different files"),
+        ("fit absent.csv --centrality out.pdf", "Cannot write a table as out.pdf"),
+        ("fit absent.csv -o out.svg --labels clean.csv", "two columns"),
+        ("sample -o out.npy", "Cannot write a table as out.npy"),
+        ("sample -o out.csv --truth true.svg", "Cannot write a table as true.svg"),
+        ("study figure-2 -o out.png", "Cannot write a table as out.png"),
+        ("study figure-2 -o out.csv --checkpoint trials.csv", "ends in .db"),
+        ("lesson screening -o out.pdf", "ends in .html"),
+        ("calibrate absent.json reads.json -o out.csv", "ends in .json"),
         ("sample -n 0 -o out.csv", "at least 1"),
         ("sample --family cube -o out.csv", "one of tree"),
         ("serve --port 99999", "Cannot listen"),
@@ -206,3 +224,41 @@ def test_columns_may_be_listed_with_commas_and_options_show_as_flags(capsys):
     assert "`" not in said
     assert main(["fit", "more.csv", "--group", "site,age"]) == 1
     assert "takes only one" in capsys.readouterr().err
+
+
+def places_of_names(path):
+    texts = ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")
+    return {text.text: np.array([text.get("x"), text.get("y")], float) for text in texts}
+
+
+def test_one_fit_gives_figures_and_tables_and_another_keeps_its_layout():
+    Path("labels.csv").write_text("name,label\nsleep,SL\n")
+    Path("groups.csv").write_text("sleep,body\nmood,mind\n")
+    run("fit clean.csv -o a.svg -o a.json -o a.tsv --labels labels.csv --colours groups.csv")
+    assert len(pd.read_csv("a.tsv", sep="\t").query("term == 'coupling'")) == 5
+    run("fit clean.csv --threshold 5 -o b.svg --labels labels.csv --layout a.json")
+    one, other = places_of_names("a.svg"), places_of_names("b.svg")
+    assert {"SL", "body", "mind"} <= set(one)
+    for name in ("SL", "worry", "focus"):
+        assert one[name] - one["mood"] == pytest.approx(other[name] - other["mood"], abs=0.01)
+
+
+def test_the_centrality_table_has_a_row_for_each_variable():
+    run("fit odd-names.csv --centrality c.csv")
+    table = pd.read_csv("c.csv", index_col=0)
+    assert list(table.index[:2]) == ["'=1+1", "<b>mood</b>"]
+    couplings = iv.learn(iv.read_samples("odd-names.csv")).model.J
+    assert list(table.strength) == pytest.approx(np.abs(couplings).sum(axis=0))
+
+
+def test_a_command_whose_reader_has_gone_still_writes_its_file_and_ends_quietly(
+    monkeypatch, capsys
+):
+    for command in ("--version", "fit clean.csv -o fit.csv"):
+        reader, writer = os.pipe()
+        os.close(reader)
+        with open(writer, "w") as pipe:
+            monkeypatch.setattr(sys, "stdout", pipe)
+            run(command)
+    assert Path("fit.csv").exists()
+    assert not capsys.readouterr().err

@@ -1,10 +1,18 @@
 """Models and samples as files."""
 
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import isingviz as iv
+from isingviz.io.files import atomic
 from isingviz.io.write.formats import MODEL_FORMATS, SAMPLE_FORMATS
 
 WITH_TRIPLE = iv.Model({(0,): 0.3, (0, 1): -0.5, (1, 2, 3): 0.7})
@@ -56,8 +64,8 @@ def test_names_stay_text_in_a_spreadsheet(tmp_path, inputs):
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
-    def fail(_table, path, **_options):
-        path.write_bytes(b"half")
+    def fail(_table, file, **_options):
+        file.write(b"half")
         raise OSError("disk full")
 
     (tmp_path / "fit.csv").write_text("old")
@@ -126,3 +134,45 @@ def test_no_role_is_lost_in_silence(tmp_path):
     clashing = iv.Samples(spins, names=["a", "group"], group=[0, 1] * 6)
     with pytest.raises(iv.InputError, match="Two columns would be named group"):
         iv.io.write_samples(clashing, tmp_path / "s.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "unpack", "separator"),
+    [
+        ("t.csv", bytes, ","),
+        ("t.TSV", bytes, "\t"),
+        ("t.tsv.gz", gzip.decompress, "\t"),
+        ("t.csv.bz2", bz2.decompress, ","),
+        ("t.tab.XZ", lzma.decompress, "\t"),
+        ("t.tsv.zip", lambda data: zipfile.ZipFile(io.BytesIO(data)).read("t.tsv"), "\t"),
+    ],
+)
+def test_a_table_is_separated_and_compressed_as_its_name_says(tmp_path, name, unpack, separator):
+    iv.io.write_model(WITH_TRIPLE, tmp_path / name)
+    data = (tmp_path / name).read_bytes()
+    assert unpack(data).decode().split(separator)[:2] == ["term", "spin_1"]
+    assert b"isingviz" not in data  # as the temporary file is called
+
+
+@pytest.mark.parametrize("name", ["x.svg", "x.xlsx", "x.rds", "x.html", "x.tar.gz", "x.json.gz"])
+def test_every_writer_refuses_a_name_that_promises_something_else(tmp_path, name):
+    model = iv.models.tree(3)
+    writers = [partial(iv.io.write_model, model, format=format) for format in MODEL_FORMATS]
+    writers += [partial(iv.io.save_fit, iv.Fit.of(model)), partial(iv.io.write_samples, [[1, -1]])]
+    for write in writers:
+        with pytest.raises(iv.InputError, match="choose a name that ends in"):
+            write(tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_file_is_written_beside_its_place_with_ordinary_permissions(tmp_path):
+    ordinary = tmp_path / "ordinary"
+    ordinary.touch()
+    path = tmp_path / "new.csv"
+    with atomic(path) as temporary:
+        assert temporary.parent == tmp_path
+    assert path.stat().st_mode == ordinary.stat().st_mode
+    path.chmod(0o600)
+    with atomic(path) as temporary:
+        assert temporary.stat().st_mode & 0o777 == 0o600
+    assert sorted(tmp_path.iterdir()) == [path, ordinary]

@@ -15,6 +15,7 @@ from typing import Any
 
 from isingviz.base.errors import InputError, require_count
 from isingviz.io.files import FilePath, atomic
+from isingviz.io.suffixes import JSON
 
 JsonObject = dict[str, Any]
 MAX_JSON_BYTES = 2**29  # a limit on memory, since a document is parsed whole
@@ -45,7 +46,7 @@ class SavedFormat:
 
     def save(self, content: JsonObject, path: FilePath) -> None:
         document = {"format": self._tag, "version": self.version, **content}
-        with atomic(path) as temporary:
+        with atomic(path, JSON) as temporary:
             temporary.write_text(json.dumps(document, allow_nan=False, default=_plain))
 
     @contextmanager

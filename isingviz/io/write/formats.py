@@ -17,13 +17,13 @@ from isingviz.core.names import Names, is_unnamed
 from isingviz.core.samples import Samples
 from isingviz.io.files import FilePath, atomic
 from isingviz.io.saved.fits import save_fit
+from isingviz.io.suffixes import COMPRESSIONS, GRAPHML, JSON, TAB_SEPARATED, TABLE, FileKind
 from isingviz.io.write.cells import spreadsheet_text
 from isingviz.io.write.roles import with_role_columns
 from isingviz.io.write.tables import edge_table, term_table, to_networkx
 
 DEFAULT_FORMAT = "table"
 SAMPLE_FORMATS = (DEFAULT_FORMAT, "lanl")
-_BINARY_SUFFIXES = (".xlsx", ".xls", ".parquet", ".npy", ".npz", ".mat")
 
 
 class ModelFormat(NamedTuple):
@@ -31,11 +31,13 @@ class ModelFormat(NamedTuple):
 
     Attributes:
         write: writes a fit to a path, whole or not at all.
+        kind: the kind of file that it makes.
         suffixes: those, in lower case, that choose this format when none is named.
         pairs_only: whether it has no place for a term of three spins or more.
     """
 
     write: Callable[[Fit, FilePath], None]
+    kind: FileKind = TABLE
     suffixes: tuple[str, ...] = ()
     pairs_only: bool = False
 
@@ -45,19 +47,27 @@ def write_model(result: Fit | Model, path: FilePath, format: str | None = None) 
 
     Args:
         result: a Fit or a Model.
-        path: the file to write.
+        path: the file to write. A table is tab-separated if the name ends in .tsv, and compressed
+            if .gz, .bz2, .xz or .zip follows. A name that promises another format is refused.
         format: table, edges, lanl, graphml, bqm or json. By default it is json or graphml if the
             name ends so, and otherwise a table of terms.
     """
-    name = format or format_of_suffix(path) or DEFAULT_FORMAT
-    if name not in MODEL_FORMATS:
-        raise InputError(f"format must be one of {', '.join(MODEL_FORMATS)}, not {name!r}.")
+    name = model_format(path, format)
     fit = Fit.of(result)
     if MODEL_FORMATS[name].pairs_only and fit.model.order > 2:
         raise InputError(
             f"The {name} format holds pairs only, and this model has larger terms; write a table."
         )
     MODEL_FORMATS[name].write(fit, path)
+
+
+def model_format(path: FilePath, format: str | None) -> str:
+    """The name of the format that `write_model` would write, if the file's name suits it."""
+    name = format or format_of_suffix(path) or DEFAULT_FORMAT
+    if name not in MODEL_FORMATS:
+        raise InputError(f"format must be one of {', '.join(MODEL_FORMATS)}, not {name!r}.")
+    MODEL_FORMATS[name].kind.check(path)
+    return name
 
 
 def format_of_suffix(path: FilePath) -> str | None:
@@ -97,14 +107,14 @@ MODEL_FORMATS = {
     DEFAULT_FORMAT: ModelFormat(_write_terms),
     "edges": ModelFormat(_write_edges),
     "lanl": ModelFormat(_write_matrix, pairs_only=True),
-    "graphml": ModelFormat(_write_graphml, suffixes=(".graphml",), pairs_only=True),
-    "bqm": ModelFormat(_write_bqm, pairs_only=True),
-    "json": ModelFormat(save_fit, suffixes=(".json",)),
+    "graphml": ModelFormat(_write_graphml, GRAPHML, suffixes=(".graphml",), pairs_only=True),
+    "bqm": ModelFormat(_write_bqm, JSON, pairs_only=True),
+    "json": ModelFormat(save_fit, JSON, suffixes=(".json",)),
 }
 
 
 def write_samples(samples: Any, path: FilePath, format: str = DEFAULT_FORMAT) -> None:
-    """Write samples as CSV in +-1 coding, compressed if the name ends so.
+    """Write samples in +-1 coding: as CSV, or tab-separated or compressed if the name ends so.
 
     Args:
         samples: `Samples`, or anything that they can be made from.
@@ -142,24 +152,27 @@ def _histogram(samples: Samples) -> Samples:
 
 
 def write_table(table: pd.DataFrame, path: FilePath) -> None:
-    """Write a table as CSV, with the names in its columns spin_1, spin_2, ... kept as text."""
-    spin_columns = [column for column in table if str(column).startswith("spin_")]
-    as_text = {column: table[column].map(spreadsheet_text) for column in spin_columns}
-    _write_csv(table.assign(**as_text), path, header=True)
+    """Write a table without its index. Its texts stay text in a spreadsheet."""
+    texts = table.select_dtypes(["object", "str"])
+    as_text = table.copy()
+    as_text[texts.columns] = texts.map(spreadsheet_text, na_action="ignore")
+    _write_csv(as_text.rename(columns=spreadsheet_text), path, header=True)
 
 
 def _write_csv(table: pd.DataFrame, path: FilePath, *, header: bool) -> None:
-    """Compressed, if the name ends so."""
-    check_text_name(path)
-    with atomic(path) as temporary:
-        table.to_csv(temporary, index=False, header=header)
+    """Separated and compressed as the name says."""
+    separator = "\t" if TABLE.suffix_of(path) in TAB_SEPARATED else ","
+    with atomic(path, TABLE) as temporary, temporary.open("wb") as file:
+        table.to_csv(
+            file, sep=separator, index=False, header=header, compression=_compression(Path(path))
+        )
 
 
-def check_text_name(path: FilePath) -> None:
-    """Refuse a name that promises a binary format, since the file would hold text."""
-    suffix = Path(path).suffix.lower()
-    if suffix in _BINARY_SUFFIXES:
-        raise InputError(f"{suffix} files cannot be written; choose a name that ends in .csv.")
+def _compression(path: Path) -> dict[str, Any] | None:
+    """pandas's options. Two formats store the name, which must not be the temporary file's."""
+    method = COMPRESSIONS.get(path.suffix.lower())
+    stored_name = {"gzip": {"filename": path.stem}, "zip": {"archive_name": path.stem}}
+    return None if method is None else {"method": method, **stored_name.get(method, {})}
 
 
 def text_names(names: Names) -> list[str]:

@@ -46,7 +46,7 @@ def network_sheet(
     labels, key = short_names(network.names, look.labels)
     fills, groups = colouring(network, look.colours)
     layout = roomy_layout(network, look.labels) if look.layout is None else look.layout
-    own_points, all_points = _checked_points(layout, network.names)
+    own_points, all_points = checked_points(layout, network.names)
     nodes = Nodes.holding(labels.values(), len(all_points))
     centres = held(nodes, own_points, all_points)
 
@@ -71,7 +71,7 @@ def network_sheet(
     return sheet
 
 
-def _checked_points(layout: Layout, names: Names) -> tuple[np.ndarray, np.ndarray]:
+def checked_points(layout: Layout, names: Names) -> tuple[np.ndarray, np.ndarray]:
     """The places of these variables, and all places in the layout."""
     place_of = given_by_name(layout, names, "layout")
     absent = [name for name in names if name not in place_of]

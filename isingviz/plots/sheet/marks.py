@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-NOTE_SIZE = 7.5  # of the text in the legend and the key
+NOTE_SIZE = 8.0  # of the text in the legend and the key
 NAME_INK = "#14181d"
 _HALF_TURN = np.linspace(-np.pi / 2, np.pi / 2, 17)
 _RIGHT_END = np.column_stack([np.cos(_HALF_TURN), np.sin(_HALF_TURN)])

@@ -109,9 +109,11 @@ def _add_tooltips(figure: Any, renderers: list[Any]) -> None:
     for place, renderer in reversed(list(enumerate(renderers))):
         renderer.update(hover_glyph=None, selection_glyph=None, nonselection_glyph=None)
         above = [each.data_source for each in renderers[place + 1 :]]
+        heading = "variable" if renderer.data_source.name == "outlines" else "coupling"
         hover = HoverTool(
             renderers=[renderer],
-            tooltips="@tip",
+            tooltips=[(heading, "@tip")],
+            attachment="vertical",
             filters={"@tip": CustomJS(args={"above": above}, code=_HAS_TIP_AND_IS_ON_TOP)},
             line_policy="interp",
             visible=False,
