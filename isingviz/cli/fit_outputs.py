@@ -98,11 +98,11 @@ class Outputs:
         if not self._figures:
             return
         from isingviz.plots.files import check_letters  # slow to import
-        from isingviz.plots.sheet.geometry import checked_points
+        from isingviz.plots.sheet.geometry import checked_layout
 
         if self._layout_fit:
             self._layout = iv.plots.layout(self._layout_fit, labels=self._labels)
-            checked_points(self._layout, names)
+            checked_layout(self._layout, names)
         for path in self._figures:
             check_letters([*labels.values(), *key.values()], FIGURE.suffix_of(path))
 
@@ -177,6 +177,6 @@ def _read_pairs(path: Path) -> dict[Hashable, str]:
         names, values = table.to_numpy().T
     except ValueError:
         raise InputError(
-            f"{path.name} must be CSV text in UTF-8 with two columns, the first of variables' names."
+            f"{path.name} must be CSV text in UTF-8 with two columns, the first of names."
         ) from None
     return dict(zip(names, values, strict=True))

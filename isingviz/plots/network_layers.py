@@ -129,7 +129,7 @@ class FactorLayer:
 class NodeLayer:
     """A dot for each spin, rings around chosen places, and the spins' names."""
 
-    def __init__(self, figure: Any) -> None:
+    def __init__(self, figure: Any, edges: EdgeLayer) -> None:
         self.source = style.empty_source("x", "y", "i", "size", "kind", "label")
         self.renderer = figure.scatter(
             "x",
@@ -141,7 +141,7 @@ class NodeLayer:
         )
         self._rings = style.empty_source("x", "y")
         style.add_rings(figure, self._rings, size=26)
-        self._add_labels(figure)
+        self._add_labels(figure, edges)
 
     def show(
         self, layout: np.ndarray, *, sizes: np.ndarray, inks: np.ndarray, labels: list[str]
@@ -163,30 +163,39 @@ class NodeLayer:
     def ring(self, places: np.ndarray) -> None:
         style.replace(self._rings, x=places[:, 0], y=places[:, 1])
 
-    def _add_labels(self, figure: Any) -> None:
-        """The browser chooses the names that fit, so that zooming in shows more."""
-        labels = style.empty_source("x", "y", "label", "align", "dx")
-        labels.name = "labels"
-        labels.syncable = False
+    def _add_labels(self, figure: Any, edges: EdgeLayer) -> None:
+        """The browser places the names, since only it knows the plot's size and zoom."""
+        labels = style.empty_source("x", "y", "label")
+        labels.update(name="labels", syncable=False)
+        pointers = style.empty_source("xs", "ys")
+        pointers.syncable = False
+        figure.multi_line(source=pointers, line_color=style.INK, line_dash=[1, 2])
         text = figure.text(
             "x",
             "y",
             "label",
             source=labels,
-            x_offset="dx",
-            y_offset=-7,
-            text_align="align",
+            text_align="center",
             text_baseline="middle",
             text_color=style.INK,
             text_font_size="12px",
+            background_fill_color="white",
+            border_radius=3,
         )
         style.follow_theme(figure, text)
+        sources = {
+            "nodes": self.source,
+            "edges": edges.source,
+            "labels": labels,
+            "pointers": pointers,
+        }
         place = CustomJS(
-            args={"plot": figure, "nodes": self.source, "labels": labels},
+            args=sources | {"plot": figure, "text": text.glyph},
             code=browser_code("place_labels.js"),
         )
         self.source.js_on_change("data", place)
         figure.js_on_change("inner_width", place)
+        figure.js_on_change("background_fill_color", place)
         figure.js_on_event("rangesupdate", place)
         figure.js_on_event("reset", place)
 

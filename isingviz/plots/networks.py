@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from isingviz.core.abbreviations import short_names
 from isingviz.core.model import Model
 from isingviz.core.names import Names
 from isingviz.core.network import Network
@@ -29,8 +30,7 @@ from isingviz.plots.tooltips import SpinTooltips
 MAX_EDGES = 1500
 _MOST_SQUARES = MAX_EDGES // 3
 
-_LONGEST_LABEL = 24  # characters
-SHRINK_FOR_LABELS = 0.88  # leaves them a margin
+SHRINK_FOR_LABELS = 0.88  # leaves the names a margin
 _THINNEST_LINE = 0.3
 _MISSED_WIDTH = 1.6
 _COMPRESSION = 0.4  # the power of a value that sets a size, where small values must show too
@@ -62,7 +62,7 @@ class NetworkPlot(PairPlot):
         figure.scatter("x", "y", source=marks, color=style.HIGHLIGHT, size=17)
         self._edges = EdgeLayer(figure)
         self._factors = FactorLayer(figure, quantity)
-        self._nodes = NodeLayer(figure)
+        self._nodes = NodeLayer(figure, self._edges)
         self._samples: SampleLayer | None = None
         self._can_zoom = False
         super().__init__(figure, marks, nodes=self._nodes.source, edges=self._edges.source)
@@ -155,7 +155,7 @@ class NetworkPlot(PairPlot):
         self, names: Names, layout: np.ndarray, *, sizes: np.ndarray, inks: np.ndarray
     ) -> None:
         if style.has_labels(names) or (self._can_zoom and len(names) <= MAX_LAID_OUT):
-            labels = [str(name)[:_LONGEST_LABEL] for name in names]
+            labels = list(short_names(names).labels.values())
         else:
             labels = [""] * len(names)
         if self._can_zoom:

@@ -13,6 +13,7 @@ import isingviz as iv
 from isingviz import plots
 from isingviz.base.wording import TERM_SEPARATOR
 from isingviz.core.recovery import recovery
+from isingviz.models.layouts import layout_of
 from isingviz.plots import style
 from isingviz.plots.edges import edges_overlay
 
@@ -142,3 +143,32 @@ def test_the_browser_plays_samples_on_the_nodes(tab, tmp_path):
               String(Bokeh.documents[0]?.get_model_by_id(id)?.data.fill) == String(fills)""",
             arg=[plot.figure.renderers[-1].data_source.id, [first, second, second, first]],
         )
+
+
+def test_a_figure_that_follows_a_slider_names_every_node_clear_of_all_else(tab, tmp_path):
+    names = [f"symptom {number}" for number in range(19)]
+    model = iv.Model(iv.models.tree(19, seed=1).terms, names=names)
+    plot = plots.NetworkPlot()
+    plot.show(recovery(model.network()), layout_of(model.network()))
+    plot.figure.update(sizing_mode="fixed", width=340)
+    open_figures(tab, [plot.figure], tmp_path)
+    wait_for_plots(tab, 1)
+    read = """() => {
+      const [{frame, model}] = figures()
+      const find = name => model.renderers.find(each => each.data_source.name == name)
+      const pixels = ({data_source: {data}}) =>
+        Array.from(data.x, (x, k) => [frame.x_scale.compute(x), frame.y_scale.compute(data.y[k])])
+      const {glyph, data_source: {data: {label}}} = find("labels")
+      const pen = new OffscreenCanvas(1, 1).getContext("2d")
+      pen.font = `${glyph.text_font_size.value} ${glyph.text_font.value}`
+      const halves = label.map(text => [pen.measureText(text).width / 2, 6])
+      const paper = glyph.background_fill_color.value
+      return [label, pixels(find("labels")), halves, pixels(find("nodes")), paper]
+    }"""
+    shown, *boxes, paper = tab.evaluate(read)
+    centres, halves, nodes = map(np.array, boxes)
+    assert sorted(shown) == sorted(names)
+    assert paper == "white"  # which hides the edges below
+    overlaps = (np.abs(centres[:, None] - centres) < halves[:, None] + halves).all(axis=2)
+    assert overlaps.sum() == len(names)  # each with itself
+    assert not (np.abs(centres[:, None] - nodes) < halves[:, None] + 5).all(axis=2).any()

@@ -32,7 +32,7 @@ def roomy_layout(
         points = network.layout
     else:
         is_isolated = ~np.isin(np.arange(len(network.names)), network.members[network.established])
-        nodes = Nodes.holding(short_names(network.names, labels).labels.values(), len(is_isolated))
+        nodes = Nodes.holding(short_names(network.names, labels).labels.values())
         points = spread(
             nodes, layout_of_strongest(network) if start is None else start, is_isolated
         )
@@ -46,9 +46,7 @@ def network_sheet(
     labels, key = short_names(network.names, look.labels)
     fills, groups = colouring(network, look.colours)
     layout = roomy_layout(network, look.labels) if look.layout is None else look.layout
-    own_points, all_points = checked_points(layout, network.names)
-    nodes = Nodes.holding(labels.values(), len(all_points))
-    centres = held(nodes, own_points, all_points)
+    nodes, centres = _placed(labels, layout, look.labels)
 
     sheet = Sheet(nodes.name_size)
     for place, (name, label) in enumerate(labels.items()):
@@ -71,8 +69,23 @@ def network_sheet(
     return sheet
 
 
-def checked_points(layout: Layout, names: Names) -> tuple[np.ndarray, np.ndarray]:
-    """The places of these variables, and all places in the layout."""
+def _placed(
+    labels: dict[Hashable, str], layout: Layout, given: Labels | None
+) -> tuple[Nodes, np.ndarray]:
+    """The nodes of these variables, and their centres.
+
+    Every variable of the layout is placed, so that those left out here do not move the others.
+    """
+    rows, points = checked_layout(layout, tuple(labels))
+    all_labels = list(short_names([name for name, _ in layout.items()], given).labels.values())
+    for row, label in zip(rows, labels.values(), strict=True):
+        all_labels[row] = label
+    nodes = Nodes.holding(all_labels)
+    return nodes.take(rows), held(nodes, points)[rows]
+
+
+def checked_layout(layout: Layout, names: Names) -> tuple[np.ndarray, np.ndarray]:
+    """The row of each of these variables in a layout, and the layout's points."""
     place_of = given_by_name(layout, names, "layout")
     absent = [name for name in names if name not in place_of]
     if absent:
@@ -86,7 +99,9 @@ def checked_points(layout: Layout, names: Names) -> tuple[np.ndarray, np.ndarray
         points = np.array([np.nan])
     if not np.isfinite(points).all():
         raise InputError("layout must give each variable two finite numbers, (x, y).")
-    return np.array([place_of[name] for name in names], float), points
+    rows = {name: row for row, (name, _) in enumerate(layout.items())}
+    row_of = given_by_name(rows, names, "layout")
+    return np.array([row_of[name] for name in names]), points
 
 
 def _enclose(sheet: Sheet) -> None:

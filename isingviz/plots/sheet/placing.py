@@ -3,7 +3,7 @@
 Lengths are in points. The constants were chosen for the looks of 2 to 300 variables in print.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Self
@@ -16,7 +16,7 @@ from isingviz.plots.fonts import text_width
 
 COLUMN_WIDTH = 240.0  # 85 mm, of a journal's column
 _PAGE_WIDTH = 470.0  # 170 mm with the margins
-_PAGE_HEIGHT = 560.0  # leaves room for a caption
+_PAGE_HEIGHT = 520.0  # leaves room for the legend and a caption
 _ASPECT = 1.2  # width over height, where the page allows it
 
 # Sizes for these numbers of variables, and interpolated between them.
@@ -28,6 +28,7 @@ _LEAST_GAP = 2.0  # in a layout that was given
 _RADIUS = 0.95  # of a node's round ends, in sizes of its text
 _INTO_ENDS = 0.5  # how far the text reaches into each, in the same unit
 _SLACK = 2.0  # a frame's area, over that of its nodes with their gaps
+_CRAMPED = 0.75  # the share of that area with which a crowd makes do
 _EVENING = 0.5  # how far a layout is moved towards an even spread
 _MOST_ENLARGED = 1.3  # a given layout, before its nodes are moved instead
 _OVERSHOOT = 0.3  # of a push, which ends the pushing in a finite number of rounds
@@ -48,9 +49,8 @@ class Nodes:
     reaches: np.ndarray
 
     @classmethod
-    def holding(cls, labels: Iterable[str], n_variables: int) -> Self:
-        """Nodes for these labels, in a drawing with room for `n_variables`."""
-        size = float(np.interp(n_variables, _N_VARIABLES, _NAME_SIZES))
+    def holding(cls, labels: Collection[str]) -> Self:
+        size = float(np.interp(len(labels), _N_VARIABLES, _NAME_SIZES))
         widths = np.array([text_width(label, size) for label in labels])
         return cls(size, np.maximum(widths / 2 - _INTO_ENDS * size, 0))
 
@@ -70,7 +70,7 @@ class Nodes:
 def spread(nodes: Nodes, layout: np.ndarray, is_isolated: np.ndarray) -> np.ndarray:
     """Centres that follow a layout loosely, with room for the edges. Isolated nodes go below."""
     gap = _gap(len(layout))
-    frame = _frame(nodes, len(layout))
+    frame = _frame(nodes)
     centres = np.zeros_like(layout, float)
     joined = ~is_isolated
     if joined.any():
@@ -84,14 +84,10 @@ def spread(nodes: Nodes, layout: np.ndarray, is_isolated: np.ndarray) -> np.ndar
     return centres
 
 
-def held(nodes: Nodes, layout: np.ndarray, whole_layout: np.ndarray) -> np.ndarray:
-    """Centres that keep a layout's shape. Only nodes that would touch are moved.
-
-    `whole_layout` may have further variables, which keep their room.
-    """
-    frame = _frame(nodes, len(whole_layout))
-    shares = np.ptp(whole_layout, axis=0) / frame
-    centres = (layout - whole_layout.min(axis=0)) / (shares.max() or 1)
+def held(nodes: Nodes, layout: np.ndarray) -> np.ndarray:
+    """Centres that keep a layout's shape. Only nodes that would touch are moved."""
+    shares = np.ptp(layout, axis=0) / _frame(nodes)
+    centres = (layout - layout.min(axis=0)) / (shares.max() or 1)
     for scale in np.linspace(1, _MOST_ENLARGED, 7):
         if not _pushes(nodes, scale * centres, _LEAST_GAP).any():
             return scale * centres
@@ -102,16 +98,17 @@ def _gap(n_variables: int) -> float:
     return float(np.interp(n_variables, _N_VARIABLES, _GAPS))
 
 
-def _frame(nodes: Nodes, n_variables: int) -> np.ndarray:
+def _frame(nodes: Nodes) -> np.ndarray:
     """The width and height within which the centres lie. Only a crowd goes beyond a page."""
+    n_variables = len(nodes.reaches)
     node_width = 2 * (nodes.reaches.mean() + nodes.radius)
     gap = _gap(n_variables)
     area = _SLACK * n_variables * (node_width + gap) * (2 * nodes.radius + gap)
-    widest = _PAGE_WIDTH - 2 * (nodes.reaches.max() + nodes.radius)
-    width = min(np.sqrt(area * _ASPECT), widest)
-    if area > _SLACK**0.5 * width * _PAGE_HEIGHT:
-        return np.sqrt([area * _ASPECT, area / _ASPECT])
-    return np.array([width, min(area / width, _PAGE_HEIGHT)])
+    page = np.array([max(_PAGE_WIDTH - node_width, COLUMN_WIDTH), _PAGE_HEIGHT])
+    if area > page.prod():
+        return page * max(np.sqrt(area * _CRAMPED / page.prod()), 1)
+    width = min(np.sqrt(area * _ASPECT), page[0])
+    return np.array([width, area / width])
 
 
 def _evened(layout: np.ndarray) -> np.ndarray:
