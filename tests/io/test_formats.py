@@ -9,56 +9,10 @@ import h5py
 import numpy as np
 import openpyxl
 import pytest
-from scipy import io, sparse
+from savers import SAVERS
 
 import isingviz as iv
 from isingviz.io.read.formats import READERS
-
-
-def save_hdf5(path, table):
-    with h5py.File(path, "w", userblock_size=512) as file:
-        file["trial/raster"] = table.to_numpy(np.uint8).T
-        file["rate"] = [[20.0]]
-
-
-def save_sparse_hdf5(path, table):
-    matrix = sparse.csc_array(table.to_numpy(float))
-    with h5py.File(path, "w") as file:
-        file["s/data"] = matrix.data
-        file["s/ir"] = matrix.indices.astype("u8")
-        file["s/jc"] = matrix.indptr.astype("u8")
-        file["s"].attrs["MATLAB_sparse"] = len(table)
-
-
-def save_sheet_as_typed(path, table):
-    book = openpyxl.Workbook()
-    book.create_sheet("Empty")
-    rows = [[None, *("Yes" if cell else "no" for cell in row)] for row in table.to_numpy()]
-    for row in [["Sleep diary, 2026"], [], [None, *table.columns], *rows[:7], [], *rows[7:]]:
-        book.worksheets[0].append(row)
-    book.save(path)
-
-
-SAVERS = {
-    "plain.xlsx": lambda path, table: (table > 0).to_excel(path),
-    "typed.XLSX": save_sheet_as_typed,
-    "a.parquet": lambda path, table: table.to_parquet(path),
-    "a.npy": lambda path, table: np.save(path, table.to_numpy(float)),
-    "a.npz": lambda path, table: np.savez_compressed(
-        path, spins=table.to_numpy(bool), times=np.arange(400)
-    ),
-    "v5.mat": lambda path, table: io.savemat(
-        path, {"spikes": table.to_numpy(), "dt": 0.02, "note": "text"}
-    ),
-    "sparse.mat": lambda path, table: io.savemat(
-        path, {"spikes": sparse.csc_array(table.to_numpy(float))}
-    ),
-    "struct.mat": lambda path, table: io.savemat(
-        path, {"data": {"spikes": table.to_numpy(), "dt": 0.02}}
-    ),
-    "v73.mat": save_hdf5,
-    "sparse73.mat": save_sparse_hdf5,
-}
 
 
 @pytest.mark.parametrize("name", SAVERS)
@@ -67,10 +21,11 @@ def test_every_format_gives_the_same_spins_and_a_damaged_one_says_so(name, table
     SAVERS[name](path, table)
     samples = iv.read_samples(path)
     assert np.array_equal(samples.spins, clean)
-    keeps_names = name.lower().endswith(("xlsx", "parquet"))
-    assert samples.names == (tuple(table) if keeps_names else tuple(range(6)))
+    names = tuple(table.rename(columns=str.upper) if name.endswith("por") else table)
+    is_array = name.endswith(("npy", "npz", "mat"))
+    assert samples.names == (tuple(range(6)) if is_array else names)
 
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2 - 1])
     with pytest.raises(iv.InputError, match="damaged"):
         iv.read_samples(path)
 

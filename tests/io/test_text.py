@@ -211,7 +211,7 @@ def test_another_encoding_is_asked_for(table, tmp_path):
         ("a,b,count\n0,1,2\n1,0,2.5\n1,1,3\n", "line 3: a count"),
         ("5,1,1\n9,1,-1\nx,-1,1\n2,-1,-1\n", "line 3: a count"),
         ("0101\n1100\n110\n0000\n", "Line 3 has 3 bits"),
-        ("\0\1\2\0\0\0\7", "is not UTF-8"),
+        ("\0\1\2\0\0\0\7", "holds NUL bytes"),
     ],
 )
 def test_broken_files_are_explained(read_text, text, message):

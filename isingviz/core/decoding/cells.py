@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 
 from isingviz.core.variable import Level
@@ -12,6 +13,7 @@ _MISSING_WORDS = frozenset(
     {"", "?", ".", "na", "n/a", "#n/a", "nan", "<na>", "-nan", "#na", "null", "missing"}
 )
 _NEGATION = "(un|in|im|non|not|no|dis|ab)[ _-]?"  # as in "unchecked" and "not met"
+_ACCOUNTING_NEGATIVE = re.compile(r"\(([\d.]+)\)|([\d.]+)-")  # (1) and 1-, in spreadsheets
 # Codings that need no explanation.
 FAMILIAR_CODINGS: tuple[Coding, ...] = (
     (0.0, 1.0),
@@ -47,7 +49,7 @@ def meaning(cell: object, missing: Collection[Level | None] = ()) -> Level | Non
     Args:
         missing: the `meanings` of further values that mark a gap.
     """
-    text = str(cell).strip().casefold()
+    text = unicodedata.normalize("NFKC", str(cell)).strip().casefold()
     if text in _MISSING_WORDS:
         return None
     value = _number_or_word(text)
@@ -77,8 +79,11 @@ def conventional_coding(first: Level, second: Level) -> Coding | None:
 
 
 def _number_or_word(text: str) -> Level:
+    numeral = text.replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    if negative := _ACCOUNTING_NEGATIVE.fullmatch(numeral):
+        numeral = f"-{negative[1] or negative[2]}"
     try:
-        number = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        number = float(numeral)
     except ValueError:
         return text
     return number if math.isfinite(number) else text

@@ -21,7 +21,7 @@ def find_count_column(frame: pd.DataFrame) -> Hashable | None:
     for name in frame.columns:
         if str(name).casefold() in COUNT_NAMES:
             first_values = meanings(frame[name].dropna().unique()[:3]) - {None}  # 3 settle it
-            if first_values not in _VARIABLE_VALUES:
+            if first_values and first_values not in _VARIABLE_VALUES:
                 return name
     return None
 
@@ -36,9 +36,11 @@ def counts_in(cells: pd.Series) -> np.ndarray:
     is_bad = np.isnan(counts)
     if is_bad.any():
         row = int(is_bad.argmax())
+        cell = cells.iloc[row]
+        found = "a gap" if meaning(cell) is None else f"'{cell}'"
         raise InputError(
             f"{cell_address(cells.name, cells.index, row)}: a count must be a whole number, "
-            f"not '{cells.iloc[row]}'."
+            f"not {found}."
         )
     return counts.astype(np.int64)
 

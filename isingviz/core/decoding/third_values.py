@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 
 from isingviz.base.errors import InputError
 from isingviz.base.wording import listing
@@ -15,6 +15,7 @@ _SHARE_OF_KNOWN_CODING = 0.5
 _SHARE_OF_ANY_TWO = 0.98
 _FEWEST_ROWS_OF_GROUP = 3  # a value that is rarer may be a slip of the hand
 _MOST_GROUPS_NOTED = 8
+_ANSWERS = (("no", "yes"), ("n", "y"), ("false", "true"))  # beside which a word is no group
 _LIKENESS_OF_TYPO = 0.75  # by difflib's ratio, which is 0.83 for "femael" and "female"
 
 
@@ -56,7 +57,7 @@ def _prevailing_coding(tally: Counter[Level], known: Sequence[Coding]) -> Coding
 
 def _are_groups(tally: Counter[Level], usual: Collection[Level]) -> bool:
     """Whether all values are words that recur, and none is a misspelling of the usual two."""
-    if not all(isinstance(value, str) for value in tally) or tuple(usual) == ("no", "yes"):
+    if not all(isinstance(value, str) for value in tally) or tuple(usual) in _ANSWERS:
         return False
     spellings = [str(value) for value in usual]
     return all(
@@ -67,11 +68,10 @@ def _are_groups(tally: Counter[Level], usual: Collection[Level]) -> bool:
 
 
 def _is_misspelling(word: str, spellings: list[str]) -> bool:
-    """A word that is like both, as "arm c" is like "arm a" and "arm b", is one of their family."""
+    """One that is as like the two as they are like each other, as "arm c" is, is of their kind."""
     first, second = spellings
-    if get_close_matches(first, [second], cutoff=_LIKENESS_OF_TYPO):
-        return False
-    return bool(get_close_matches(word, spellings, cutoff=_LIKENESS_OF_TYPO))
+    closest = max(SequenceMatcher(None, word, spelling).ratio() for spelling in spellings)
+    return closest > max(_LIKENESS_OF_TYPO, SequenceMatcher(None, first, second).ratio())
 
 
 def _notes_on_groups(column: Column, tally: Counter[Level]) -> list[str]:

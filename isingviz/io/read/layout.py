@@ -10,7 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from isingviz.base.errors import InputError
-from isingviz.core.decoding.cells import FAMILIAR_CODINGS, meaning
+from isingviz.core.decoding.cells import FAMILIAR_CODINGS, meaning, meanings
 from isingviz.core.variable import Level
 from isingviz.io.read.splitting import Row, SplitText, split_text
 
@@ -70,7 +70,7 @@ def find_layout(
         data_line = min(candidates, default=data_line)
         return _layout_from(text, data_line, top_line=data_line)
 
-    header_line, *subheadings = _heading_lines(text, candidates or [data_line])
+    header_line, *subheadings = _heading_lines(text, candidates or [data_line], data_line)
     data_line = text.next_lines[max([header_line, *subheadings])]
     return _layout_from(text, data_line, top_line=header_line)._replace(
         header=_column_names(text, header_line, data_line),
@@ -90,10 +90,11 @@ def _layout_from(text: SplitText, data_line: int, top_line: int) -> TextLayout:
     )
 
 
-def _heading_lines(text: SplitText, candidates: list[int]) -> list[int]:
+def _heading_lines(text: SplitText, candidates: list[int], data_line: int) -> list[int]:
     """The line of the names, and then those that describe the columns, as a survey's questions do.
 
     Of the rows that stand together above the data, the names are the most distinct and shortest.
+    A row that shares a value with a binary column is a record with a mistake, and describes none.
     """
     together = [candidates[-1]]
     for line in reversed(candidates[:-1]):
@@ -101,15 +102,23 @@ def _heading_lines(text: SplitText, candidates: list[int]) -> list[int]:
         if is_far and len(text.rows[line]) != text.width:
             break
         together.insert(0, line)
+    if len(together) == 1:
+        return together
+    data = [row for line, row in text.rows.items() if line >= data_line and len(row) == text.width]
+    columns = [meanings(set(column)) - {None} for column in zip(*data, strict=True)]
+
+    def values_in(line: int) -> set[str]:
+        pairs = zip(text.rows[line], columns, strict=False)
+        return {cell for cell, values in pairs if len(values) <= 2 and meaning(cell) in values}
 
     def fitness(line: int) -> tuple[int, int]:
         row = text.rows[line]
-        return len(set(row) - {""}), -len("".join(row))
+        return len(set(row) - values_in(line) - {""}), -len("".join(row))
 
     header_line = max(together, key=fitness)
     lines = [header_line]
     for line in together[together.index(header_line) + 1 :]:
-        if len(text.rows[line]) != text.width:
+        if len(text.rows[line]) != text.width or values_in(line):
             break
         lines.append(line)
     return lines
@@ -156,6 +165,8 @@ def _first_data_line(text: SplitText) -> int:
             return line
         if _could_be_header(row, width):
             is_below_header = True
+    if len(rows) == 1:
+        raise InputError("No rows were found below the first line. The file holds only a header.")
     raise InputError(
         "No rows of binary values were found. Each row must be a sample, and each column a "
         "variable."
@@ -220,9 +231,11 @@ def _is_title(text: SplitText, line: int, data_line: int) -> bool:
     if len(rows[line]) >= width or line + 1 in rows:
         return False
     data = [row for number, row in rows.items() if number >= data_line]
-    has_row_names = not _looks_binary(Counter(row[0] for row in data))
+    first_column = Counter(value for row in data if (value := meaning(row[0])) is not None)
+    has_row_names = not _looks_binary(first_column)
     ends_in_separator = not any(row[-1] for row in data)
-    return not has_row_names and not ends_in_separator
+    names_every_column = ends_in_separator and all(rows[line])
+    return not has_row_names and not names_every_column
 
 
 def _column_names(text: SplitText, header_line: int, data_line: int) -> Row:

@@ -8,7 +8,7 @@ from isingviz.base.errors import InputError
 from isingviz.io.read import limits
 
 SPACES = " "  # as a separator, it stands for any run of spaces and tabs
-_SEPARATORS = ("\t", ";", ",", "|", SPACES)  # in order of preference
+_SEPARATORS = ("\t", ";", "|", ",", SPACES)  # by preference; a comma may be a decimal mark
 _LEAD_OVER_PREFERRED = 1.2  # a rule of thumb: by which a separator must outvote an earlier one
 
 Row = list[str]

@@ -42,7 +42,8 @@ def run_apart(read: Callable[..., Any], path: Path, *arguments: Any) -> Any:
             reply = _exchange(process, (read, path.absolute(), *arguments))
     finally:
         watch.stop()
-        if reply is None or _idle:
+        # One that has grown may keep its memory, which would count against the next file.
+        if reply is None or watch.has_killed or _idle or watch.peak_bytes > _BASE_BYTES / 2:
             _end(process)
         else:
             _idle.append(process)
@@ -83,6 +84,8 @@ class _Watch(threading.Thread):
         )
         self._most_seconds = _BASE_SECONDS + _SECONDS_PER_FILE_BYTE * n_bytes
         self.verdict = "crashed"
+        self.has_killed = False
+        self.peak_bytes = 0
 
     def run(self) -> None:
         import psutil
@@ -93,12 +96,15 @@ class _Watch(threading.Thread):
                 # On Windows, a virtual environment's Python runs as the child of a launcher.
                 launched = psutil.Process(self._process.pid)
                 family = [launched, *launched.children()] if os.name == "nt" else [launched]
-                if sum(member.memory_info().rss for member in family) > self._most_bytes:
+                n_bytes = sum(member.memory_info().rss for member in family)
+                self.peak_bytes = max(self.peak_bytes, n_bytes)
+                if n_bytes > self._most_bytes:
                     self.verdict = f"was stopped at {self._most_bytes / 2**30:.1f} GiB of memory"
                 elif time.monotonic() > deadline:
                     self.verdict = f"was stopped after {self._most_seconds:.0f} s"
                 else:
                     continue
+                self.has_killed = True
                 self._process.kill()
                 return
 

@@ -91,6 +91,9 @@ def _whole_lines(text: IO[str], size: int) -> bytes:
 
 
 def _parse_block(layout: TextLayout, text_columns: list[int], block: _Block) -> pd.DataFrame:
+    if b"\0" in block.text:  # at which pandas would end the cell
+        line = block.lines_before + block.text.partition(b"\0")[0].count(b"\n") + 1
+        raise InputError(f"The file is damaged: line {line} holds NUL bytes, which no text does.")
     # pandas refuses a row that is too long, except the first, which it would cut with a warning.
     n_columns = max(layout.width, len(next(_records(block, layout)).cells))
     try:

@@ -27,10 +27,14 @@ def read_sheet(path: Path, options: ReadOptions) -> RawTable:
         closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
         tempfile.TemporaryDirectory() as folder,
     ):
-        sheet = chosen_part(_filled_sheets(book), options.array, "sheet")
+        filled = _filled_sheets(book)
+        tables = {name: sheet for name, sheet in filled.items() if _may_be_table(sheet)}
+        offered = tables if tables and options.array is None else filled
+        sheet = chosen_part(offered, options.array, "sheet")
         text_path = Path(folder, "sheet.tsv")
         _write_as_text(sheet, text_path)
-        return read_text(text_path, ReadOptions(header=options.header, counts=options.counts))
+        table = read_text(text_path, ReadOptions(header=options.header, counts=options.counts))
+    return table.with_note(f"Read the sheet {sheet.title}.") if len(filled) > 1 else table
 
 
 def _filled_sheets(book: Any) -> dict[str, Any]:
@@ -40,6 +44,12 @@ def _filled_sheets(book: Any) -> dict[str, Any]:
         if any(any(row) for row in _first_rows(sheet)):
             filled[sheet.title] = sheet
     return filled
+
+
+def _may_be_table(sheet: Any) -> bool:
+    """Samples hold numbers, or words that recur. A sheet of remarks holds neither."""
+    cells = [cell for row in _first_rows(sheet) for cell in row if cell is not None]
+    return len(set(cells)) < len(cells) or any(isinstance(cell, int | float) for cell in cells)
 
 
 def _first_rows(sheet: Any) -> Iterator[tuple[Any, ...]]:

@@ -17,6 +17,7 @@ STATISTICS_FORMATS = {
     ".xpt": "read_xport",
 }
 _BYTES_OF_CELL = 8
+_TRANSPORT_RECORD_BYTES = 80  # SAS pads its transport files to whole records
 
 
 def read_statistics(path: Path, options: ReadOptions) -> RawTable:
@@ -33,6 +34,8 @@ def read_statistics(path: Path, options: ReadOptions) -> RawTable:
     limits.check(n_rows=n_rows, n_bytes=n_rows * stated.number_columns * _BYTES_OF_CELL)
 
     cells, metadata = read(path, **arguments)
+    if suffix == ".xpt" and path.stat().st_size % _TRANSPORT_RECORD_BYTES:
+        raise ValueError("it ends in the middle of a record")
     value_labels = metadata.variable_value_labels
     if suffix == ".sas7bdat" and catalogue.exists():
         formats = pyreadstat.read_sas7bcat(catalogue, **arguments)[1].value_labels

@@ -24,6 +24,7 @@ from isingviz.io.read.table import RawTable
 
 HEAD_LINES = 200  # from which the layout is found
 _LONGEST_HEAD_LINE = 2**24  # characters; a limit on memory for a file without line ends
+_HOLDS_NUL = "a NUL byte"
 _SPELLINGS_COMPARED = 9  # a limit on the work of seeing whether a column is binary
 
 
@@ -39,7 +40,12 @@ def read_text(path: Path, options: ReadOptions) -> RawTable:
             if encoding is None:
                 raise
         table = _read_as(encoding, path, options)
-    except UnicodeError:
+    except UnicodeError as error:
+        if getattr(error, "reason", None) == _HOLDS_NUL:
+            raise InputError(
+                f"{path.name} is damaged, or is no text: it holds NUL bytes. If it is a table in "
+                "another format, give it that format's ending, or save it as CSV."
+            ) from None
         tried = options.encoding or "UTF-8, UTF-16 or Western European"
         raise Question(
             f"{path.name} is not {tried} text. If it is a table, save it as CSV in UTF-8, or name "
@@ -95,7 +101,7 @@ def _read_head(text: IO[str]) -> list[str]:
     if any("\0" in line for line in head):  # UTF-16 without its mark passes for UTF-8 otherwise
         text.seek(0)
         start = text.buffer.read(io.DEFAULT_BUFFER_SIZE)  # type: ignore[attr-defined]
-        raise UnicodeDecodeError("utf-8", start, 0, 1, "text holds no NUL")
+        raise UnicodeDecodeError("utf-8", start, 0, 1, _HOLDS_NUL)
     return head
 
 

@@ -15,14 +15,14 @@ from isingviz.base.errors import InputError
 from isingviz.base.wording import listing
 from isingviz.io.read import limits
 
-# zipfile raises a RuntimeError for an encrypted member.
+# zipfile raises a RuntimeError for an encrypted member, and bz2 and gzip an OSError for damage.
 UNPACKING_ERRORS = (
     zipfile.BadZipFile,
     zlib.error,
     lzma.LZMAError,
     EOFError,
     RuntimeError,
-    gzip.BadGzipFile,
+    OSError,
 )
 _PIECE_BYTES = 2**20
 _SHORTEST_ROW = 2  # bytes: a digit and the end of its line
