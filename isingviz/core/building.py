@@ -52,7 +52,7 @@ def _empty_rows(spins: np.ndarray) -> np.ndarray | None:
     """Which rows have only gaps, or None if none has."""
     if spins[:, 0].all():
         return None
-    is_empty = ~spins.any(axis=1)
+    is_empty = np.count_nonzero(spins, axis=1) == 0
     return is_empty if is_empty.any() else None
 
 

@@ -106,9 +106,12 @@ def _in_stored_order(table: pd.DataFrame, given: Any) -> pd.DataFrame:
 
 
 def _with_plain_numbers(covariates: Any) -> Any:
-    if not isinstance(covariates, pd.DataFrame) or covariates.empty:
+    """What is no table is left for `Covariates` to refuse."""
+    try:
+        columns = [column for _, column in pd.DataFrame(covariates).items()]
+    except ValueError:
         return covariates
-    return pd.concat([without_thousands_marks(column) for _, column in covariates.items()], axis=1)
+    return pd.concat(map(without_thousands_marks, columns), axis=1) if columns else covariates
 
 
 def _with_stand_ins(column: pd.Series, is_empty: np.ndarray) -> pd.Series:

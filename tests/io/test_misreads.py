@@ -51,6 +51,12 @@ def test_stray_quotes_are_located(inputs):
         iv.read_samples(inputs / "stray-quotes.tsv")
 
 
+def test_a_stray_quote_in_the_header_swallows_no_rows(read_text):
+    rows = [f"{k % 2},{k // 2 % 2},r{k}" for k in range(30)]
+    with pytest.raises(iv.InputError, match="Line 1 has an open quote"):
+        read_text("\n".join(['a,b,"note', *rows[:5], '0,1,tall"', *rows[5:]]))
+
+
 def test_empty_rows_of_a_frame_are_counted_and_need_no_weight(table, clean):
     frame = table.astype(float)
     frame.iloc[[0, 7]] = np.nan
@@ -103,6 +109,11 @@ def test_measurements_with_thousands_are_not_taken_for_decimals(
     else:
         numbers = samples.rows.weights if "weights" in option else samples.covariates["pay"]
         assert np.array_equal(numbers, pay)
+
+
+def test_a_covariate_given_in_python_is_asked_about_too(table):
+    with pytest.raises(iv.Question, match=r"1\.25 or 1250"):
+        iv.Samples(table, covariates={"pay": ["1,250", "500", "2,000", "800"] * 100})
 
 
 @pytest.mark.parametrize("written", [["1.234", "2", "3.457"], ["1,234", "0,5", "2"]])
@@ -207,6 +218,20 @@ def test_columns_that_describe_the_variables_are_left_out(read_text, table, clea
     assert samples.names == tuple(table)
     assert np.array_equal(samples.spins, clean)
     assert "id, side and scale" in repr(samples)
+
+
+def test_no_odd_sample_is_taken_to_describe_the_variables(read_text, table):
+    unanswered = table.T.copy()
+    unanswered[[0, 7]] = 9
+    text = unanswered.to_csv(header=False)
+    with pytest.raises(iv.InputError, match="the value 9"):
+        read_text(text, variables="rows")
+    assert read_text(text, variables="rows", missing=9).n_samples == 398
+
+    one_burst = 0 * table.T
+    one_burst[3] = 1
+    text = one_burst.to_csv(header=False, index=False)
+    assert read_text(text, variables="rows", header=False).n_samples == 400
 
 
 TRAINS = [[0.15, 0.3, 0.31], [], [0.45], [0.12, 0.51]]

@@ -71,3 +71,17 @@ def _usual_width(rows: dict[int, Row]) -> tuple[int, int]:
     widths = [len(row) for row in rows.values()]
     later_half = widths[len(widths) // 2 :]
     return Counter(widths + later_half).most_common(1)[0]
+
+
+def refuse_swallowed_rows(lines: list[str], first_line: int, separator: str, width: int) -> None:
+    """A cell may hold line breaks, but if each line of its row is a full row, its quotes are stray.
+
+    Args:
+        first_line: the number of the first of the row's `lines`, counted from 1.
+    """
+    filled = [line for line in lines if line.strip()]
+    if len(filled) > 1 and all(line.count(separator) >= width - 1 for line in filled):
+        raise InputError(
+            f"Line {first_line} has an open quote, which makes one cell of the rows down to line "
+            f'{first_line + len(lines) - 1}. Remove that ", or close it on its line.'
+        )

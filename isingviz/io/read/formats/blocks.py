@@ -18,7 +18,7 @@ from isingviz.base.job import Job
 from isingviz.io.read.formats.narrowing import narrowed_frame
 from isingviz.io.read.formats.unpacking import count_byte
 from isingviz.io.read.layout import TextLayout
-from isingviz.io.read.splitting import SPACES
+from isingviz.io.read.splitting import SPACES, refuse_swallowed_rows
 from isingviz.io.read.table import LINE
 
 # A small block keeps the parser's buffers small, but each block takes some time for every column.
@@ -144,14 +144,7 @@ def _first_lines(block: _Block, layout: TextLayout, n_rows: int) -> pd.Index:
 
 
 def _refuse_swallowed_rows(record: _Record, layout: TextLayout) -> None:
-    """A cell may hold line breaks, but if each of its lines is a full row, its quotes are stray."""
-    lines = [line for line in record.lines if line.strip()]
-    if len(lines) > 1 and all(line.count(layout.separator) >= layout.width - 1 for line in lines):
-        last_line = record.first_line + len(record.lines) - 1
-        raise InputError(
-            f"Line {record.first_line} has an open quote, which makes one cell of the rows down to "
-            f'line {last_line}. Remove that ", or close it on its line.'
-        )
+    refuse_swallowed_rows(record.lines, record.first_line, layout.separator, layout.width)
 
 
 def _read_csv(

@@ -48,7 +48,13 @@ def _table_of_parts(parts: dict[str, Part], options: ReadOptions) -> RawTable:
     if trains and options.array is None and options.binarise is None:
         is_wanted = options.bin_width is None
         arrays = {name: part for name, part in arrays.items() if is_wanted and _may_be_binary(part)}
-    part = chosen_part({**arrays, **trains}, options.array, "array")
+    offered: dict[str, Part] = {**arrays, **trains}
+    if not offered:
+        raise InputError(
+            "The file holds no array with rows and columns, and no spike times. Those must be a "
+            "cell array of one row or column, with the rising times of one unit in each cell."
+        )
+    part = chosen_part(offered, options.array, "array")
     if isinstance(part, StoredArray):
         return table_of_arrays({"": part}, ReadOptions(variables=options.variables))
     units = np.repeat(np.arange(len(part)), [len(times) for times in part])

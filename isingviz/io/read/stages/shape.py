@@ -52,10 +52,12 @@ def orient(table: RawTable, options: ReadOptions) -> RawTable:
     places = pd.RangeIndex(n_descriptive + 1, cells.shape[1] + 1, name="cell")
     names = None if name_column is None else filled_names(cells.iloc[:, name_column])
     turned = pd.DataFrame(cells.iloc[:, n_descriptive:].to_numpy().T, places, names)
-    if n_descriptive > 1 and table.has_header:
-        descriptive = list(cells.columns[:n_descriptive])
-        if name_column is not None:
-            table = table.with_note(f"The variables are named by {descriptive.pop(name_column)}.")
+    descriptive = list(cells.columns[:n_descriptive])
+    if name_column is not None:
+        source = descriptive.pop(name_column)
+        if descriptive:
+            table = table.with_note(f"The variables are named by the column {source}.")
+    if descriptive:
         table = table.with_note(f"Left out, as describing the variables: {listing(descriptive)}.")
     return replace(table, cells=turned, has_header=names is not None, labels={}, empty_lines=())
 
@@ -64,23 +66,26 @@ def _descriptive_columns(cells: pd.DataFrame, options: ReadOptions) -> tuple[int
     """The position of the rows' names, if any, and how many columns stand before the samples.
 
     The names are the last column of distinct words, or else a first one of distinct numbers.
+    The columns before them describe the variables, as do those right after that hold no samples.
     """
-    first_columns = [column for _, column in cells.iloc[:, :_COLUMNS_COMPARED].items()]
     later_cells = cells.iloc[:, -min(_COLUMNS_COMPARED, (cells.shape[1] + 1) // 2) :]
     sample_values = meanings(pd.unique(later_cells.to_numpy(object).ravel()))
+    sample_values |= meanings([-1, 0, 1, *options.missing])
     name_column = None
     n_descriptive = 0
-    for position, column in enumerate(first_columns):
+    for position, (_, column) in enumerate(cells.iloc[:, :_COLUMNS_COMPARED].items()):
         values = [value for value in map(meaning, column) if value is not None]
         strangers = [value for value in values if value not in sample_values]
-        are_words = any(isinstance(value, str) for value in strangers)
-        if options.expects_numbers and not are_words:
-            continue
-        # A sample with a typo has one stranger, and numbers that are names may include 0 and 1.
-        if len(strangers) > max(len(values) / 2, 1):
+        # A sample with a typo has one stranger.
+        is_strange = len(strangers) > max(len(values) / 2, 1)
+        are_words = is_strange and any(isinstance(value, str) for value in strangers)
+        are_varied = len(set(values)) > 2 and not options.expects_numbers
+        are_distinct = len(set(values)) == len(values)
+        if are_distinct and (are_words or (position == 0 and are_varied)):
+            name_column = position
             n_descriptive = position + 1
-            if len(set(values)) == len(values) and (are_words or position == 0):
-                name_column = position
+        elif position == n_descriptive and (are_words or (is_strange and are_varied)):
+            n_descriptive += 1
     return name_column, n_descriptive
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from isingviz.base.errors import InputError, Question
 from isingviz.base.wording import listing
-from isingviz.core.decoding.cells import meanings
+from isingviz.core.decoding.cells import FAMILIAR_CODINGS, meanings
 from isingviz.core.names import checked_names
 from isingviz.core.rows import Rows
 from isingviz.core.samples import Samples
@@ -64,9 +64,15 @@ def _looks_like_times(cells: pd.DataFrame) -> bool:
         if len(others) > 1:  # as in any table of samples
             return False
     if len(times) == 1 and len(others) == 1:
+        if meanings(others[0].dropna()) in map(set, FAMILIAR_CODINGS) and _are_whole(times[0]):
+            return False  # an id beside a variable
         units = pd.factorize(others[0])[0]
         return all(_never_falls(times[0][units == unit]) for unit in np.unique(units))
     return len(times) > 1 and not others and all(map(_is_rising, times))
+
+
+def _are_whole(numbers: np.ndarray) -> bool:
+    return bool((numbers == np.floor(numbers)).all())
 
 
 def _never_falls(numbers: np.ndarray) -> bool:
