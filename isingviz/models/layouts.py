@@ -1,5 +1,6 @@
 """Positions at which to draw spins, within the square from -1 to 1."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import networkx as nx
@@ -17,14 +18,23 @@ _INWARD_SHRINK = 0.8  # of a term's distance from the centre, for each spin beyo
 
 
 def layout_of_strongest(network: Network) -> np.ndarray:
-    """A layout for a fit, which may be dense, in which the strongest couplings are the shortest."""
-    strongest = network.strongest(_PAIRS_PER_SPIN * len(network.variables))
+    """A layout for a fit, which may be dense, in which the strongest couplings are the shortest.
+
+    Those that are not established only say where the unconnected parts of the graph belong.
+    """
+    if not network.established.any():
+        return layout_of(network)
+    most = _PAIRS_PER_SPIN * len(network.variables)
+    part_of = _parts(network.strongest(most))
+    first, second = network.members[:, :2].T
+    joins_parts = (part_of[first] != part_of[second]) & (network.strength != 0)
+    strongest = replace(network, established=network.established | joins_parts).strongest(most)
     sizes: dict[tuple[int, int], float] = {}
     for term, strength in zip(strongest.terms, strongest.strength, strict=True):
         for pair in combinations(sorted(term), 2):
             sizes.setdefault(pair, abs(strength))
     roots = np.sqrt(list(sizes.values()))
-    longest = roots.max(initial=0)
+    longest = roots.max()
     return _laid_out(network, list(sizes), longest / np.maximum(roots, longest / _LONGEST_EDGE))
 
 
@@ -32,6 +42,17 @@ def layout_of(network: Network) -> np.ndarray:
     """The network's own layout, or else one found from its edges."""
     edges = [] if network.layout is not None else network.edges
     return _laid_out(network, edges, np.ones(len(edges)))
+
+
+def _parts(network: Network) -> np.ndarray:
+    """For each spin, the number of its connected part."""
+    graph = nx.empty_graph(len(network.variables))
+    for term in network.terms:
+        nx.add_path(graph, term)
+    part_of = np.empty(len(graph), int)
+    for number, spins in enumerate(nx.connected_components(graph)):
+        part_of[list(spins)] = number
+    return part_of
 
 
 def _laid_out(network: Network, edges: list[tuple[int, int]], lengths: np.ndarray) -> np.ndarray:

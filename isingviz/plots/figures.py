@@ -13,6 +13,7 @@ from isingviz.plots.backends import load_backends
 from isingviz.plots.edges import edges_overlay
 from isingviz.plots.look import Colours, Labels, Layout, Look
 from isingviz.plots.model_check import CHECK_TITLES, check_overlay
+from isingviz.plots.sheet.colouring import colours_for
 from isingviz.plots.sheet.geometry import network_sheet, roomy_layout
 from isingviz.validation.analysis import Analysis
 from isingviz.validation.checks import ModelCheck
@@ -39,6 +40,8 @@ def network_figure(
     """
     from isingviz.plots.sheet.drawing import overlay_of  # imports HoloViews
 
+    if isinstance(result, Analysis):
+        colours = colours_for(result, colours)
     look = Look(labels, colours, layout)
     sheet = network_sheet(network_of(result), look, all_couplings=all_couplings)
     load_backends()

@@ -12,9 +12,10 @@ from isingviz.core.abbreviations import is_wide
 # Journals ask for Arial, whose widths Liberation Sans shares. matplotlib brings DejaVu Sans.
 FAMILIES = ("Arial", "Liberation Sans", "DejaVu Sans")
 _WIDER_IN_ARIAL = {"J": 0.5}  # by more than a tenth of the font's size
-_UNKNOWN_WIDTH = 0.8  # of a letter that DejaVu Sans lacks; generous for Indian scripts and Thai
+_UNKNOWN_WIDTH = 0.9  # of a letter that DejaVu Sans lacks; generous for Indian scripts and Thai
 _MEASURED_SIZE = 100
 _FIXED_POINT = 2**16  # FreeType's unit
+_REGULAR_WEIGHT = 400
 _PLACEHOLDER_FONT = "Last Resort"  # matplotlib's, which has a box for every character
 
 
@@ -38,12 +39,13 @@ def families_for(texts: Iterable[str]) -> tuple[list[str], set[str]]:
     for path in set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}:
         with suppress(OSError, RuntimeError):  # such as a font of bitmaps
             manager.addfont(path)
-    for family in sorted({font.name for font in manager.ttflist}):
-        if missing and not family.startswith(_PLACEHOLDER_FONT):
-            path = manager.findfont(font_manager.FontProperties(family=[family]))
+    for font in sorted(manager.ttflist, key=lambda font: font.name):
+        is_regular = font.style == "normal" and font.weight == _REGULAR_WEIGHT
+        if missing and is_regular and not font.name.startswith(_PLACEHOLDER_FONT):
+            path = manager.findfont(font_manager.FontProperties(family=[font.name]))
             still_missing = _lacking(font_manager.get_font(path), missing)
             if still_missing != missing:
-                families.append(family)
+                families.append(font.name)
             missing = still_missing
     return families, missing
 

@@ -12,6 +12,7 @@ from isingviz.plots.edges import MAX_PLOTTED_COUPLINGS, edges_overlay
 from isingviz.plots.look import Look
 from isingviz.plots.model_check import CHECK_TITLES, check_overlay
 from isingviz.plots.saving import save_buttons
+from isingviz.plots.sheet.colouring import colours_for
 from isingviz.plots.sheet.geometry import network_sheet, roomy_layout
 from isingviz.plots.sheet.screen import SheetPlot
 from isingviz.validation.analysis import Analysis
@@ -78,6 +79,7 @@ class ResultPlots:
     ) -> None:
         """With `all_couplings`, the network has the pairs that are not established too."""
         look = look or Look()
+        look = replace(look, colours=colours_for(analysis, look.colours))
         draw_network = partial(self._draw_network, analysis, look, all_couplings)
         self._slots["network"].show(analysis.fit, draw_network, (look, all_couplings))
         self._slots["edges"].show(analysis.edges, partial(_edges, analysis, look), look.labels)

@@ -81,10 +81,11 @@ def test_the_edge_plot_names_terms_of_any_order_by_their_short_names():
     assert [label.count("number") for label in labels] == [3, 2, 2, 2]
 
 
-def test_plots_load_neither_the_annealer_nor_the_studies():
+def test_plots_load_nothing_slow_that_few_of_them_need():
     code = "import sys, isingviz.plots; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"isingviz.annealer", "isingviz.studies"} & set(loaded)
+    slow = {"isingviz.annealer", "isingviz.studies", "holoviews", "matplotlib", "scipy.stats"}
+    assert not slow & set(loaded)
 
 
 def wait_for_length(tab, source, column, length):

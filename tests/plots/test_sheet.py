@@ -158,3 +158,13 @@ def test_the_legend_says_when_couplings_are_left_out():
     model = iv.Model(dict.fromkeys(combinations(range(60), 2), 0.1))
     sheet = network_sheet(model.network(), Look())
     assert "The 1,500 strongest of 1,770 are drawn." in [note.text for note in sheet.notes]
+
+
+def test_an_analysis_is_coloured_by_the_users_own_communities():
+    samples = iv.sample(iv.Model({(0, 1): 0.5, (1, 2): 0.5}, names="abc"), 500, seed=1)
+    own = {"a": "ends", "b": "middle", "c": "ends"}
+    analysis = iv.studies.analyse(
+        iv.learn(samples), samples, repeats=0, check=False, communities=own
+    )
+    notes = iv.plots.network_figure(analysis, colours="communities").Labels.II["text"]
+    assert list(notes[:2]) == ["ends", "middle"]

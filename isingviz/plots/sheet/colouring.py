@@ -10,15 +10,16 @@ from isingviz.base.errors import InputError
 from isingviz.core.abbreviations import given_by_name, one_line
 from isingviz.core.network import Network
 from isingviz.plots.look import COMMUNITIES, Colours
+from isingviz.validation.analysis import Analysis
 from isingviz.validation.communities import communities
 
 NO_GROUP = "#f4f5f7"
 # Hues that stay apart under colour blindness. The first four differ in lightness too.
 _FILLS = (
-    "#f6e27f",
-    "#7fb5e0",
-    "#a3dcc0",
-    "#dd8f9f",
+    "#faeb9b",
+    "#86bbe4",
+    "#a9dfc4",
+    "#d67f92",
     "#f8c08a",
     "#b7a6e0",
     "#c9ecf7",
@@ -34,6 +35,14 @@ class Colouring(NamedTuple):
 
     fills: list[str]
     groups: dict[str, str]
+
+
+def colours_for(analysis: Analysis, colours: Colours | None) -> Colours | None:
+    """The communities of an analysis are the user's own, if they named any."""
+    wants_communities = isinstance(colours, str) and colours == COMMUNITIES
+    return (
+        analysis.communities if wants_communities and analysis.communities is not None else colours
+    )
 
 
 def colouring(network: Network, colours: Colours | None) -> Colouring:

@@ -53,7 +53,7 @@ def add_couplings(
         sheet.symbols.append(_dot(middle, lines[place]))
 
     middles = term_positions(larger, centres - centres.mean(axis=0)) + centres.mean(axis=0)
-    places = routing.free_places(nodes, centres, middles, 3 * _HALF_SQUARE)
+    places = routing.free_places(nodes, centres, middles, lines=routes, room=3 * _HALF_SQUARE)
     spokes = _lines(larger, list(places), _SPOKE_SHARE * widths(larger))
     for term, spoke, is_reliable in zip(larger.terms, spokes, larger.reliable, strict=True):
         ends = [np.array([spoke.points, centres[member]]) for member in term]

@@ -134,6 +134,7 @@ def _name_source(name: str, plot: Any, _: object) -> None:
 
 def _finish_on_screen(name_size: float, plot: Any, _: object) -> None:
     figure = style.dress(plot.state)
+    figure.grid.visible = False
     figure.update(output_backend="canvas", tools=[])
     bring_to_life(figure, name_size)
 

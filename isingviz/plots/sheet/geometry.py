@@ -31,7 +31,8 @@ def roomy_layout(
     if network.layout is not None:
         points = network.layout
     else:
-        is_isolated = ~np.isin(np.arange(len(network.names)), network.members[network.established])
+        coupled = network.members[network.strength != 0] if network.established.any() else []
+        is_isolated = ~np.isin(np.arange(len(network.names)), coupled)
         nodes = Nodes.holding(short_names(network.names, labels).labels.values())
         points = spread(
             nodes, layout_of_strongest(network) if start is None else start, is_isolated

@@ -9,8 +9,7 @@ from itertools import count
 from typing import Self
 
 import numpy as np
-from scipy.spatial import KDTree
-from scipy.stats import rankdata
+import pandas as pd
 
 from isingviz.plots.fonts import text_width
 
@@ -119,7 +118,7 @@ def _evened(layout: np.ndarray) -> np.ndarray:
     extents = np.abs(centred).max(axis=0)
     # A drawing that is nearly a line stays one.
     scaled = centred / np.maximum(extents, extents.max() / 2 or 1)
-    ranks = rankdata(scaled.round(3), axis=0)
+    ranks = pd.DataFrame(scaled.round(3)).rank().to_numpy()
     even = 2 * (ranks - ranks.mean(axis=0)) / max(len(layout) - 1, 1) * np.abs(scaled).max(axis=0)
     return (1 - _EVENING) * scaled + _EVENING * even
 
@@ -157,6 +156,8 @@ def _parted(
 
 def _pushes(nodes: Nodes, centres: np.ndarray, gap: float) -> np.ndarray:
     """For each node, the sum of its moves away from those that are too near."""
+    from scipy.spatial import KDTree  # slow to import
+
     least = 2 * nodes.radius + gap
     box = (least + 2 * nodes.reaches.max(), least)
     one, other = KDTree(centres / box).query_pairs(1, p=np.inf, output_type="ndarray").T

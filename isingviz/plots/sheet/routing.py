@@ -28,15 +28,23 @@ def routes(nodes: Nodes, centres: np.ndarray, pairs: np.ndarray) -> list[np.ndar
 
 def middle_in_view(nodes: Nodes, centres: np.ndarray, line: np.ndarray, room: float) -> np.ndarray:
     """The point nearest to the middle of a line's visible part that has `room` around it."""
-    points = line if len(line) > 2 else line[0] + _ALONG * (line[1] - line[0])
+    points = _points_along(line)
     clearances = nodes.clearance(centres, points).min(axis=1)
     free = np.flatnonzero(clearances >= min(room, clearances.max()))
     return points[free[len(free) // 2]]
 
 
-def free_places(nodes: Nodes, centres: np.ndarray, wanted: np.ndarray, room: float) -> np.ndarray:
-    """For each wanted place in turn, the nearest that has `room` to nodes and earlier places."""
+def free_places(
+    nodes: Nodes, centres: np.ndarray, wanted: np.ndarray, *, lines: list[np.ndarray], room: float
+) -> np.ndarray:
+    """For each wanted place in turn, the nearest that has `room` to nodes and earlier places.
+
+    If it can, it keeps off the `lines` too.
+    """
+    from scipy.spatial import KDTree  # slow to import
+
     offsets = np.column_stack([_SPIRAL.real, _SPIRAL.imag])
+    on_lines = KDTree(np.vstack([np.empty((0, 2)), *map(_points_along, lines)]))
     places = np.empty((0, 2))
     for place in wanted:
         candidates = place + offsets
@@ -44,8 +52,13 @@ def free_places(nodes: Nodes, centres: np.ndarray, wanted: np.ndarray, room: flo
         to_nodes = nodes.take(is_near).clearance(centres[is_near], candidates)
         to_earlier = np.linalg.norm(candidates[:, None] - places, axis=2) - room
         clearances = np.hstack([to_nodes, to_earlier]).min(axis=1, initial=room)
-        places = np.vstack([places, candidates[clearances.argmax()]])
+        to_lines = np.minimum(on_lines.query(candidates)[0], room)
+        places = np.vstack([places, candidates[np.lexsort((-to_lines, -clearances))[0]]])
     return places
+
+
+def _points_along(line: np.ndarray) -> np.ndarray:
+    return line if len(line) > 2 else line[0] + _ALONG * (line[1] - line[0])
 
 
 def _route(nodes: Nodes, centres: np.ndarray, pair: np.ndarray) -> np.ndarray:
