@@ -13,6 +13,7 @@ from isingviz.models.stress import stress_layout
 MAX_LAID_OUT = 2000  # spins; a limit on time and memory, which grow as their square
 _PAIRS_PER_SPIN = 3  # of a dense fit, that shape its layout
 _LONGEST_EDGE = 3.0  # of a weak coupling, in lengths of the strongest
+_BETWEEN_PARTS = 3.0  # how much longer one is that is not established; tuned on the Senate's votes
 _LEAST_EXTENT = 0.6  # a flat drawing is stretched to fill the square, but by at most 1 over this
 _INWARD_SHRINK = 0.8  # of a term's distance from the centre, for each spin beyond two
 
@@ -22,20 +23,21 @@ def layout_of_strongest(network: Network) -> np.ndarray:
 
     Those that are not established only say where the unconnected parts of the graph belong.
     """
-    if not network.established.any():
+    if not network.strength[network.established].any():
         return layout_of(network)
     most = _PAIRS_PER_SPIN * len(network.variables)
     part_of = _parts(network.strongest(most))
     first, second = network.members[:, :2].T
     joins_parts = (part_of[first] != part_of[second]) & (network.strength != 0)
     strongest = replace(network, established=network.established | joins_parts).strongest(most)
-    sizes: dict[tuple[int, int], float] = {}
-    for term, strength in zip(strongest.terms, strongest.strength, strict=True):
+    roots = np.sqrt(np.abs(strongest.strength))
+    lengths = roots.max() / np.maximum(roots, roots.max() / _LONGEST_EDGE)
+    lengths[~network.established[network.find(strongest.members)]] *= _BETWEEN_PARTS
+    length_of: dict[tuple[int, int], float] = {}
+    for term, length in zip(strongest.terms, lengths, strict=True):
         for pair in combinations(sorted(term), 2):
-            sizes.setdefault(pair, abs(strength))
-    roots = np.sqrt(list(sizes.values()))
-    longest = roots.max()
-    return _laid_out(network, list(sizes), longest / np.maximum(roots, longest / _LONGEST_EDGE))
+            length_of.setdefault(pair, length)
+    return _laid_out(network, list(length_of), np.array(list(length_of.values())))
 
 
 def layout_of(network: Network) -> np.ndarray:

@@ -135,7 +135,7 @@ def _figure_of(rows: list[list[Any]]) -> Any:
     for text in texts:
         text.set_fontfamily([*families, "sans-serif"])
 
-    places = {}
+    places: dict[Any, Any] = {}
     top = 0.0
     boxes = []
     for row in panels:

@@ -8,12 +8,11 @@ import holoviews as hv
 
 from isingviz.plots import style
 from isingviz.plots.backends import styled
-from isingviz.plots.sheet.marks import NAME_INK, NOTE_SIZE, Line, Shape, Sheet, Text
+from isingviz.plots.sheet.marks import DASH, DASH_GAP, NAME_INK, NOTE_SIZE, Line, Shape, Sheet, Text
 from isingviz.plots.sheet.screen import PIXELS_PER_POINT, bring_to_life
 
 _NOTE_INK = "#30363d"
 _OUTLINE_WIDTH = 0.7
-_DASH_WIDTHS = (2.6, 1.5)  # matplotlib measures dashes and gaps in widths of the line
 
 
 def overlay_of(sheet: Sheet) -> Any:
@@ -77,15 +76,19 @@ def _lines(lines: Sequence[Line], *, is_dashed: bool) -> Any:
         matplotlib={
             "color": "colour",
             "linewidth": "width",
-            "linestyle": (0, _DASH_WIDTHS) if is_dashed else "solid",
-            "hooks": [_apply_opacity],
+            "hooks": [partial(_apply_strokes, is_dashed)],
         },
     )
 
 
-def _apply_opacity(plot: Any, lines: Any) -> None:
-    """HoloViews gives matplotlib only one opacity for a whole layer."""
-    plot.handles["artist"].set_alpha(lines.dimension_values("opacity", expanded=False))
+def _apply_strokes(is_dashed: bool, plot: Any, lines: Any) -> None:
+    """HoloViews gives matplotlib only one opacity and one dash for a whole layer."""
+    artist = plot.handles["artist"]
+    artist.set_alpha(lines.dimension_values("opacity", expanded=False))
+    if is_dashed:
+        # matplotlib measures dashes in widths of the line, so a short wide one would look solid.
+        widths = lines.dimension_values("width", expanded=False)
+        artist.set_linestyle([(0, (DASH / width, DASH_GAP / width)) for width in widths])
 
 
 def _shapes(shapes: Sequence[Shape]) -> Any:

@@ -14,7 +14,7 @@ from isingviz.plots.look import Labels, Layout, Look
 from isingviz.plots.sheet.colouring import NO_GROUP, colouring
 from isingviz.plots.sheet.couplings import add_couplings
 from isingviz.plots.sheet.legend import MARGIN, Entry, add_entries, add_key
-from isingviz.plots.sheet.marks import Shape, Sheet, Text, capsule
+from isingviz.plots.sheet.marks import Line, Shape, Sheet, Text, capsule
 from isingviz.plots.sheet.placing import COLUMN_WIDTH, Nodes, held, spread
 
 _OUTLINE = "#4a525c"
@@ -107,7 +107,8 @@ def checked_layout(layout: Layout, names: Names) -> tuple[np.ndarray, np.ndarray
 
 def _enclose(sheet: Sheet) -> None:
     """Put the sheet's borders around its marks, and at least a journal's column apart."""
-    points = np.concatenate([mark.points for mark in (*sheet.nodes, *sheet.lines, *sheet.symbols)])
+    marks: list[Line | Shape] = [*sheet.nodes, *sheet.lines, *sheet.symbols]
+    points = np.concatenate([mark.points for mark in marks])
     left, bottom = points.min(axis=0) - MARGIN
     right, top = points.max(axis=0) + MARGIN
     widening = max(COLUMN_WIDTH - (right - left), 0) / 2

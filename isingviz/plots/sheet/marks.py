@@ -7,6 +7,8 @@ import numpy as np
 
 NOTE_SIZE = 8.0  # of the text in the legend and the key
 NAME_INK = "#14181d"
+DASH = 3.75
+DASH_GAP = 2.25
 _HALF_TURN = np.linspace(-np.pi / 2, np.pi / 2, 17)
 _RIGHT_END = np.column_stack([np.cos(_HALF_TURN), np.sin(_HALF_TURN)])
 

@@ -9,11 +9,11 @@ from bokeh.models import CustomJS, HoverTool
 from isingviz.plots import style
 from isingviz.plots.fonts import FAMILIES
 from isingviz.plots.javascript import browser_code
-from isingviz.plots.sheet.marks import NAME_INK, NOTE_SIZE, Sheet
+from isingviz.plots.sheet.marks import DASH, DASH_GAP, NAME_INK, NOTE_SIZE, Sheet
 
 PIXELS_PER_POINT = 4 / 3  # as in CSS
 _MOST_PIXELS_PER_POINT = 1.6  # or the names of a small network would dwarf the page's text
-_DASH_PIXELS = [6, 4]
+_DASH_PIXELS = [round(PIXELS_PER_POINT * length) for length in (DASH, DASH_GAP)]
 _CSS_FONT = ", ".join([*FAMILIES, "sans-serif"])
 _HAS_TIP_AND_IS_ON_TOP = """
 export default ({above}, _, {value}) => !!value && above.every(each => each.inspected.is_empty())
