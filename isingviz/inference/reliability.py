@@ -29,7 +29,7 @@ _BARELY_DETECTED = (
 _ONE_HOT = "These join one-hot columns, so their sizes and intervals mean nothing: {terms}."
 _FORBIDDEN_CELL = (
     "In each of these pairs two values exclude each other: they never occur together, though "
-    "chance would give many such rows: {terms}. If the coding or the questionnaire rules that out, "
+    "chance would give many such rows: {terms}. If the way of recording them rules that out, "
     "the coupling is truly infinite, and the size shown means nothing. Read only its sign, or "
     "leave out one of the two variables."
 )

@@ -130,6 +130,11 @@ def test_a_tooltip_is_wide_and_leaves_the_next_button_clear(tab, address):
     assert tip["width"] > 3 * tip["height"]
     assert tip["y"] + tip["height"] <= button.bounding_box()["y"] + 1
 
+    tab.get_by_role("navigation", name="Pages").hover()
+    tab.mouse.move(2, 300)  # the margin of the side bar, from which an icon is entered directly
+    tab.locator(".option-resamples svg:visible").hover()
+    expect(tab.get_by_role("tooltip", name="Bootstrap fits")).to_be_visible()
+
 
 def saved(tab, button):
     with tab.expect_download() as download:

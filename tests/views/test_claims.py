@@ -108,7 +108,7 @@ def test_locality_says_how_much_reaches_distant_terms(family):
 
 def test_diagnosis_finds_no_fault_where_none_is_planted():
     text = all_words(iv.views.Diagnosis(**NO_FAULTS))
-    meanings = ["One β is enough", "no sign", "serve for both", "nothing to correct"]
+    meanings = ["One β is enough", "no sign", "serve for both", "no typical bias to correct"]
     assert [meaning for meaning in meanings if meaning not in text] == []
 
 
@@ -145,3 +145,21 @@ def test_a_verdict_that_points_to_caveats_shows_them(inputs):
     samples = iv.read_samples(inputs / "two-sites.csv")
     analysis = iv.studies.analyse(iv.learn(samples), samples, repeats=0)
     assert "site is fitted as a variable" in trust_text(analysis, str)
+
+
+def test_two_dates_say_nothing_of_a_kind_whose_biases_are_noise():
+    sizes = pd.DataFrame(
+        {"persistent": [0.01, 0], "drifts": 0, "persistent_stderr": 0.001, "drifts_stderr": 0.001},
+        index=["coupler", "field"],
+    )
+    meaning = diagnosis_text.meaning_of("dates", SimpleNamespace(sizes=sizes))
+    assert "in the couplers, so yesterday's correction still helps" in meaning
+
+
+def test_screening_gives_no_noise_beyond_the_largest_influence():
+    page = iv.views.Screening(true_a=1.5, trial_a=1.5, trial_b=-0.5, n_samples=20)
+    noises = []
+    for seed in range(10):
+        page.set(seed=seed)
+        noises.append(page.result.noise)
+    assert max(noises) == 1

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import param
 import pytest
+from paging import all_text
 
 import isingviz as iv
 from isingviz.base.options import Options
@@ -282,3 +283,18 @@ def test_computing_imports_no_widget_and_no_plot():
     assert [
         name for name in names if name.startswith(drawing) and not name.startswith(allowed)
     ] == []
+
+
+def test_stop_says_that_the_results_are_partial():
+    async def drive():
+        page = iv.views.Screening()
+        drawn = asyncio.Event()
+        page.on_draw.append(page.stop)  # while the work has yet to report its end
+        page.on_draw.append(drawn.set)
+        page.recompute()
+        await asyncio.wait_for(drawn.wait(), PATIENCE)
+        return page
+
+    page = asyncio.run(drive())
+    assert page.error is None
+    assert "Stopped. This is what" in all_text(page)

@@ -33,6 +33,7 @@ from isingviz.views.framework.wording import worded
 
 Settings = Mapping[str, Any]
 
+_STOPPED = "Stopped. This is what had been found by then."
 _STOPPED_EARLY = "Stopped before the first result. Any faded plots are of earlier settings."
 _LONGEST_CONTROLS = 500  # characters of a link's list of controls
 
@@ -171,9 +172,12 @@ class Page(pn.viewable.Viewer):
 
     def stop(self) -> None:
         """Cancel the work in progress, and keep what it has drawn."""
+        was_working = self._tab.is_working
         self._cancel()
         if self._answered_settings is not self._asked_settings:
             self.show_error(Cancelled(_STOPPED_EARLY))
+        elif was_working:
+            self._status.tell([_STOPPED])
 
     def show_error(self, error: Exception) -> None:
         with pn.io.hold():

@@ -52,9 +52,13 @@ class Status:
             self._progress.text = markup.progress_bar(done, compiling=is_compiling())
         pn.io.push_notebook(self.view)
 
+    def tell(self, messages: Sequence[str]) -> None:
+        """In place of any earlier ones."""
+        self._notice.update(text=markup.alerts(messages), visible=bool(messages))
+
     def show_outcome(self, messages: Sequence[str], *, is_answered: bool, is_draft: bool) -> None:
         """The results are answered if they are of the latest request. A draft is to be bettered."""
-        self._notice.update(text=markup.alerts(messages), visible=bool(messages))
+        self.tell(messages)
         self._is_final = is_answered and not is_draft
         # Both are always set, since a style that is left out stays as it was in the browser.
         self.results.styles = {

@@ -13,6 +13,7 @@ _SCRIPTS = (
     "controls.js",
     "names.js",
     "echo.js",
+    "help.js",
     "typing.js",
     "history.js",
     "theme_links.js",

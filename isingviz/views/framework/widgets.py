@@ -18,10 +18,12 @@ _BOX_MARGIN = (8, 14)
 _TYPED_VALUE_CSS = """
 .MuiFormLabel-root { max-width: none !important; white-space: nowrap !important; }
 .MuiFormLabel-root + .MuiBox-root { justify-content: flex-end; align-items: center; }
+.MuiTextField-root + svg { font-size: 11px; } /* the help, as small as elsewhere */
 .MuiTextField-root { flex: 0 0 52px !important; }
 .MuiTextField-root input { text-align: right; font-weight: 600; padding: 0 !important; }
 .MuiTextField-root .MuiGrid-container { display: none !important; }
 """
+_STEPPERS_IN_INK = {"& .MuiIconButton-root": {"color": "text.secondary"}}  # in the dark theme too
 
 
 def is_plain(option: param.Parameter) -> bool:
@@ -129,7 +131,7 @@ def _number_box(option: param.Number, shared: dict[str, Any]) -> Any:
     low, high = _finite(option, option.bounds)
     box = pmui.IntInput if isinstance(option, param.Integer) else pmui.FloatInput
     step = option.step or box.param.step.default
-    return box(start=low, end=high, step=step, margin=_BOX_MARGIN, **shared)
+    return box(start=low, end=high, step=step, margin=_BOX_MARGIN, sx=_STEPPERS_IN_INK, **shared)
 
 
 def _linear_slider(option: param.Number, start: float, end: float, shared: dict[str, Any]) -> Any:

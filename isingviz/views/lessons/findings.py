@@ -55,9 +55,9 @@ def of_tree(result: Reconstruction, _shown: Shown) -> Finding:
     n_samples = result.samples.n_samples
     items = [
         markup.tile(
-            f"{error:.2g}", f"is the typical error from {n_samples:,} samples", style.FOUND
+            f"{error:#.3g}", f"is the typical error from {n_samples:,} samples", style.FOUND
         ),
-        markup.tile(f"{error * np.sqrt(n_samples):.1f}", "is that times √samples"),
+        markup.tile(f"{error * np.sqrt(n_samples):.2f}", "is that times √samples"),
     ]
     if result.fit.unreliable:
         items.append(markup.remark("A count is too small here: see the caveat below the plots."))
@@ -94,7 +94,7 @@ def of_mean_field(result: Reconstruction, _shown: Shown) -> Finding:
     if not len(errors):
         return _of_fit(result, [markup.remark("Nothing is coupled, so there is no edge to find.")])
     items = [
-        markup.tile(f"{errors.mean():+.3f}", "is the edges' mean error", style.FALSE),
+        markup.tile(f"{errors.mean():+z.3f}", "is the edges' mean error", style.FALSE),
         markup.tile(f"±{errors.std():.3f}", "is their scatter about it", style.FOUND),
     ]
     if not result.method.needs_structure:
@@ -114,12 +114,12 @@ def of_annealer(result: RoundsSoFar, shown: Shown) -> Finding:
     if shown["reveal"] and result.true_residuals is not None:
         residuals = np.sqrt(np.mean(result.true_residuals[: len(history)] ** 2, axis=1))
         kind = "true residual"
-    items = [markup.tile(f"{residuals[0]:.3f}", f"is the {kind} in round 1")]
+    items = [markup.tile(f"{residuals[0]:#.3g}", f"is the {kind} in round 1")]
     n_corrections = len(residuals) - 1
     if n_corrections:
         share = residuals[-1] / residuals[0]
         sentence = f"After {counted(n_corrections, 'correction')}, {share:.0%} of it is left."
-        items.append(markup.tile(f"{residuals[-1]:.3f}", f"in round {len(history)}", style.FOUND))
+        items.append(markup.tile(f"{residuals[-1]:#.3g}", f"in round {len(history)}", style.FOUND))
     else:
         sentence = "Nothing is corrected yet."
     return Finding([*items, markup.remark(sentence)], calibration.caveats)

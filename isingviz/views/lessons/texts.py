@@ -54,6 +54,7 @@ class Lesson:
 
 _FALSE = markup.key(style.FALSE, "false")
 _FALSE_AND_MISSED = f"{_FALSE} {markup.key(style.MISSED, 'missed', 'dashed')}"
+_SIGNS = markup.legend({"positive": style.POSITIVE, "negative": style.NEGATIVE})
 _AGAINST_TRUTH = "Each point is a pair of spins. A perfect estimate lies on the line."
 
 _THROUGH_THE_RAIN = (
@@ -97,7 +98,8 @@ _TREE = Lesson(
     controls=["n_samples", "beta"],
     cards={
         "Inferred against true": _AGAINST_TRUTH,
-        "Inferred couplings": "The tree is given, and only the strength of each edge is inferred.",
+        "Inferred couplings": "The tree is given, and only the strength of each edge is inferred. "
+        f"{_SIGNS} {markup.key(style.MISSED, 'exactly 0', 'dashed')}",
     },
     grid=[50, 100, 200, 500, 1000, 5000, 20_000, 100_000],
     introduction="On a known tree of spins, each + or &minus;, the coupling J of an edge follows "
@@ -223,9 +225,9 @@ _ANNEALER = Lesson(
     settings={"target": "zero", "size": 4, "round": 1},
     controls=["round", "reveal"],
     cards={
-        "After": "What is left in the round shown. Dots are qubits, lines their couplers, and "
-        "crosses dead qubits.",
-        "Before": "The bias of each in round 1, on the same scale.",
+        "Before": "The biases in round 1. Dots are qubits, lines their couplers, and crosses dead "
+        "qubits.",
+        "After": "What is left in the round shown, on the same scale.",
         "Down to the shot noise": "The residual is β times the typical bias that is left. Shot "
         "noise is the error from a finite number of reads. "
         + markup.legend({"seen": style.FOUND, "shot noise": style.INK}),
@@ -241,7 +243,8 @@ _ANNEALER = Lesson(
         "Hundreds": f"One does. {_ONE_FIT_IS_ENOUGH}",
     },
     task="Round 1 is the chip as it came. Step to round 2, and see how much is left.",
-    further=f"Then reveal the planted truth: {markup.key(style.FALSE, 'the true residual')}",
+    further="Then reveal the planted truth, which adds the curve of the "
+    f"{markup.key(style.FALSE, 'true residual.')}",
     finding=findings.of_annealer,
     thumbnail=pictures.CHIP_THUMBNAIL,
 )

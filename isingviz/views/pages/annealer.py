@@ -173,7 +173,7 @@ class Annealer(Page):
             "Learning the Hamiltonian that a chip really samples shows its biases, and what to "
             "program to undo them.",
         )
-        dead = markup.key(style.FALSE, "not working", "dotted")
+        dead = f"Crosses are dead qubits. {markup.key(style.FALSE, 'dead coupler', 'dotted')}"
         maps = [
             panes.card(
                 "Before",

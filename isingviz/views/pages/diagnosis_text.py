@@ -125,22 +125,21 @@ def _dates(dates: DateComparison) -> str:
         for kind, row in sizes.iterrows()
     ]
     evidence = f"Of their biases, {'; '.join(parts)}."
-    if not (dates.terms.drifted.any() or _has_clear_part(sizes)):
-        return _reading(evidence, "That is within noise, so there is nothing to correct.")
+    clear = sizes[sizes.apply(_has_clear_part, axis=1)]
+    if clear.empty:
+        return _reading(evidence, "That is within noise, so there is no typical bias to correct.")
     # An old correction takes away the part that persists, but adds its own day's drift.
-    helps = sizes.persistent > sizes.drifts
+    helps = clear.persistent > clear.drifts
     if helps.all():
-        return _reading(evidence, "More stays than changes, so yesterday's correction still helps.")
-    kinds = listing(f"{kind}s" for kind in sizes.index[~helps])
+        where = "" if len(clear) == len(sizes) else f" in the {clear.index[0]}s"
+        meaning = f"More stays than changes{where}, so yesterday's correction still helps."
+        return _reading(evidence, meaning)
+    kinds = listing(f"{kind}s" for kind in clear.index[~helps])
     return _reading(evidence, f"For the {kinds}, yesterday's correction is no help today.")
 
 
-def _has_clear_part(sizes: pd.DataFrame) -> bool:
-    return any(
-        _is_clear(row[part], row[f"{part}_stderr"])
-        for _, row in sizes.iterrows()
-        for part in ("persistent", "drifts")
-    )
+def _has_clear_part(size: pd.Series) -> bool:
+    return any(_is_clear(size[part], size[f"{part}_stderr"]) for part in ("persistent", "drifts"))
 
 
 MEANINGS: dict[str, Callable[[Any], str]] = {

@@ -122,7 +122,7 @@ def _verdict(result: Screened) -> str:
     if result.is_screened:
         return (
             f"X looks screened, though these are not its couplings: {result.samples.n_samples:,} "
-            "samples are too few to show the difference."
+            "samples are too few to show the difference. The star marks the truth."
         )
     if is_true:
         return (

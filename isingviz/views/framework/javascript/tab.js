@@ -6,6 +6,7 @@ export function render({model, view}) {
   watchControls(control => {
     nameParts(control)
     dropLateEchoes(control)
+    mendHelp(control)
   })
   if (!model.is_served) return
   keepAddress(model)

@@ -21,6 +21,7 @@ GUESS_STEP = 0.05
 FALSE_ALARM_ODDS = 500  # at the true couplings, a bar leaves the band in one data set of so many
 
 _X, _A, _B, _C, _D = range(len(SCREENED_NAMES))
+_LARGEST_INFLUENCE = 1.0  # of a weighted mean of -1 and +1
 _OUTER_COUPLING = 0.8  # of C to A, and of D to B
 _SURFACE_POINTS = 81  # along each side
 _N_REPLICAS = 5 * FALSE_ALARM_ODDS  # so that five lie beyond the band
@@ -79,7 +80,7 @@ class Screened:
 
     @property
     def is_screened(self) -> bool:
-        return bool(np.abs(self.influences).max() <= self.noise)
+        return bool(np.abs(self.influences).max() <= self.noise or self.noise == _LARGEST_INFLUENCE)
 
 
 def compute(request: Request[None], worker: Worker) -> Iterator[Screened]:
@@ -100,7 +101,7 @@ def compute(request: Request[None], worker: Worker) -> Iterator[Screened]:
         true=np.array([model[_X, _A], model[_X, _B]]),
         loss=loss,
         influences=np.delete(influences, _X),
-        noise=_largest_by_chance(samples, couplings[0]) / summed_weight,
+        noise=min(_largest_by_chance(samples, couplings[0]) / summed_weight, _LARGEST_INFLUENCE),
     )
 
 
