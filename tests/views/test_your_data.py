@@ -1,13 +1,18 @@
 """The controls and the words of the Your data page, on a file of the user's."""
 
 import asyncio
+from html import escape
 
 import numpy as np
 import pandas as pd
+import panel_material_ui as pmui
 import pytest
+from editing import answer, cells, edit, question_of, table_of
 from paging import all_words, button, click, control, upload, words_in
 
 import isingviz as iv
+from isingviz.io.read.formats import READERS
+from isingviz.views.pages.your_data_text import introduction
 
 
 @pytest.fixture
@@ -22,32 +27,157 @@ def page():
     return page
 
 
-def test_a_column_of_three_values_can_be_the_group(page):
-    menu = control(page, "group")
-    assert "“site”" in menu.options
-    menu.value = "“site”"
+def test_the_table_says_how_each_column_was_understood(page):
+    assert list(cells(page, "role").values()) == 8 * ["variable"] + 2 * ["left out"]
+    assert cells(page, "values")["site"] == "x, y, z"
+    assert cells(page, "values")["age"].startswith("600 values, 20.")
+    assert list(cells(page, "up").values()) == 8 * ["1"] + 2 * [""]
+
+
+def test_any_column_can_be_the_group_and_only_one_is(page):
+    edit(page, "role", "group", "a")
+    assert page.samples.rows.group.column == "a"
+    edit(page, "role", "group", "site")
+    assert sorted(page.samples.groups) == ["x", "y", "z"]
+    assert cells(page, "role")["a"] == "left out"
+    assert page.samples.names == tuple("bcdefgh")
+    edit(page, "role", "variable", "a")
+    assert page.samples.names == tuple("abcdefgh")
+
+
+def test_a_column_that_cannot_be_a_variable_is_not_left_out_in_silence(page):
+    edit(page, "role", "variable", "site")
+    assert "site has 3 values" in page.error
+    edit(page, "role", "left out", "site")
+    edit(page, "role", "variable", "age")
+    assert page.fit is None
+    answer(page, "median")
+    assert page.samples.names[-1] == "age"
+    assert cells(page, "up")["age"] == "high"
+    assert control(page, "binarise").value == "median"
+    assert not question_of(page).visible
+
+
+def test_the_table_stands_beside_an_error_and_can_mend_it(page, inputs):
+    upload(page, "typo.csv", (inputs / "one-typo.csv").read_text())
+    assert "line 252" in page.error
+    assert cells(page, "role")["focus"] == "undecided"
+    (faded,) = page.main.select(lambda each: each.styles.get("opacity", "1") != "1")
+    assert table_of(page) not in faded.select()
+    edit(page, "role", "left out", "focus")
+    assert (page.error, page.samples.n_spins) == (None, 5)
+
+
+@pytest.mark.parametrize(("label", "n_samples"), [("“n”", 600), ("No column", 200)])
+def test_a_question_on_the_counts_is_answered_by_a_click(page, label, n_samples):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(0, 2, (200, 3)), columns=list("abc"))
+    upload(page, "n.csv", table.assign(n=np.resize([1, 5, 2, 4], 200)).to_csv(index=False))
+    assert "may count the rows" in question_of(page).content["text"]
+    assert list(cells(page, "name")) == list("abcn")
+    answer(page, label)
+    assert page.samples.n_samples == n_samples
+    assert (cells(page, "role")["n"] == "counts") == (n_samples == 600)
+
+
+def test_an_edit_or_an_answer_that_was_meant_for_another_file_is_dropped(page, inputs):
+    late_edit = {"listing": table_of(page).content["listing"], "rows": [0], "field": "role"}
+    upload(page, "turned.tsv", (inputs / "variables-as-rows.tsv").read_text())
+    late_answer = {"number": question_of(page).content["number"], "answer": 0}
+    upload(page, "clean.csv", (inputs / "clean.csv").read_text())
+    table_of(page)._handle_msg(late_edit | {"value": "left out"})
+    question_of(page)._handle_msg(late_answer)
+    assert page.samples.spins.shape == (400, 6)
+
+
+def test_roles_stay_with_the_columns_that_they_were_chosen_for(page):
+    edit(page, "role", "group", "site")
+    control(page, "header").value = "data"
+    assert "no column" not in (page.error or "")
+    control(page, "header").value = "Found from the file"
     assert sorted(page.samples.groups) == ["x", "y", "z"]
 
 
-@pytest.mark.parametrize(
-    ("option", "wrong"), [("covariates", "age; agee"), ("weights", "w"), ("bin_width", "wide")]
-)
-def test_the_control_with_a_mistake_is_marked_until_that_is_put_right(page, option, wrong):
+def test_no_two_variables_get_one_short_name(page):
+    edit(page, "short_name", " first ", "a")
+    edit(page, "short_name", "first", "b")
+    assert "short name of a" in table_of(page).content["refusal"]
+    assert list(cells(page, "short_name").values())[:2] == ["first", ""]
+
+
+def test_given_samples_can_be_named_but_keep_their_roles():
+    page = iv.views.YourData(iv.sample(iv.models.tree(4, seed=1), 300), resamples=0, check=False)
+    edit(page, "role", "left out", "0")
+    edit(page, "short_name", "hub", "0")
+    assert set(cells(page, "role").values()) == {"variable"}
+    assert "labels = {0: 'hub'}" in page.python()
+
+
+def test_a_rare_option_is_folded_away_unless_it_is_set_or_mistyped(page):
     def marked():
         return page.controls.select(lambda each: getattr(each, "error_state", False))
 
-    control(page, "exclude").value = "a"
-    control(page, option).value = wrong
-    assert marked() == [control(page, option)]
-    control(page, option).value = ""
-    assert marked() == []
+    width = control(page, "bin_width")
+    assert not width.visible
+    click(page, "Show more options")
+    assert width.visible
+    width.value = "wide"
+    click(page, "Show fewer options")
+    assert (width.visible, control(page, "header").visible) == (True, False)
+    assert marked() == [width]
+    width.value = ""
+    assert (marked(), width.visible) == ([], False)
+
+
+@pytest.mark.parametrize("name", ["症状 調査.csv", "опрос: 1/2.csv", 90 * "é" + ".csv", "<b>.csv"])
+def test_a_file_keeps_its_name(page, inputs, name):
+    upload(page, name, (inputs / "clean.csv").read_text())
+    assert f"Source: {escape(name)}" in all_words(page)
+    assert f"iv.read_samples({name!r})" in page.python()
+
+
+@pytest.mark.parametrize(("status", "reason"), [("finished", "empty"), ("error", "250 MB")])
+def test_a_file_that_never_arrives_gets_a_message(page, status, reason):
+    (widget,) = page.controls.select(pmui.FileInput)
+    widget._handle_msg({"status": status})
+    assert reason in words_in(page.controls)
+    click(page, "Back to the examples")
+    assert reason not in words_in(page.controls)
+
+
+def test_the_address_of_a_file_gives_no_example_in_its_place(page):
+    reloaded = iv.views.YourData(**page.state.values())
+    assert "Your file is gone" in reloaded.error
+    assert (reloaded.samples, cells(reloaded, "name")) == (None, {})
+    assert "Simulated" not in all_words(reloaded)
+    click(reloaded, "Back to the examples")
+    assert reloaded.samples.n_samples == 1200
+
+
+def test_back_and_forward_lose_nothing_that_was_chosen_for_a_file(page):
+    edit(page, "role", "group", "site")
+    edit(page, "short_name", "first", "a")
+    control(page, "missing").value = "-99"
+    code = page.python()
+    page.set(own_file=False)
+    assert "Source: Simulated" in all_words(page)
+    assert control(page, "missing").value == ""
+    page.set(own_file=True)
+    assert page.python() == code
+
+
+def test_the_list_of_formats_follows_the_readers(monkeypatch):
+    monkeypatch.setitem(READERS, ".novel", READERS[".npy"])
+    assert "novel" in introduction()
 
 
 def test_messages_call_options_by_their_labels():
     page = iv.views.YourData(example="symptoms", resamples=0, check=False)
-    control(page, "covariates").value = "worry"
-    assert "cannot allow for “Adjust for”" in words_in(page.controls)
-    assert "“Weights” or “Adjust for”" in words_in(page.cards["Can I trust it?"])
+    edit(page, "role", "covariate", "worry")
+    assert "cannot allow for “covariates”" in words_in(page.controls)
+    control(page, "binarise").value = "median"
+    edit(page, "role", "left out", *cells(page, "name"))
+    assert "“Cut numbers at”" in page.error
     assert "`" not in all_words(page) + words_in(page.controls)
 
 
@@ -58,7 +188,7 @@ def test_an_option_without_a_control_is_quoted_by_its_name():
 
 
 def test_a_table_that_scrolls_says_so(page):
-    control(page, "group").value = "“site”"
+    edit(page, "role", "group", "site")
     assert "for all 16 rows" in words_in(page.cards["Effects of groups and covariates"])
     assert "Scroll" not in words_in(page.cards["Every edge"])
 
@@ -69,7 +199,7 @@ def test_a_file_takes_the_place_of_the_menu_of_examples_until_it_is_forgotten(pa
     click(page, "Back to the examples")
     assert control(page, "example").visible
     assert page.samples.n_samples == 1200
-    assert control(page, "group").value == "“wave”"
+    assert cells(page, "role")["wave"] == "group"
 
 
 def test_nothing_can_be_downloaded_until_the_checks_are_done():

@@ -1,4 +1,7 @@
-"""A control for each of the `ReadOptions`. They belong to one file, and so are not in a link."""
+"""A control for each of the `ReadOptions` that is no role of a column.
+
+They belong to one file, and so are not in a link.
+"""
 
 from collections.abc import Callable, Iterable
 from itertools import islice
@@ -10,10 +13,26 @@ import param
 from isingviz.base.errors import InputError, Question
 from isingviz.base.options import Repeated, Verbatim, expected
 from isingviz.io.read.options import ReadOptions
+from isingviz.io.read.overview import ROLE_OF_OPTION
+from isingviz.views.framework import panes
 from isingviz.views.framework.sections import Section
+from isingviz.views.pages.columns.question import Answer
 
-_HIDDEN_UNTIL_ASKED = ("array", "blank")  # most files have no use for them
-_MOST_OFFERED = 200  # a limit on the length of a menu of columns
+_COMMON = ("missing", "binarise")
+_KEEP_THE_COLUMNS = (*_COMMON, "independent", "blank", "bin_width")  # others may change them
+_UNFOLD = "Show more options"
+_FOLD = "Show fewer options"
+_MOST_OFFERED = 200  # a limit on the length of a menu
+# The table of columns sets these, and a message calls each by a word that fits its sentences.
+_ROLES_IN_MESSAGES = {option: option for option in ROLE_OF_OPTION} | {"exclude": "leave out"}
+
+
+class Mistyped(InputError):
+    """The text in the box of this `option` is none of its values."""
+
+    def __init__(self, option: param.Parameter) -> None:
+        super().__init__(f"“{option.label}” must be {expected(option)}.")
+        self.option = option.name
 
 
 class _Menu:
@@ -25,24 +44,28 @@ class _Menu:
         self._choices = dict(choices)
         self.widget = pmui.Select(options=list(choices), **_appearance(option, option.doc))
 
+    @property
+    def is_set(self) -> bool:
+        return self.value() != self._default
+
     def value(self) -> Any:
         return self._choices.get(self.widget.value, self._default)
 
     def set(self, value: Any) -> None:
         self.offer([value])
-        self.widget.value = self._label_of(value)
+        self.widget.value = self.label_of(value)
 
     def reset(self) -> None:
         self._choices = dict(self._first_choices)
-        self.widget.param.update(options=list(self._choices), value=self._label_of(self._default))
+        self.widget.param.update(options=list(self._choices), value=self.label_of(self._default))
 
     def offer(self, values: Iterable[Any]) -> None:
         for value in islice(values, _MOST_OFFERED):
             if value not in self._choices.values():
                 self._choices[f"“{value}”"] = value
-        self.widget.param.update(options=list(self._choices), visible=True)
+        self.widget.param.update(options=list(self._choices))
 
-    def _label_of(self, value: Any) -> str:
+    def label_of(self, value: Any) -> str:
         return next(label for label, choice in self._choices.items() if choice == value)
 
 
@@ -56,17 +79,19 @@ class _Box:
             description += " Put semicolons between them."
         self.widget = pmui.TextInput(**_appearance(option, description))
 
+    @property
+    def is_set(self) -> bool:
+        return bool(self.widget.value.strip())
+
     def value(self) -> Any:
         option = self._option
         text = self.widget.value.strip()
-        if not text:
-            return option.default
         if isinstance(option, param.Number):
             text = text.replace(",", ".")  # a decimal comma
         try:
             return ReadOptions.parse(option.name, text)
         except InputError:
-            raise Question(f"“{option.label}” must be {expected(option)}.", option.name) from None
+            raise Mistyped(option) from None
 
     def set(self, value: Any) -> None:
         is_several = isinstance(value, list | tuple)
@@ -75,71 +100,102 @@ class _Box:
     def reset(self) -> None:
         self.widget.value = ""
 
+    def offer(self, _values: Iterable[Any]) -> None:
+        """A box takes any."""
+
+    def label_of(self, value: Any) -> str:
+        return str(value)
+
 
 class ReadingControls(Section):
-    """A section without settings. `on_change` hears of the user's edits."""
+    """A section without settings. `on_change` hears of the user's edits.
+
+    A rare option is folded away unless it is set, or an error is about it.
+    """
 
     def __init__(self, on_change: Callable[[], None]) -> None:
         self._on_change = on_change
         self._is_resetting = False
-        self._options = ReadOptions.described()
+        self._is_unfolded = False
+        self._marked: str | None = None
+        described = ReadOptions.described()
+        rare = [name for name in described if name not in (*_COMMON, *ROLE_OF_OPTION)]
+        self._options = {name: described[name] for name in (*_COMMON, *rare)}
         self._controls = {name: _control_for(option) for name, option in self._options.items()}
-        self._widgets = {name: control.widget for name, control in self._controls.items()}
-        super().__init__("Reading", extras=self._widgets.values())
-        for widget in self._widgets.values():
+        self._fold = panes.text_button(_UNFOLD, self._toggle_fold, "Those that few files need.")
+        widgets = [control.widget for control in self._controls.values()]
+        for widget in widgets:
             widget.param.watch(self._changed, "value")
+        super().__init__(
+            "Reading", extras=[*widgets[: len(_COMMON)], self._fold, *widgets[len(_COMMON) :]]
+        )
         self.reset()
 
+    @property
+    def is_edited(self) -> bool:
+        return any(control.is_set for control in self._controls.values())
+
     def reset(self, **given: Any) -> None:
-        """For a new file: these options as given, and the others at their defaults."""
-        self.is_edited = False
+        """For another file: these options as given, and the others at their defaults."""
         self._is_resetting = True
         try:
-            for name, control in self._controls.items():
+            for control in self._controls.values():
                 control.reset()
-                control.widget.visible = name not in _HIDDEN_UNTIL_ASKED
             for name, value in given.items():
                 self._controls[name].set(value)
         finally:
             self._is_resetting = False
+        self.point_at(None)
 
-    def offer(self, name: str, choices: Iterable[Any]) -> None:
-        """Add to the menu of an option, if it has one."""
-        control = self._controls.get(name)
-        if isinstance(control, _Menu):
-            control.offer(choices)
+    def answer(self, name: str, value: Any) -> None:
+        """Set an option as the user might have."""
+        self._controls[name].set(value)
 
-    def point_at(self, error: Exception | None) -> None:
-        """Mark the controls that an error is about, and no others."""
-        marked = []
-        if isinstance(error, Question):
-            marked = [error.option]
-            self.offer(error.option, error.choices)
-        elif error is not None:
-            marked = [name for name in self._controls if self._names_absent_column(name, error)]
-        for name, widget in self._widgets.items():
-            widget.error_state = name in marked
+    def answers_to(self, question: Question) -> list[Answer]:
+        """Its choices, worded as the control has them."""
+        control = self._controls[question.option]
+        control.offer(question.choices)
+        return [Answer(control.label_of(each), each) for each in question.choices[:_MOST_OFFERED]]
+
+    def point_at(self, option: str | None) -> None:
+        """Mark the control that an error is about, and no other."""
+        self._marked = option
+        self._show_controls()
 
     def arguments(self) -> dict[str, Any]:
         """The arguments of `read_samples` that differ from its defaults."""
-        values = {name: control.value() for name, control in self._controls.items()}
-        return {
-            name: value for name, value in values.items() if value != self._options[name].default
-        }
+        return {name: control.value() for name, control in self._controls.items() if control.is_set}
+
+    def table_key(self) -> tuple[tuple[str, Any], ...]:
+        """Those of the set options that decide which columns the file has."""
+        return tuple(
+            (name, control.widget.value)
+            for name, control in self._controls.items()
+            if control.is_set and name not in _KEEP_THE_COLUMNS
+        )
 
     def labels(self) -> dict[str, str]:
-        return {name: option.label for name, option in self._options.items()}
+        labels = {name: option.label for name, option in self._options.items()}
+        return labels | _ROLES_IN_MESSAGES
 
-    def _names_absent_column(self, name: str, error: Exception) -> bool:
-        if getattr(self._options[name], "metavar", None) != "COLUMN":
-            return False
-        value = self._controls[name].value()
-        columns = value if isinstance(value, tuple) else [value]
-        return any(f"There is no column {column!r}" in str(error) for column in columns)
+    def _toggle_fold(self, _: object) -> None:
+        self._is_unfolded = not self._is_unfolded
+        label = _FOLD if self._is_unfolded else _UNFOLD
+        description = self._fold.description.replace(self._fold.label, label)
+        self._fold.param.update(label=label, description=description)
+        self._show_controls()
+
+    def _show_controls(self) -> None:
+        for name, control in self._controls.items():
+            is_marked = name == self._marked
+            is_needed = name in _COMMON or control.is_set or is_marked
+            control.widget.param.update(
+                visible=self._is_unfolded or is_needed, error_state=is_marked
+            )
 
     def _changed(self, _: object) -> None:
         if not self._is_resetting:
-            self.is_edited = True
+            self._show_controls()
             self._on_change()
 
 

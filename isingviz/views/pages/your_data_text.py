@@ -1,12 +1,22 @@
-"""What the Your data page says under "Can I trust it?"."""
+"""The longer texts of the Your data page."""
 
 from collections.abc import Callable
 from html import escape
 
+from isingviz.base.wording import listing
+from isingviz.io.read.formats import READERS
 from isingviz.validation.analysis import Analysis
 from isingviz.views.framework import markup
 
 _DRAFT_REASON = "This is a quick fit. A fuller one is on its way."
+
+
+def introduction() -> str:
+    suffixes = [suffix.removeprefix(".") for suffix in READERS]
+    return (
+        "Give a table with a row for each sample. Only you see it. Files can be csv or other "
+        f"text, {listing(suffixes, most=len(suffixes))}."
+    )
 
 
 def draft_text() -> str:

@@ -1,23 +1,23 @@
 """For the Your data page: samples from a file, their fit, and its analysis step by step."""
 
 import tempfile
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import param
 
-from isingviz.base.errors import InputError
+from isingviz.base.errors import InputError, Question
 from isingviz.base.options import Options
+from isingviz.base.wording import counted
 from isingviz.core.fit import Fit
 from isingviz.core.samples import Samples
 from isingviz.io.files import atomic
-from isingviz.io.read.formats import read_table
 from isingviz.io.read.options import ReadOptions
+from isingviz.io.read.overview import LEFT_OUT, Overview, describe_file, describe_samples
 from isingviz.io.read.samples import read_samples
-from isingviz.io.read.stages.shape import orient
 from isingviz.models.layouts import MAX_LAID_OUT
 from isingviz.studies.examples import EXAMPLES, example_table
 from isingviz.validation.analysis import Analysis, analysis_steps
@@ -31,6 +31,8 @@ class ExampleSettings(Options):
     example = param.Selector(
         objects=EXAMPLES, label="Simulated example", doc="Shown until you give a file of your own."
     )
+    # It has no widget. It is in the address so that a reload can tell that a file has gone.
+    own_file = param.Boolean(False, precedence=-1, doc="Whether a file takes the example's place.")
 
 
 class TrustSettings(Options):
@@ -46,18 +48,27 @@ class TrustSettings(Options):
     )
 
 
+class Upload(NamedTuple):
+    """`name` is the user's for the file, and may not be that of its `path`."""
+
+    name: str
+    path: Path
+
+
 @dataclass(frozen=True)
 class DataInputs:
     """Where the samples come from: those `given`, or else the `upload`, or else the example.
 
     Attributes:
         reading: the arguments of `read_samples`.
+        wanted_variables: the columns that the user has made variables.
         previewed: the samples that the page shows already, which need no preview before their fit.
     """
 
     given: Samples | None
-    upload: Path | None
+    upload: Upload | None
     reading: Mapping[str, Any]
+    wanted_variables: tuple[Hashable, ...]
     previewed: Samples | None
 
 
@@ -67,14 +78,15 @@ class DataResult:
 
     Attributes:
         source: what to call the samples.
-        columns: the named ones of their file, with those that are no variables.
+        overview: the columns of their file.
+        samples: None if the file could not be read, in which case an error follows.
         code: Python that repeats the analysis, if there is one.
         is_draft: whether a better fit is to follow.
     """
 
     source: str
-    samples: Samples
-    columns: tuple[str, ...]
+    overview: Overview
+    samples: Samples | None = None
     analysis: Analysis | None = None
     code: str = ""
     is_draft: bool = False
@@ -82,10 +94,16 @@ class DataResult:
 
 def compute(request: Request[DataInputs], worker: Worker) -> Iterator[DataResult]:
     source = _source_name(request)
-    samples = _samples(request, worker)
-    columns = worker.cache.get("columns", samples, lambda: _columns(request, samples))
+    try:
+        samples = _samples(request, worker)
+    except InputError:
+        yield DataResult(source, _overview(request, None))
+        raise
+    overview = worker.cache.get("overview", samples, lambda: _overview(request, samples))
+    preview = DataResult(source, overview, samples)
     if samples is not request.inputs.previewed:
-        yield DataResult(source, samples, columns)
+        yield preview
+    _require_variables(request.inputs, overview)
     if samples.n_spins > MAX_LAID_OUT:
         raise InputError(
             f"This page draws at most {MAX_LAID_OUT:,} variables; the command isingviz fit takes "
@@ -94,10 +112,10 @@ def compute(request: Request[DataInputs], worker: Worker) -> Iterator[DataResult
     code = _code(request)
     for fit, is_draft in attempts(request, worker, samples, request.method_options):
         steps = _steps(request, worker, samples, fit)
-        yield DataResult(source, samples, columns, next(steps), code, is_draft)
+        yield replace(preview, analysis=next(steps), code=code, is_draft=is_draft)
         if not is_draft and worker.wait_until_settled(request):
             for analysis in steps:
-                yield DataResult(source, samples, columns, analysis, code)
+                yield replace(preview, analysis=analysis, code=code)
 
 
 def _steps(
@@ -125,21 +143,36 @@ def _samples(request: Request[DataInputs], worker: Worker) -> Samples:
     inputs = request.inputs
     if inputs.given is not None:
         return inputs.given
-    path = inputs.upload or _example_file(request.settings["example"])
+    path = _path(request)
     key = (path, repr(inputs.reading))  # as text, in which True is not 1
     return worker.cache.get("samples", key, lambda: read_samples(path, **inputs.reading))
 
 
-def _columns(request: Request[DataInputs], samples: Samples) -> tuple[str, ...]:
+def _path(request: Request[DataInputs]) -> Path:
+    upload = request.inputs.upload
+    return _example_file(request.settings["example"]) if upload is None else upload.path
+
+
+def _overview(request: Request[DataInputs], samples: Samples | None) -> Overview:
     inputs = request.inputs
-    names = list(samples.names)
-    # A column that was left out makes a caveat, so without one the file need not be read again.
-    if inputs.upload is not None and samples.caveats:
-        options = ReadOptions(**inputs.reading)
-        table = orient(read_table(inputs.upload, options), options)
-        if table.has_header:
-            names.extend(table.cells.columns)
-    return tuple(name for name in dict.fromkeys(names) if isinstance(name, str))
+    if inputs.given is not None:
+        return describe_samples(inputs.given)
+    return describe_file(_path(request), ReadOptions(**inputs.reading), samples)
+
+
+def _require_variables(inputs: DataInputs, overview: Overview) -> None:
+    """Reading leaves out what cannot be a variable, which must not overrule the user in silence."""
+    for column in overview.columns:
+        if column.role != LEFT_OUT or column.name not in inputs.wanted_variables:
+            continue
+        finding = (
+            f"Column {column.name} has {counted(column.n_values, 'value')}, and a variable needs 2."
+        )
+        is_numeric = all(isinstance(value, float) for value in column.values)
+        if is_numeric and column.n_values > 2 and "binarise" not in inputs.reading:
+            advice = "Cut it in two, which cuts every such column, or give it another role."
+            raise Question(f"{finding} {advice}", "binarise", ["median", "mean"])
+        raise InputError(f"{finding} Give it another role, or name a gap's value in `missing`.")
 
 
 def _n_resamples(request: Request[DataInputs]) -> int:

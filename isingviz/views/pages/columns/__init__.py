@@ -1,0 +1,1 @@
+"""The top of the Your data page: the table of columns, and any question about the file."""
