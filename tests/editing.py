@@ -1,4 +1,8 @@
-"""Using the Your data page's table of columns, and its questions, as a browser would."""
+"""Using the Your data page's table of columns, its questions and downloads, as a browser would."""
+
+import asyncio
+
+from paging import button
 
 from isingviz.views.pages.columns.question import QuestionBox
 from isingviz.views.pages.columns.table import ColumnTable
@@ -12,6 +16,12 @@ def table_of(page):
 def question_of(page):
     (question,) = page.main.select(QuestionBox)
     return question
+
+
+def saved(page, label):
+    download = button(page, label)
+    assert not download.disabled
+    return asyncio.run(download.callback())
 
 
 def cells(page, field):

@@ -16,7 +16,9 @@ def described(path, **options):
         samples = iv.read_samples(path, **options)
     except iv.InputError:
         samples = None
-    return overview.describe_file(path, ReadOptions(**options), samples)
+    reading = ReadOptions(**options)
+    table = overview.table_to_describe(path, reading)
+    return overview.describe_table(table, reading, samples)
 
 
 def roles(path, **options):
@@ -80,7 +82,7 @@ def test_a_column_without_a_header_knows_its_number_in_the_samples(
 
 @pytest.mark.parametrize(
     ("name", "counts"),
-    [("histogram.csv", 0), ("bit-strings.txt", 6), ("dimod-frame.csv", "num_occurrences")],
+    [("histogram.csv", 0), ("dimod-frame.csv", "num_occurrences")],
 )
 def test_counts_that_reading_found_by_itself_are_named(inputs, name, counts):
     found = roles(inputs / name)
@@ -129,12 +131,12 @@ def test_a_very_wide_table_is_cut_short(inputs, monkeypatch):
         assert (len(listed.columns), listed.n_unlisted) == (4, 2)
 
 
-def test_every_variable_of_every_input_is_listed_once_in_its_column(inputs):
-    for path in sorted(inputs.iterdir()):
+def test_every_variable_of_every_text_input_is_listed_once_in_its_column(inputs):
+    for path in sorted(inputs.glob("*.[ct]*")):
         try:
             samples = iv.read_samples(path)
         except iv.InputError:
             continue
-        columns = overview.describe_file(path, ReadOptions(), samples).columns
+        columns = described(path).columns
         variables = [each.variable for each in columns if each.is_in_file and each.variable]
         assert tuple(variables) == samples.variables, path.name

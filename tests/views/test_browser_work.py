@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,13 +8,17 @@ from browsing import (
     click_in_place,
     downloaded,
     hover,
+    settle,
     slider,
     visit,
     wait_for_change,
     wait_for_plots,
+    wait_until_ready,
 )
+from listening import announced_controls, without_name_or_value
 from oracle import save_runs
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
 import isingviz as iv
 
@@ -66,16 +72,73 @@ def test_a_study_streams_in_and_a_point_opens_its_trial(tab, address):
     expect(tab.get_by_role("progressbar", name="Working")).not_to_be_attached()
 
 
-def test_a_large_upload_becomes_a_report_and_figures(tab, address, tmp_path):
+def upload(tab, path):
+    tab.locator("input[type=file]").set_input_files(path)
+    expect(tab.get_by_text(f"Source: {path.name}")).to_be_visible()
+
+
+def type_in_table(tab, name, text):
+    tab.get_by_role("textbox", name=name, exact=True).fill(text)
+    tab.keyboard.press("Enter")
+
+
+def test_an_r_file_becomes_a_report_and_a_figure_of_its_four_subtests(tab, address, data, tmp_path):
+    visit(tab, f"{address}/your_data?resamples=0&check=false&own_file=true")
+    expect(tab.get_by_role("alert")).to_contain_text("Your file is gone")
+    upload(tab, data / "sapa_items" / "ability.rda")
+    expect(tab.get_by_role("status")).to_contain_text(re.compile(r"16variables\d+edges"))
+    settle(tab)
+
+    centrality = pd.read_csv(downloaded(tab, "Centrality table"))
+    subtests = centrality.variable.str.split(".").str[0]
+    communities = sorted(sorted(members) for _, members in subtests.groupby(centrality.community))
+    assert communities == [4 * [subtest] for subtest in ("letter", "matrix", "reason", "rotate")]
+
+    type_in_table(tab, "Short name of reason.4", "Syllogism")
+    tab.get_by_role("searchbox", name="Find columns").fill("rotate")
+    type_in_table(tab, "Colour group of all 4 found", "Spatial")
+    expect(tab.locator("pre")).to_contain_text("'rotate.8': 'Spatial'")
+    (figure,) = PdfReader(downloaded(tab, "Network PDF")).pages
+    assert {"Syllogism", "Spatial", *centrality.variable[1:]} <= set(figure.extract_text().split())
+    assert without_name_or_value(announced_controls(tab)) == []
+
+    tab.goto(downloaded(tab, "Report").rename(tmp_path / "report.html").as_uri())
+    expect(tab.get_by_text("4 communities were found").first).to_be_visible()
+    expect(tab.get_by_role("cell", name="Syllogism").first).to_be_visible()
+    expect(tab.locator("pre")).to_contain_text("iv.read_samples('ability.rda')")
+    wait_until_ready(tab)
+
+
+def test_uploads_that_are_empty_ambiguous_and_large_each_get_their_answer(tab, address, tmp_path):
+    visit(tab, f"{address}/your_data?resamples=0&check=false")
+    (tmp_path / "empty.csv").touch()
+    tab.locator("input[type=file]").set_input_files(tmp_path / "empty.csv")
+    expect(tab.get_by_role("alert")).to_contain_text("It is empty")
+
+    spins = iv.sample(iv.models.tree(6, seed=1), 900, seed=1).spins
+    np.savez(tmp_path / "細胞.npz", raster=spins.T, stimulus=spins.T[:2])
+    upload(tab, tmp_path / "細胞.npz")
+    tab.wait_for_url("**own_file=true**")
+    question = tab.get_by_role("region", name="A question about your file")
+    question.get_by_role("button", name="raster").click()
+    question.get_by_role("button", name="rows").click()
+    expect(tab.get_by_role("status")).to_contain_text("900samples6variables5edges")
+    role = tab.get_by_role("combobox", name="Role of 5")
+    role.focus()
+    role.select_option("left out")
+    expect(tab.locator("pre")).to_contain_text(
+        "iv.read_samples('細胞.npz', array='raster', variables='rows', exclude=[5])"
+    )
+
     model = iv.models.tree(20, seed=1)
     names = [f"<img src=x onerror=alert({k})>" for k in range(20)]
     is_up = iv.sample(model, 1_050_000, seed=1).spins > 0
     pd.DataFrame(is_up.astype(int), columns=names).to_csv(tmp_path / "big.csv", index=False)
     assert (tmp_path / "big.csv").stat().st_size > 40 * 2**20
-    visit(tab, f"{address}/your_data?resamples=0&check=false")
-    expect(tab.get_by_role("status")).to_contain_text("13edges")
-    tab.locator("input[type=file]").set_input_files(tmp_path / "big.csv")
+    upload(tab, tmp_path / "big.csv")
     expect(tab.get_by_role("status")).to_contain_text("1,050,000samples20variables19edges")
+    expect(tab.get_by_role("rowheader", name=names[3])).to_be_visible()
+    assert not tab.locator(".column-table img, .results img").count()
     assert len(pd.read_csv(downloaded(tab, "Edge table"))) == 19
     assert iv.io.load_fit(downloaded(tab, "Whole fit")).edges == model.edges
     drawing = downloaded(tab, "Save SVG").read_text()
@@ -83,30 +146,13 @@ def test_a_large_upload_becomes_a_report_and_figures(tab, address, tmp_path):
     assert "&lt;img" in drawing
     assert "<image" not in drawing
     assert downloaded(tab, "Save PNG").read_bytes().startswith(b"\x89PNG")
+
     other = tab.context.browser.new_page()
-    other.goto(f"{address}/your_data")
-    expect(other.get_by_role("status")).to_contain_text("1,200samples")
+    other.goto(tab.url)
+    expect(other.get_by_role("alert")).to_contain_text("Your file is gone")
+    expect(other.get_by_text("Source:")).to_be_hidden()
     other.close()
     tab.goto(downloaded(tab, "Report").rename(tmp_path / "report.html").as_uri())
-    wait_for_plots(tab, 2)
+    wait_for_plots(tab, 3)
     expect(tab.get_by_role("cell", name=names[3]).first).to_be_visible()
     assert not tab.locator("img").count()
-
-
-def test_an_ambiguous_upload_asks_and_a_control_answers(tab, address, tmp_path):
-    spins = iv.sample(iv.models.tree(6, seed=1), 900, seed=1).spins
-    np.savez(tmp_path / "cells.npz", raster=spins.T, stimulus=spins.T[:2])
-    visit(tab, f"{address}/your_data?resamples=0")
-    expect(tab.get_by_role("status")).to_contain_text("13edges")
-    tab.locator("input[type=file]").set_input_files(tmp_path / "cells.npz")
-    expect(tab.get_by_role("alert")).to_contain_text(
-        "raster and stimulus. Choose one with the option “Array or sheet”"
-    )
-    choose(tab, "array", "“raster”")
-    expect(tab.get_by_role("alert")).to_contain_text("“Variables are the”")
-    choose(tab, "variables", "rows")
-    expect(tab.get_by_role("status")).to_contain_text("900samples6variables5edges")
-    tab.get_by_text("Copy as Python").click()
-    expect(tab.locator("pre")).to_contain_text(
-        "iv.read_samples('cells.npz', array='raster', variables='rows')"
-    )

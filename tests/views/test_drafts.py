@@ -1,7 +1,6 @@
 """Pages draw a quick fit first, and show the weak couplings of a dense one only on request."""
 
 import asyncio
-import io
 from itertools import combinations
 
 import numpy as np
@@ -10,17 +9,16 @@ import panel as pn
 import panel_material_ui as pmui
 import pytest
 from bokeh.models import Div, Plot
+from editing import saved
 
 import isingviz as iv
 from isingviz.base.job import Job
 from isingviz.inference.learning import learn_in_stages
 from isingviz.inference.methods import auto
 from isingviz.views.pages.computing import reconstruct
-from isingviz.views.pages.your_data_files import FILES
 
 PAIRS = list(combinations(range(16), 2))
 DENSE = iv.Model(dict(zip(PAIRS, np.random.default_rng(1).normal(0, 0.15, 120), strict=True)))
-EDGE_TABLE = FILES["Tables"][0]
 PAGES = {
     "explore": iv.explore,
     "your data": lambda samples, **more: iv.views.YourData(samples, resamples=4, **more),
@@ -162,7 +160,7 @@ def test_the_tables_and_the_code_follow_the_switch(samples):
     assert "<td>not established</td>" not in all_text(page)
     page.set(all_couplings=True)
     assert all_text(page).count("<td>not established</td>") == len(PAIRS) - len(page.fit.edges)
-    assert len(pd.read_csv(io.BytesIO(page._content_of(EDGE_TABLE)))) == len(PAIRS)
+    assert len(pd.read_csv(saved(page, "Edge table"))) == len(PAIRS)
     assert "all_couplings=True" in page.python()
 
 

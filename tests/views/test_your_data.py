@@ -2,29 +2,45 @@
 
 import asyncio
 from html import escape
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import panel_material_ui as pmui
 import pytest
-from editing import answer, cells, edit, question_of, table_of
+from editing import answer, cells, edit, question_of, saved, table_of
 from paging import all_words, button, click, control, upload, words_in
 
 import isingviz as iv
 from isingviz.io.read.formats import READERS
-from isingviz.views.pages.your_data_text import introduction
+from isingviz.views.pages.your_data_text import file_formats
+
+
+def sites():
+    """Its `site` has three values, and its `age` is a number."""
+    spins = iv.sample(iv.models.tree(8, seed=1), 600, seed=1).spins
+    return pd.DataFrame(spins, columns=list("abcdefgh")).assign(
+        site=np.resize(["x", "y", "z"], 600), age=np.random.default_rng(1).uniform(20, 80, 600)
+    )
+
+
+@pytest.fixture(scope="module")
+def only_page():
+    """A page is slow to make. This one starts without a file, and so has no example to fit."""
+    return iv.views.YourData(own_file=True, resamples=0, check=False)
 
 
 @pytest.fixture
-def page():
-    """With a file whose `site` has three values, and whose `age` is a number."""
-    spins = iv.sample(iv.models.tree(8, seed=1), 600, seed=1).spins
-    table = pd.DataFrame(spins, columns=list("abcdefgh")).assign(
-        site=np.resize(["x", "y", "z"], 600), age=np.random.default_rng(1).uniform(20, 80, 600)
-    )
-    page = iv.views.YourData(resamples=0, check=False)
-    upload(page, "sites.csv", table.to_csv(index=False))
-    return page
+def page(only_page):
+    assert not only_page.state.load({"resamples": 0, "colour_by": "groups"})
+    upload(only_page, "sites.csv", sites().to_csv(index=False))
+    return only_page
+
+
+@pytest.fixture
+def uncompared(monkeypatch):
+    """Comparing the groups takes most of the time of a page that has some."""
+    monkeypatch.setattr("isingviz.validation.analysis._with_comparison", lambda same, _: same)
 
 
 def test_the_table_says_how_each_column_was_understood(page):
@@ -34,6 +50,7 @@ def test_the_table_says_how_each_column_was_understood(page):
     assert list(cells(page, "up").values()) == 8 * ["1"] + 2 * [""]
 
 
+@pytest.mark.usefixtures("uncompared")
 def test_any_column_can_be_the_group_and_only_one_is(page):
     edit(page, "role", "group", "a")
     assert page.samples.rows.group.column == "a"
@@ -90,12 +107,72 @@ def test_an_edit_or_an_answer_that_was_meant_for_another_file_is_dropped(page, i
     assert page.samples.spins.shape == (400, 6)
 
 
+@pytest.mark.usefixtures("uncompared")
 def test_roles_stay_with_the_columns_that_they_were_chosen_for(page):
     edit(page, "role", "group", "site")
     control(page, "header").value = "data"
     assert "no column" not in (page.error or "")
     control(page, "header").value = "Found from the file"
     assert sorted(page.samples.groups) == ["x", "y", "z"]
+
+
+def test_names_and_colours_reach_every_figure_and_the_code_without_a_refit(
+    page, tmp_path, monkeypatch
+):
+    page.set(colour_by="communities")
+    assert "colours='communities'" in page.python()
+    analysis = page.analysis
+    edit(page, "short_name", "<i>$1$", "a")
+    edit(page, "colour_group", "Left", *"abc")
+    edit(page, "colour_group", "Right", "d", "site")
+    assert page.analysis is analysis
+    assert page.state.values()["colour_by"] == "groups"
+    assert "&lt;i&gt;$1$" in words_in(page.cards["Every edge"])
+    drawing = saved(page, "Network SVG").read()
+    assert {"<i>$1$", "Left", "Right"} <= set(ElementTree.fromstring(drawing).itertext())
+
+    edit(page, "role", "covariate", "age")
+    monkeypatch.chdir(tmp_path)
+    sites().to_csv("sites.csv", index=False)
+    namespace = {}
+    exec(page.python(), namespace)
+    assert namespace["colours"] == {"a": "Left", "b": "Left", "c": "Left", "d": "Right"}
+    assert namespace["analysis"].edges.equals(page.analysis.edges)
+    assert (tmp_path / "network.pdf").read_bytes() == saved(page, "Network PDF").read()
+
+
+def test_centralities_and_groups_are_drawn_and_saved_and_go_with_their_analysis(page):
+    def visible():
+        return {
+            title
+            for title in ("Couplings by group", "Differences in strength")
+            if page.cards[title].visible
+        }
+
+    assert (visible(), button(page, "Groups table").disabled) == (set(), True)
+    page.state.load({"resamples": 5})
+    edit(page, "role", "group", "site")
+    assert len(visible()) == 2
+    groups = pd.read_csv(saved(page, "Groups table"))
+    assert list(groups.test[:3]) == ["any coupling", "global strength", "pair"]
+    centrality = pd.read_csv(saved(page, "Centrality table"), index_col="variable")
+    strengths = np.abs(page.fit.model.J).sum(axis=1)
+    assert centrality.strength[list("abcdefgh")].to_numpy() == pytest.approx(strengths, abs=1e-4)
+    assert "strength_low" in centrality
+    assert saved(page, "Groups PDF").read(4) == b"%PDF"
+    edit(page, "role", "left out", "site")
+    assert visible() == {"Differences in strength"}
+
+
+def test_a_file_that_cannot_be_made_says_why(page):
+    edit(page, "short_name", "\U000f0001", "a")  # of private use, and so in no font
+    with pytest.raises(asyncio.CancelledError):
+        saved(page, "Network PDF")
+    (refusal,) = page.main.select(lambda each: "No file was" in str(getattr(each, "object", "")))
+    assert refusal.visible
+    assert "font" in refusal.object
+    edit(page, "short_name", "", "a")
+    assert not refusal.visible
 
 
 def test_no_two_variables_get_one_short_name(page):
@@ -129,11 +206,11 @@ def test_a_rare_option_is_folded_away_unless_it_is_set_or_mistyped(page):
     assert (marked(), width.visible) == ([], False)
 
 
-@pytest.mark.parametrize("name", ["症状 調査.csv", "опрос: 1/2.csv", 90 * "é" + ".csv", "<b>.csv"])
-def test_a_file_keeps_its_name(page, inputs, name):
-    upload(page, name, (inputs / "clean.csv").read_text())
-    assert f"Source: {escape(name)}" in all_words(page)
-    assert f"iv.read_samples({name!r})" in page.python()
+def test_a_file_keeps_its_name(page, inputs):
+    for name in ["症状 調査.csv", "опрос: 1/2.csv", 200 * "é" + "<b>.csv"]:
+        upload(page, name, (inputs / "clean.csv").read_text())
+        assert f"Source: {escape(name)}" in all_words(page)
+        assert f"iv.read_samples({name!r})" in page.python()
 
 
 @pytest.mark.parametrize(("status", "reason"), [("finished", "empty"), ("error", "250 MB")])
@@ -141,10 +218,11 @@ def test_a_file_that_never_arrives_gets_a_message(page, status, reason):
     (widget,) = page.controls.select(pmui.FileInput)
     widget._handle_msg({"status": status})
     assert reason in words_in(page.controls)
-    click(page, "Back to the examples")
+    upload(page, "sites.csv", sites().to_csv(index=False))
     assert reason not in words_in(page.controls)
 
 
+@pytest.mark.usefixtures("uncompared")
 def test_the_address_of_a_file_gives_no_example_in_its_place(page):
     reloaded = iv.views.YourData(**page.state.values())
     assert "Your file is gone" in reloaded.error
@@ -154,6 +232,7 @@ def test_the_address_of_a_file_gives_no_example_in_its_place(page):
     assert reloaded.samples.n_samples == 1200
 
 
+@pytest.mark.usefixtures("uncompared")
 def test_back_and_forward_lose_nothing_that_was_chosen_for_a_file(page):
     edit(page, "role", "group", "site")
     edit(page, "short_name", "first", "a")
@@ -168,15 +247,13 @@ def test_back_and_forward_lose_nothing_that_was_chosen_for_a_file(page):
 
 def test_the_list_of_formats_follows_the_readers(monkeypatch):
     monkeypatch.setitem(READERS, ".novel", READERS[".npy"])
-    assert "novel" in introduction()
+    assert "novel" in file_formats()
 
 
-def test_messages_call_options_by_their_labels():
-    page = iv.views.YourData(example="symptoms", resamples=0, check=False)
-    edit(page, "role", "covariate", "worry")
+def test_messages_call_options_by_their_labels(page):
+    edit(page, "role", "covariate", "age")
     assert "cannot allow for “covariates”" in words_in(page.controls)
-    control(page, "binarise").value = "median"
-    edit(page, "role", "left out", *cells(page, "name"))
+    edit(page, "role", "left out", *"abcdefgh")
     assert "“Cut numbers at”" in page.error
     assert "`" not in all_words(page) + words_in(page.controls)
 
@@ -187,12 +264,14 @@ def test_an_option_without_a_control_is_quoted_by_its_name():
     assert page.error == "Give a “structure”, or fewer “Samples”."
 
 
+@pytest.mark.usefixtures("uncompared")
 def test_a_table_that_scrolls_says_so(page):
     edit(page, "role", "group", "site")
     assert "for all 16 rows" in words_in(page.cards["Effects of groups and covariates"])
     assert "Scroll" not in words_in(page.cards["Every edge"])
 
 
+@pytest.mark.usefixtures("uncompared")
 def test_a_file_takes_the_place_of_the_menu_of_examples_until_it_is_forgotten(page):
     assert not control(page, "example").visible
     assert "Your file: sites.csv" in words_in(page.controls)
@@ -202,6 +281,7 @@ def test_a_file_takes_the_place_of_the_menu_of_examples_until_it_is_forgotten(pa
     assert cells(page, "role")["wave"] == "group"
 
 
+@pytest.mark.usefixtures("uncompared")
 def test_nothing_can_be_downloaded_until_the_checks_are_done():
     async def drive():
         page = iv.views.YourData(resamples=0, check=False)

@@ -17,6 +17,7 @@ from isingviz.core.variable import Level, Variable
 from isingviz.io.read.formats import read_table
 from isingviz.io.read.options import ReadOptions
 from isingviz.io.read.stages.measurements import cut_measurements
+from isingviz.io.read.stages.numbers import read_decimals
 from isingviz.io.read.stages.shape import orient, split_bit_strings
 from isingviz.io.read.stages.tick_boxes import fill_tick_boxes
 from isingviz.io.read.table import RawTable
@@ -49,6 +50,7 @@ class Column(NamedTuple):
         values: all its distinct values, or else the lowest few and the highest. Gaps are none.
         variable: what it is in the samples, where a column without a header has another number.
         is_in_file: whether the options of reading can name it.
+        label: what the file says of it beside its name, such as the text of a question.
     """
 
     name: Hashable
@@ -58,6 +60,7 @@ class Column(NamedTuple):
     n_missing: int
     variable: Variable | None = None
     is_in_file: bool = True
+    label: str = ""
 
 
 class Overview(NamedTuple):
@@ -72,20 +75,28 @@ def describe_samples(samples: Samples) -> Overview:
     return _cut_short(_variables_of(samples))
 
 
-def describe_file(path: Path, options: ReadOptions, samples: Samples | None) -> Overview:
-    """It has no columns if the file gives no table, as when it has several to choose from.
-
-    Args:
-        samples: what `read_samples` gave with these options, or None if it refused.
-    """
+def table_to_describe(path: Path, options: ReadOptions) -> RawTable | None:
+    """The file's columns, before any has a role. None if the file gives none with these options."""
     try:
-        table = orient(split_bit_strings(read_table(path, options), options), options)
+        table = split_bit_strings(read_table(path, options), options)
+        return read_decimals(orient(table, options), options)
     except InputError:
+        return None
+
+
+def describe_table(
+    table: RawTable | None, options: ReadOptions, samples: Samples | None
+) -> Overview:
+    """`samples` are what `read_samples` gave with these options, or None if it refused."""
+    if table is None:
         return Overview()
     roles = _given_roles(table, options)
     gaps = meanings(options.missing)
     listed = table.cells.iloc[:, :MOST_COLUMNS]
-    columns = [_summary(name, cells, gaps) for name, cells in listed.items()]
+    columns = [
+        _summary(name, cells, gaps)._replace(label=table.labels.get(name, ""))
+        for name, cells in listed.items()
+    ]
     if samples is None:
         columns = [_unread(column, roles, options) for column in columns]
     else:
@@ -104,7 +115,16 @@ def _variables_of(samples: Samples) -> list[Column]:
         n_missing = int(samples.counts[spins == 0].sum()) if samples.n_missing else 0
         levels = variable.levels
         columns.append(
-            Column(variable.name, VARIABLE, levels, len(levels), n_missing, variable, False)
+            Column(
+                variable.name,
+                VARIABLE,
+                levels,
+                len(levels),
+                n_missing,
+                variable,
+                is_in_file=False,
+                label=variable.label,
+            )
         )
     return columns
 
@@ -161,11 +181,7 @@ def _as_read(
         roles = _found_counts(table, options, samples) | roles
         sources = _sources_of_variables(table, roles=roles, options=options, samples=samples)
     else:
-        # A unit has a column of its own, or else is a value in the column of units.
-        is_by_column = variables.keys() <= set(table.cells.columns) and (
-            len(variables) == table.cells.shape[1] - len(roles) or table.has_header
-        )
-        sources = list(variables) if is_by_column else []
+        sources = list(variables) if _has_column_for_each_unit(columns, samples) else []
     made = {
         source: variables.pop(name) for source, name in zip(sources, samples.names, strict=False)
     }
@@ -182,6 +198,13 @@ def _as_read(
             column = column._replace(role=roles.get(column.name, unused))
         described.append(column)
     return [*described, *variables.values()]
+
+
+def _has_column_for_each_unit(columns: list[Column], samples: Samples) -> bool:
+    """Otherwise the units are the values of one column, which may be numbered as columns are."""
+    units = set(samples.names)
+    is_listed = any(set(column.values) == units for column in columns)
+    return not is_listed and units <= {column.name for column in columns}
 
 
 def _found_counts(table: RawTable, options: ReadOptions, samples: Samples) -> dict[Hashable, str]:

@@ -19,7 +19,13 @@ from isingviz.views.framework.sections import Section
 from isingviz.views.pages.columns.question import Answer
 
 _COMMON = ("missing", "binarise")
-_KEEP_THE_COLUMNS = (*_COMMON, "independent", "blank", "bin_width")  # others may change them
+_KEEP_THE_COLUMNS = (
+    *_COMMON,
+    "independent",
+    "blank",
+    "decimal",
+    "bin_width",
+)  # others may change them
 _UNFOLD = "Show more options"
 _FOLD = "Show fewer options"
 _MOST_OFFERED = 200  # a limit on the length of a menu

@@ -30,9 +30,10 @@ from isingviz.views.pages.computing.your_data import (
 )
 from isingviz.views.pages.data_source import DataSource
 from isingviz.views.pages.reading_controls import Mistyped, ReadingControls
-from isingviz.views.pages.your_data_files import File, Shown
+from isingviz.views.pages.your_data_downloads import Downloads
+from isingviz.views.pages.your_data_files import Shown
 from isingviz.views.pages.your_data_results import ResultCards
-from isingviz.views.pages.your_data_text import introduction
+from isingviz.views.pages.your_data_text import file_formats
 
 _FILE_IS_GONE = (
     "Your file is gone, since it is kept only while its page stays open. Choose it again, or go "
@@ -79,12 +80,17 @@ class YourData(Page):
         self._method_menu = MethodSection(methods_for_unknown_graph(), DEFAULT_METHOD)
         self._showing = Section("Show", ShowSettings(), display_only=True)
         self._columns = ColumnsCard(self.recompute, self._on_look)
-        self._results = ResultCards(self._download)
+        self._downloads = Downloads(self)
+        self._results = ResultCards(self._downloads.view)
 
         self.on_submit.append(self._withdraw_outdated)
         self.start(self._sections(), [self._results.view], settings)
         self._put_above_results(
-            panes.introduction("Who interacts with whom in your data?", introduction()),
+            panes.introduction(
+                "Who interacts with whom in your data?",
+                "Give a table with a row for each sample. Only you see it.",
+            ),
+            panes.text(file_formats(), margin=(0, 8)),
             self.score,
             panes.grid([self._columns.view]),
         )
@@ -117,6 +123,7 @@ class YourData(Page):
     def explain(self, error: Exception) -> str:
         """An error takes the place of the results, and marks the control that would answer it."""
         self._keep(None, None)
+        self._downloads.offer(None)
         self.score.text = ""
         self._columns.withdraw_notes()
         is_asked = isinstance(error, Question) and error.option in self._reading.labels()
@@ -133,8 +140,10 @@ class YourData(Page):
         if result.analysis is not None:
             all_couplings = self._showing.options.all_couplings
             shown = Shown(result.source, result.analysis, result.code, look, all_couplings)
-            self._results.draw(shown, self.worded, is_draft=result.is_draft)
         self._keep(result.samples, shown)
+        if shown is not None:
+            self._results.draw(shown, self.worded, is_draft=result.is_draft)
+        self._downloads.offer(None if result.is_draft else shown)
         self.score.text = _score(result)
 
     def _keep(self, samples: Samples | None, shown: Shown | None) -> None:
@@ -158,7 +167,8 @@ class YourData(Page):
     # The columns.
 
     def _withdraw_outdated(self) -> None:
-        """No question outlives a change, and no column its file."""
+        """No question or file outlives a change, and no column its source."""
+        self._downloads.offer(None)
         self._columns.question.withdraw()
         if self._columns.table.choices is not self._source.choices:
             self._columns.clear(self._source.choices)
@@ -208,25 +218,6 @@ class YourData(Page):
         else:
             choices.assign(name, role, self._columns.table.overview.columns)
         self.recompute()
-
-    # The files.
-
-    def _download(self, file: File) -> Any:
-        def is_possible() -> bool:
-            return self.analysis is not None and file.is_possible(self.analysis)
-
-        return self.download(file.label, file.name, partial(self._content_of, file), is_possible)
-
-    def _content_of(self, file: File) -> bytes:
-        """It runs on another thread, after a click that may have crossed a change on its way."""
-        shown = self._shown
-        if (
-            shown is None
-            or not shown.analysis.is_finished
-            or getattr(self.result, "is_draft", True)
-        ):
-            raise InputError("There is no finished fit to save.")
-        return file.content(shown)
 
 
 def _score(result: DataResult) -> str:

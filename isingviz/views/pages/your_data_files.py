@@ -5,11 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from isingviz import plots
 from isingviz.io.files import written
+from isingviz.io.write.cells import spreadsheet_text
 from isingviz.io.write.formats import write_model, write_table
 from isingviz.io.write.tables import with_weak_couplings
 from isingviz.plots.look import Look
 from isingviz.report import write_report
+from isingviz.report.chart_kinds import CENTRALITY, COMPARISON, ChartKind
 from isingviz.validation.analysis import Analysis
 
 
@@ -49,6 +52,7 @@ class Shown(NamedTuple):
             else:
                 passed += f", {name}={value!r}"
         lines.append(f"iv.report.write_report(analysis, 'report.html'{passed})")
+        lines.append(f"iv.plots.save(analysis, 'network.pdf'{passed})")
         return "\n".join(lines)
 
 
@@ -65,9 +69,25 @@ class File(NamedTuple):
 
 
 def _write_report(shown: Shown, path: Path) -> None:
-    write_report(
-        shown.analysis, path, title=shown.source, code=shown.code, all_couplings=shown.all_couplings
-    )
+    write_report(shown.analysis, path, title=shown.source, code=shown.code, **shown.keywords)
+
+
+def _write_network(shown: Shown, path: Path) -> None:
+    plots.save(shown.analysis, path, **shown.keywords)
+
+
+def _write_chart(kind: ChartKind, shown: Shown, path: Path) -> None:
+    plots.save(kind.draw(shown.analysis, labels=shown.look.labels, for_print=True), path)
+
+
+def _write_centrality(shown: Shown, path: Path) -> None:
+    table = shown.analysis.centrality.rename(index=spreadsheet_text)
+    write_table(table.reset_index(names="variable"), path)
+
+
+def _write_comparison(shown: Shown, path: Path) -> None:
+    assert shown.analysis.comparison is not None
+    write_table(shown.analysis.comparison.tests, path)
 
 
 def _write_edges(shown: Shown, path: Path) -> None:
@@ -81,16 +101,31 @@ def _write_fit(format: str, shown: Shown, path: Path) -> None:
     write_model(shown.analysis.fit, path, format)
 
 
+def _has_comparison(analysis: Analysis) -> bool:
+    return analysis.comparison is not None
+
+
 def _has_pairs_only(analysis: Analysis) -> bool:
     return analysis.fit.network.order <= 2
 
 
 # In rows, each under what it is for.
 FILES = {
-    "To publish": [File("Report", "report.html", _write_report)],
+    "To publish": [
+        File("Report", "report.html", _write_report),
+        File("Network PDF", "network.pdf", _write_network),
+        File("Network SVG", "network.svg", _write_network),
+        File("Network PNG", "network.png", _write_network),
+        File(
+            "Centrality PDF", "centrality.pdf", partial(_write_chart, CENTRALITY), CENTRALITY.is_in
+        ),
+        File("Groups PDF", "groups.pdf", partial(_write_chart, COMPARISON), COMPARISON.is_in),
+    ],
     "Tables": [
         File("Edge table", "edges.csv", _write_edges),
         File("All terms", "terms.csv", partial(_write_fit, "table")),
+        File("Centrality table", "centrality.csv", _write_centrality),
+        File("Groups table", "groups.csv", _write_comparison, _has_comparison),
     ],
     "For programs": [
         File("Whole fit", "fit.json", partial(_write_fit, "json")),

@@ -11,11 +11,11 @@ from isingviz.views.framework import markup
 _DRAFT_REASON = "This is a quick fit. A fuller one is on its way."
 
 
-def introduction() -> str:
-    suffixes = [suffix.removeprefix(".") for suffix in READERS]
+def file_formats() -> str:
+    suffixes = listing(READERS, most=len(READERS))
     return (
-        "Give a table with a row for each sample. Only you see it. Files can be csv or other "
-        f"text, {listing(suffixes, most=len(suffixes))}."
+        "<details><summary>Which files can be read?</summary>"
+        f"Text such as .csv and .tsv, also compressed, and {suffixes}.</details>"
     )
 
 

@@ -81,7 +81,7 @@ class ColumnTable(JSComponent):
         variable = column.variable if role == VARIABLE else None
         return {
             "name": str(column.name),
-            "label": "" if variable is None else getattr(variable, "label", "") or "",
+            "label": column.label,
             "role": role or _UNDECIDED,
             "is_fixed": not column.is_in_file,
             "is_variable": role == VARIABLE,

@@ -16,7 +16,14 @@ from isingviz.core.fit import Fit
 from isingviz.core.samples import Samples
 from isingviz.io.files import atomic
 from isingviz.io.read.options import ReadOptions
-from isingviz.io.read.overview import LEFT_OUT, Overview, describe_file, describe_samples
+from isingviz.io.read.overview import (
+    LEFT_OUT,
+    ROLE_OF_OPTION,
+    Overview,
+    describe_samples,
+    describe_table,
+    table_to_describe,
+)
 from isingviz.io.read.samples import read_samples
 from isingviz.models.layouts import MAX_LAID_OUT
 from isingviz.studies.examples import EXAMPLES, example_table
@@ -25,6 +32,7 @@ from isingviz.views.framework.request import Request, Worker
 from isingviz.views.pages.computing.drafts import attempts
 
 _FEWEST_RESAMPLES = 2  # that have a spread
+_MERE_ROLES = ROLE_OF_OPTION.keys() - {"counts"}  # options that leave the table as it is
 
 
 class ExampleSettings(Options):
@@ -97,9 +105,9 @@ def compute(request: Request[DataInputs], worker: Worker) -> Iterator[DataResult
     try:
         samples = _samples(request, worker)
     except InputError:
-        yield DataResult(source, _overview(request, None))
+        yield DataResult(source, _overview(request, worker, None))
         raise
-    overview = worker.cache.get("overview", samples, lambda: _overview(request, samples))
+    overview = worker.cache.get("overview", samples, lambda: _overview(request, worker, samples))
     preview = DataResult(source, overview, samples)
     if samples is not request.inputs.previewed:
         yield preview
@@ -121,7 +129,7 @@ def compute(request: Request[DataInputs], worker: Worker) -> Iterator[DataResult
 def _steps(
     request: Request[DataInputs], worker: Worker, samples: Samples, fit: Fit
 ) -> Iterator[Analysis]:
-    return analysis_steps(
+    steps = analysis_steps(
         fit,
         samples,
         repeats=_n_resamples(request),
@@ -129,6 +137,9 @@ def _steps(
         progress=worker.progress,
         cancel=worker.cancel,
     )
+    for analysis in steps:
+        _ = analysis.centrality  # worked out and kept here, so that drawing holds up no visitor
+        yield analysis
 
 
 def _source_name(request: Request[DataInputs]) -> str:
@@ -153,11 +164,17 @@ def _path(request: Request[DataInputs]) -> Path:
     return _example_file(request.settings["example"]) if upload is None else upload.path
 
 
-def _overview(request: Request[DataInputs], samples: Samples | None) -> Overview:
+def _overview(request: Request[DataInputs], worker: Worker, samples: Samples | None) -> Overview:
     inputs = request.inputs
     if inputs.given is not None:
         return describe_samples(inputs.given)
-    return describe_file(_path(request), ReadOptions(**inputs.reading), samples)
+    path = _path(request)
+    options = ReadOptions(**inputs.reading)
+    shaping = {name: value for name, value in inputs.reading.items() if name not in _MERE_ROLES}
+    table = worker.cache.get(
+        "table", (path, repr(shaping)), lambda: table_to_describe(path, options)
+    )
+    return describe_table(table, options, samples)
 
 
 def _require_variables(inputs: DataInputs, overview: Overview) -> None:
@@ -165,6 +182,8 @@ def _require_variables(inputs: DataInputs, overview: Overview) -> None:
     for column in overview.columns:
         if column.role != LEFT_OUT or column.name not in inputs.wanted_variables:
             continue
+        if column.n_values == 2:
+            raise InputError(f"The file marks {column.name} as no variable. Give it another role.")
         finding = (
             f"Column {column.name} has {counted(column.n_values, 'value')}, and a variable needs 2."
         )
