@@ -130,11 +130,9 @@ def lines_of(card):
     return lines
 
 
-@pytest.mark.parametrize(
-    ("name", "card"), [("explore", "Inferred couplings"), ("your data", "The network")]
-)
-def test_weak_couplings_are_drawn_on_request(name, card, samples):
-    page = PAGES[name](samples)
+def test_weak_couplings_are_drawn_on_request(samples):
+    page = iv.explore(samples)
+    card = "Inferred couplings"
     lines = lines_of(page.cards[card])
     assert sorted(zip(lines["i"], lines["j"], strict=True)) == page.fit.edges
     assert lines["dashed"].sum() == len(page.fit.unreliable)
@@ -154,11 +152,22 @@ def test_the_matrix_follows_the_switch(samples):
     assert n_pairs(iv.explore(samples, all_couplings=True)) == len(PAIRS)
 
 
-def test_the_tables_and_the_code_follow_the_switch(samples):
+def n_drawn_couplings(page):
+    """The lines of the legend have no tooltip."""
+    renderers = figure_in(page.cards["The network"].figure).renderers
+    sources = [
+        each.data_source for each in renderers if each.data_source.name in ("solid", "dashed")
+    ]
+    return len({tip for source in sources for tip in source.data["tip"] if tip})
+
+
+def test_the_network_the_tables_and_the_code_follow_the_switch(samples):
     page = PAGES["your data"](samples)
+    assert n_drawn_couplings(page) == len(page.fit.edges)
     assert "rows in rarest combination" in all_text(page)
     assert "<td>not established</td>" not in all_text(page)
     page.set(all_couplings=True)
+    assert n_drawn_couplings(page) == len(PAIRS)
     assert all_text(page).count("<td>not established</td>") == len(PAIRS) - len(page.fit.edges)
     assert len(pd.read_csv(saved(page, "Edge table"))) == len(PAIRS)
     assert "all_couplings=True" in page.python()
