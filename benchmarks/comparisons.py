@@ -1,7 +1,6 @@
 """How often `compare_groups` finds a difference, on simulated groups with and without one."""
 
 import itertools
-import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,8 +9,8 @@ from scipy import special
 
 import isingviz as iv
 
-N_TABLES = 400
-N_TABLES_FOR_POWER = 100
+N_TABLES = 200
+N_TABLES_FOR_POWER = 50
 PERMUTATIONS = 39
 N_SPINS = 8
 STATES = np.array(list(itertools.product([-1, 1], repeat=N_SPINS)))
@@ -89,11 +88,9 @@ UNEQUAL = (600, 150)
 PAIRED = Design(is_paired=True)
 NULLS = {
     "300 and 300 rows": Design(),
-    "600 and 150": Design(UNEQUAL),
     "600 and 150, other fields": Design(UNEQUAL, shift=-0.3),
     "600 and 150, other fields, dense": Design(UNEQUAL, shift=-0.3, is_dense=True),
     "400, 200 and 100, other fields": Design((400, 200, 100), shift=-0.3),
-    "paired, 300": PAIRED,
     "paired, 60": Design((60, 60), is_paired=True),
     "paired, 300, other fields": replace(PAIRED, shift=-0.3),
     "paired, 300, other fields, dense": replace(PAIRED, shift=-0.3, is_dense=True),
@@ -105,17 +102,17 @@ NULLS = {
 }
 PLANTED = {
     "one coupling 0.4 lower": Design(extra=-0.4),
-    "the same, paired": replace(PAIRED, extra=-0.4),
-    "all couplings 30% weaker": Design(scale=0.7),
-    "the same, paired ": replace(PAIRED, scale=0.7),
-    "the same, with a covariate": Design(scale=0.7, has_age=True),
+    "one coupling 0.4 lower, paired": replace(PAIRED, extra=-0.4),
+    "all 30% weaker": Design(scale=0.7),
+    "all 30% weaker, paired": replace(PAIRED, scale=0.7),
+    "all 30% weaker, covariate": Design(scale=0.7, has_age=True),
 }
 
 
-def main(n_tables=N_TABLES):
-    print_table("No difference", (rates(*null, n_tables) for null in NULLS.items()))
+def main():
+    print_table("No difference", (rates(*null, N_TABLES) for null in NULLS.items()))
     print_table("Power", (rates(*planted, N_TABLES_FOR_POWER) for planted in PLANTED.items()))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

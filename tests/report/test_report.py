@@ -88,7 +88,10 @@ def test_the_methods_describe_the_rows_that_were_fitted():
     gappy = np.where(rng.random(series.shape) < 0.15, np.nan, series)
     complete = iv.Samples(gappy[~np.isnan(gappy).any(axis=1)])
     paragraph = methods_paragraph(analysed(gappy, "rple"))
-    assert f"The {len(gappy) - complete.n_samples:,} samples with a missing cell" in paragraph
+    n_empty = np.isnan(gappy).all(axis=1).sum()
+    n_gappy = len(gappy) - complete.n_samples - n_empty
+    assert f"The {n_gappy:,} samples with a missing cell" in paragraph
+    assert f"left out {n_empty} " in paragraph
     assert f"worth {complete.n_effective:,.0f} independent samples" in paragraph
     assert f"blocks of {complete.dependence.block} " in paragraph
 
@@ -105,7 +108,7 @@ def test_a_saved_report_draws_and_saves_its_figures(tab, tmp_path):
     path = tmp_path / "report.html"
     iv.report.write_report(analysis, path, title="<i>Pain", code="x = 1 < 2")
     tab.goto(path.as_uri())
-    wait_for_plots(tab, 6)
+    wait_for_plots(tab, 7)
     expect(tab.get_by_role("heading", name="<i>Pain")).to_be_visible()
     expect(tab.locator("pre")).to_have_text("x = 1 < 2")
     drawing = downloaded(tab, "Save SVG").read_text()
@@ -200,7 +203,7 @@ def test_options_show_without_backquotes_and_lost_effects_are_marked():
     assert "age and months cannot be told apart" in paragraph
     text = text_of(analysis)
     assert "`" not in paragraph + text
-    assert "<code>covariates</code>" in text
+    assert "<code>threshold</code>" in text_of(analysed(samples, threshold=0.45))
     assert text.count("<td>cannot be measured</td>") == 2 * samples.n_spins
 
 
