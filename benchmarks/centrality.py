@@ -19,6 +19,10 @@ def ring(rng, sizes=(0.2, 0.45)):
     return upper
 
 
+def faint_ring(rng):
+    return ring(rng, (0.05, 0.2))
+
+
 def some_weak(rng):
     shape = (N_SPINS, N_SPINS)
     return np.triu((rng.random(shape) < 0.25) * rng.uniform(0.03, 0.35, shape), 1)
@@ -29,7 +33,7 @@ def blocks(rng, spread=0.7):
     return np.triu(sizes * rng.uniform(1 - spread, 1 + spread, sizes.shape), 1)
 
 
-def bootstraps(network, n_rows):
+def bootstraps(network, n_rows, background="auto"):
     """The truth and the resamples of each table."""
     for seed in range(N_TABLES):
         rng = np.random.default_rng(seed)
@@ -37,13 +41,14 @@ def bootstraps(network, n_rows):
         truth = iv.Model.from_arrays(upper + upper.T, rng.uniform(-0.2, 0, N_SPINS))
         samples = iv.sample(truth, n_rows, seed=seed)
         own = dict(enumerate(BLOCKS))
-        resamples = iv.studies.resample(iv.learn(samples), samples, RESAMPLES, communities=own)
+        fit = iv.learn(samples, background=background)
+        resamples = iv.studies.resample(fit, samples, RESAMPLES, communities=own)
         yield iv.centrality(truth, communities=own), resamples
 
 
-def coverage(name, network, n_rows):
+def coverage(name, network, n_rows, background="auto"):
     covers = {measure: [] for measure in MEASURE_TITLES}
-    for truth, resamples in bootstraps(network, n_rows):
+    for truth, resamples in bootstraps(network, n_rows, background):
         table = resamples.centrality
         for measure, found in covers.items():
             found += list(truth[measure].between(table[f"{measure}_low"], table[f"{measure}_high"]))
@@ -67,7 +72,7 @@ def false_differences(name, network, n_rows):
 
 def main():
     cases = [("ring", ring, 1000), ("blocks", blocks, 500), ("some weak", some_weak, 500)]
-    cases.append(("faint ring", lambda rng: ring(rng, (0.05, 0.2)), 300))
+    cases += [("faint ring", faint_ring, 300), ("the same, all pairs", faint_ring, 300, "always")]
     print_table("95% intervals cover", (coverage(*case) for case in cases))
     alike = [
         ("even ring", lambda rng: ring(rng, (0.3, 0.3)), 1000),

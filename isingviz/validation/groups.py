@@ -43,8 +43,9 @@ def compare_groups(
     difference here. Variables are matched by name, and those that a group lacks are left out.
 
     Each permutation deals the samples, their clusters or a time series' blocks into new groups, and
-    fits those afresh. That does not suit rows that are paired or have weights or covariates, nor a
-    dense network. There it flips the sign of what each person adds to the estimates, at random.
+    fits those afresh. That does not suit rows that are paired or have weights or covariates, groups
+    that differ in their means, or a dense network. There it flips the sign of what each person adds
+    to the estimates, at random.
 
     Args:
         first, second: two groups, in any form that `learn` takes. Or `first` alone holds 2 to 10
@@ -55,7 +56,7 @@ def compare_groups(
         seed: for the permutations and the missing cells.
         progress, cancel: as for `learn`.
     """
-    if np.ndim(permutations) or isinstance(permutations, Samples):
+    if isinstance(permutations, Samples) or np.ndim(permutations):
         raise InputError("Pass three groups or more together, as compare_groups([a, b, c]).")
     groups = matched_groups(first if second is None else [first, second], paired=paired)
     permutations = require_count(
@@ -67,14 +68,17 @@ def compare_groups(
 
 
 def _are_dealt(groups: Groups, permutations: int, cancel: threading.Event | None) -> bool:
-    """A deal is fitted with a sparse graph, whose edges absorb any weak couplings that it lacks.
+    """Dealing is exact for groups from one model, and takes data that are too large for flips.
 
-    They absorb more in a group whose variables vary more, which would pass for a difference.
+    With other fields in each group, it found differences in 7% to 17% of simulated tables without
+    any. And it fits a sparse graph, whose edges would absorb the rest of a dense network.
     """
     if not groups.are_exchangeable:
         return False
     if groups.n_samples > _MOST_FLIPPED_BY_CHOICE or permutations > most_sign_flips(groups):
         return True
+    if groups.differ_in_means():
+        return False
     pooled = joined(groups.samples, max(group.dependence for group in groups.samples))
     return learn(pooled, match_moments=False, cancel=cancel).established is None
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from isingviz.base.errors import InputError
 from isingviz.base.wording import listing
@@ -12,9 +13,10 @@ from isingviz.core.names import Names, is_unnamed
 from isingviz.core.resampling import unit_of_row
 from isingviz.core.samples import Samples
 from isingviz.core.variable import Variables
-from isingviz.validation.comparison import ORDINALS
+from isingviz.validation.comparison import ORDINALS, SIGNIFICANT
 
 MAX_COMPARED_SPINS = 2000  # a limit on the work, since each permutation estimates every pair
+_TINY = 1e-9  # in place of a variance of 0, for a variable that is constant or never seen
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,16 @@ class Groups:
             group.rows.weights is not None or group.covariates is not None for group in self.samples
         )
         return not (self.is_paired or is_adjusted)
+
+    def differ_in_means(self) -> bool:
+        """By a chi-square test of each variable, with a Bonferroni correction."""
+        inflations = np.array([[group.dependence.field_inflation] for group in self.samples])
+        seen = np.array([group.counts @ np.abs(group.spins) for group in self.samples]) / inflations
+        sums = np.array([group.counts @ group.spins for group in self.samples]) / inflations
+        means = sums.sum(axis=0) / (seen.sum(axis=0) + _TINY)
+        squares = (sums - seen * means) ** 2 / (seen * (1 - means**2) + _TINY)
+        p_values = special.chdtrc(len(self.samples) - 1, squares.sum(axis=0))
+        return bool(p_values.min() * len(p_values) <= SIGNIFICANT)
 
 
 def matched_groups(given: Any, *, paired: bool) -> Groups:

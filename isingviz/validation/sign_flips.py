@@ -20,6 +20,7 @@ from isingviz.core.rows import Grouping, Rows
 from isingviz.core.samples import Samples
 from isingviz.core.shifts import Predictors
 from isingviz.inference.learning import learn
+from isingviz.inference.method import DEFAULT_METHOD, method_named
 from isingviz.sampling.imputation import completed
 from isingviz.validation.contrasts import Contrasts, Differences
 from isingviz.validation.matching import Groups
@@ -134,13 +135,20 @@ class _NewtonStep:
 
 
 def most_sign_flips(groups: Groups) -> int:
-    """How many there is room for."""
+    """How many there is room for. It is none if a fit cannot give each group its own fields."""
+    if len(groups.names) > method_named(DEFAULT_METHOD).max_adjusted_spins:
+        return 0
     n_steps = len(groups.labels) * len(groups.names) ** 2 // 2
     return _MOST_BYTES // (groups.n_samples + np.float32().nbytes * n_steps)
 
 
 def _require_room(groups: Groups, permutations: int) -> None:
     most = most_sign_flips(groups)
+    if not most:
+        raise InputError(
+            f"Paired or adjusted groups of {len(groups.names):,} variables and "
+            f"{groups.n_samples:,} samples are too large to compare."
+        )
     if permutations > most:
         raise InputError(
             f"Paired or adjusted groups this large allow at most {most:,} `permutations`."

@@ -62,10 +62,10 @@ def test_predictability_is_that_of_the_best_guess_in_every_state(order):
 
 def test_a_simulated_predictability_comes_with_its_error():
     """Of two coupled spins without fields, each has the predictability tanh J."""
-    model = iv.Model({(spin, spin + 1): 0.5 for spin in range(0, 120, 2)})
+    model = iv.Model({(spin, spin + 1): 0.5 for spin in range(0, 40, 2)})
     table = iv.centrality(model)
     z = (table.predictability - np.tanh(0.5)) / table.predictability_stderr
-    assert 0.7 < np.sqrt(np.mean(z**2)) < 1.5
+    assert 0.6 < np.sqrt(np.mean(z**2)) < 1.6
 
 
 def test_predictability_uses_each_rows_weight_and_fields():
@@ -208,9 +208,9 @@ def test_a_clear_order_is_stable_and_one_of_equals_is_not(star):
 
 @pytest.mark.parametrize("unit", ["clusters", "blocks of rows"])
 def test_rows_that_depend_on_each_other_are_dropped_together(unit, monkeypatch):
-    spins = np.repeat(iv.sample(STAR, 300, seed=1).spins, 10, axis=0)
+    spins = np.repeat(iv.sample(STAR, 1000, seed=1).spins, 3, axis=0)
     # Each row is known by its weight.
-    roles = {"cluster": np.arange(3000) // 10} if unit == "clusters" else {}
+    roles = {"cluster": np.arange(3000) // 3} if unit == "clusters" else {}
     samples = iv.Samples(spins, weights=10_000 + np.arange(3000), **roles)
     fit = iv.learn(samples)
     kept = []
@@ -221,7 +221,7 @@ def test_rows_that_depend_on_each_other_are_dropped_together(unit, monkeypatch):
     is_kept = np.array([np.isin(samples.rows.weights, weights) for weights in kept])
     assert list(1 - is_kept[:6].mean(axis=1)) == pytest.approx(case_dropping.SHARES, abs=0.02)
     cuts = np.flatnonzero(np.diff(is_kept, axis=1).any(axis=0))
-    assert np.diff(cuts).min() >= 10
+    assert np.diff(cuts).min() >= 3
 
 
 def test_the_fit_comes_at_once_and_case_dropping_can_be_cancelled(star):

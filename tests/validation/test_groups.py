@@ -45,7 +45,7 @@ def paired(table):
 
 
 def alike(design, seed):
-    """Groups of unequal size that differ in their fields alone."""
+    """Groups of unequal size and the same couplings. Paired and adjusted ones differ in fields."""
     if design == "paired":
         return paired(waves([CHAIN] * 2, (240, 160), seed, shift=-0.3))
     rng = np.random.default_rng(seed)
@@ -55,7 +55,7 @@ def alike(design, seed):
         table = drawn(CHAIN, rng.random(420), -0.3 * age)
         roles = {"covariates": {"age": age}, "weights": rng.lognormal(0, 0.3 + 0.4 * group)}
         return iv.Samples(table, group=group, independent=True, **roles)
-    table = drawn(DENSE if design == "dense" else CHAIN, rng.random(420), -0.3 * group)
+    table = drawn(CHAIN, rng.random(420), 0.2)
     return iv.Samples(table, group=group, independent=True)
 
 
@@ -69,6 +69,16 @@ def test_groups_with_the_same_couplings_seldom_differ(design):
     p_values = p_values_of(design, 20)
     assert (p_values <= 0.05).sum(axis=0).max() <= 3
     assert list(p_values.mean(axis=0)) == pytest.approx([0.5, 0.5], abs=0.17)
+
+
+def test_only_sparse_groups_with_the_same_means_are_dealt():
+    def are_dealt(model, fields):
+        groups = [table_of(model, 600, 1), table_of(model, 300, 2, fields)]
+        return not compare_groups(groups, permutations=19).flips_signs
+
+    assert are_dealt(CHAIN, 0)
+    assert not are_dealt(CHAIN, -0.2)
+    assert not are_dealt(DENSE, 0)
 
 
 def test_a_dense_network_is_not_refitted_as_a_sparse_one():
