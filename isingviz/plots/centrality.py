@@ -141,18 +141,26 @@ def difference_figure(
     tests = tests.assign(column=tests.smaller.map(place_of), row=-tests.larger.map(place_of))
     tests = tests.dropna(subset=["column", "row"])
 
-    is_corrected = tests.p_value <= SIGNIFICANT
-    is_uncorrected = (tests.p_uncorrected <= SIGNIFICANT) & ~is_corrected
-    layers = [
-        _squares(hv, tests[is_corrected], "larger", is_filled=True),
-        _squares(hv, tests[is_uncorrected], "larger only before correction", is_filled=False),
-    ]
+    layers = _marks_of_differences(hv, tests, middle=(len(shown) - 1) / 2)
     names = [short[name] for name in shown.index]
     x = charts.Axis("", (-0.6, len(names) - 0.4), list(enumerate(names)))
     # The upright names below the square take some of its height on the screen.
     pixels = charts.ROW_PIXELS * (len(names) + max(map(len, names)) // 4)
     y = charts.named_rows(names)
     return charts.chart(layers, x, y, pixels=pixels, inches=3.4, has_legend=True, x_rotation=90)
+
+
+def _marks_of_differences(hv: Any, tests: pd.DataFrame, middle: float) -> list[Any]:
+    is_corrected = tests.p_value <= SIGNIFICANT
+    is_uncorrected = (tests.p_uncorrected <= SIGNIFICANT) & ~is_corrected
+    layers = []
+    if is_corrected.any():
+        layers.append(_squares(hv, tests[is_corrected], "larger", is_filled=True))
+    if is_uncorrected.any():
+        label = "larger only before correction"
+        layers.append(_squares(hv, tests[is_uncorrected], label, is_filled=False))
+    none = hv.Labels([(middle, -middle, "No two differ by more than chance.")], ["column", "row"])
+    return layers or [charts.words(none, align="center")]
 
 
 def _squares(hv: Any, tests: pd.DataFrame, label: str, *, is_filled: bool) -> Any:

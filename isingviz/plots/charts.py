@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from bokeh.models import PlainText
+from bokeh.models import FixedTicker, PlainText
 
 from isingviz.plots import style
 from isingviz.plots.backends import load_backends, styled
@@ -95,10 +95,11 @@ def chart(
     def finish_on_screen(plot: Any, _: object) -> None:
         figure = style.dress(plot.state)
         figure.output_backend = "canvas"
-        for drawn, axis in ((figure.xaxis[0], x), (figure.yaxis[0], y)):
+        sides = ((figure.xaxis[0], figure.xgrid[0], x), (figure.yaxis[0], figure.ygrid[0], y))
+        for drawn, grid, axis in sides:
             if axis.ticks is not None:
+                drawn.ticker = grid.ticker = FixedTicker(ticks=[place for place, _ in axis.ticks])
                 # Bokeh would read a bare text between dollar signs as mathematics.
-                drawn.ticker = [place for place, _ in axis.ticks]
                 drawn.major_label_overrides = {place: PlainText(text) for place, text in axis.ticks}
         for legend in figure.legend:
             legend.update(background_fill_color=None, border_line_color=None, padding=0, spacing=12)

@@ -37,7 +37,7 @@ COMPARISON_TABLE = (
     "Global strength adds up the sizes of a group's couplings, over the edges of all groups pooled."
 )
 
-_FAINT_MODULARITY = 0.1  # equal couplings among all variables gave under 0.03 in simulations
+_FAINT_MODULARITY = 0.1  # simulated blocks gave 0.2 and more, and no blocks about 0
 
 
 def centrality_table(analysis: Analysis) -> str:
@@ -45,10 +45,12 @@ def centrality_table(analysis: Analysis) -> str:
     sentences = ["Strongest first."]
     if analysis.resamples is None:
         sentences.append("Without resamples there is no telling whether this order is chance.")
+    elif analysis.n_weak:
+        sentences.append("In brackets are 95% intervals.")
     else:
         sentences.append(
-            "In brackets are 95% intervals, which miss the couplings that are too weak for the fit "
-            "to hold."
+            "In brackets are 95% intervals. They lie too low if the fit has left out many weak "
+            "couplings."
         )
     if 0 < analysis.repeats < FEWEST_TO_RANK:
         sentences.append(f"Testing this order takes at least {FEWEST_TO_RANK} resamples.")
@@ -65,8 +67,8 @@ def on_the_communities(analysis: Analysis) -> str:
     if len(labels) == 1:
         return "The variables form one community."
     share = modularity(analysis.fit.network, codes)
-    origin = "were given" if analysis.communities is not None else "were found"
-    sentence = f"{len(labels):,} communities {origin}, with a modularity of {share:.2f}."
+    origin = "found" if analysis.communities is None else "given"
+    sentence = f"The {len(labels):,} communities {origin} have a modularity of {share:.2f}."
     if share < _FAINT_MODULARITY:
         sentence += " That is so low that they hardly stand apart."
     return sentence

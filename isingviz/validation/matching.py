@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ class Groups:
 
     Attributes:
         is_paired: whether a cluster's number stands for the same cluster in every group.
-        left_out: the variables that some group lacks.
+        left_out: the variables that some group lacks, or has no value of.
     """
 
     samples: list[Samples]
@@ -146,10 +147,12 @@ def _paired_by_position(groups: list[Samples]) -> list[Samples]:
 
 def _shared_variables(groups: list[Samples]) -> tuple[Variables, Names]:
     """Those that every group has, as the first has them, and the names of the others."""
-    shared = set.intersection(*(set(group.names) for group in groups))
+    seen = [compress(group.names, group.spins.any(axis=0)) for group in groups]
+    shared = set.intersection(*map(set, seen))
     every = dict.fromkeys(name for group in groups for name in group.names)
     left_out = tuple(name for name in every if name not in shared)
-    if left_out and any(is_unnamed(group.names) for group in groups):
+    have_same_names = all(len(group.names) == len(every) for group in groups)
+    if not have_same_names and any(is_unnamed(group.names) for group in groups):
         raise InputError(
             "A group's variables have no names, so every group needs the same number of unnamed "
             "ones. Or give them all names."

@@ -76,6 +76,14 @@ def test_the_figures_are_saved_with_the_users_text(analysis, tmp_path):
         assert text in drawing
 
 
+def test_a_figure_without_differences_says_so(analysis, tmp_path):
+    noisy = {name: 100 * table for name, table in analysis.resamples.values.items()}
+    unsure = replace(analysis, resamples=replace(analysis.resamples, values=noisy))
+    assert not difference_figure(analysis).Scatter.Larger.data.empty
+    iv.plots.save(difference_figure(unsure), tmp_path / "none.svg")
+    assert "No two differ" in (tmp_path / "none.svg").read_text()
+
+
 def test_a_figure_says_what_it_lacks(analysis):
     bare = replace(analysis, resamples=None, case_dropping=None, comparison=None)
     for figure in (stability_figure, difference_figure, comparison_figure):

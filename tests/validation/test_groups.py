@@ -144,6 +144,8 @@ def test_variables_are_matched_by_name_and_by_their_values():
     result = compare_groups(first, shuffled, 19)
     pd.testing.assert_frame_equal(result.table, expected)
     assert "not every group has them: f." in str(result)
+    forms = iv.Samples(pd.concat([first, second.drop(columns="e")]), group=np.repeat([1, 2], 500))
+    assert compare_groups(forms, permutations=19).left_out == ("e",)
 
     variables = list(shuffled.variables)
     variables[1] = variables[1]._replace(levels=variables[1].levels[::-1])
