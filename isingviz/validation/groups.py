@@ -70,8 +70,8 @@ def compare_groups(
 def _are_dealt(groups: Groups, permutations: int, cancel: threading.Event | None) -> bool:
     """Dealing is exact for groups from one model, and takes data that are too large for flips.
 
-    With other fields in each group, it found differences in 7% to 17% of simulated tables without
-    any. And it fits a sparse graph, whose edges would absorb the rest of a dense network.
+    With other fields in each group, it told equal global strengths apart in 8% of simulated tables.
+    And it fits a sparse graph, whose edges absorb the rest of a dense network: then it was 17%.
     """
     if not groups.are_exchangeable:
         return False

@@ -130,11 +130,14 @@ def alike_groups(kind, seed):
     return iv.sample(SMALL, 600, seed=2 * seed), iv.sample(other, 400, seed=2 * seed + 1)
 
 
-@pytest.mark.parametrize("kind", ["independent", "slow", "other fields"])
-def test_groups_with_the_same_couplings_seldom_differ(kind):
-    results = [compare_groups(*alike_groups(kind, seed), 39) for seed in range(60)]
-    assert sum(result.p_value <= 0.05 for result in results) <= 7
-    assert sum((result.table.p_value <= 0.05).any() for result in results) <= 7
+@pytest.mark.parametrize(
+    ("kind", "n_tables", "most"),
+    [("independent", 60, 7), ("slow", 60, 7), ("other fields", 120, 12)],
+)
+def test_groups_with_the_same_couplings_seldom_differ(kind, n_tables, most):
+    results = [compare_groups(*alike_groups(kind, seed), 39) for seed in range(n_tables)]
+    assert sum(result.p_value <= 0.05 for result in results) <= most
+    assert sum((result.table.p_value <= 0.05).any() for result in results) <= most
     assert 0.38 < np.mean([result.p_value for result in results]) < 0.62
 
 
