@@ -147,7 +147,7 @@ def _paired_by_position(groups: list[Samples]) -> list[Samples]:
 
 def _shared_variables(groups: list[Samples]) -> tuple[Variables, Names]:
     """Those that every group has, as the first has them, and the names of the others."""
-    seen = [compress(group.names, group.spins.any(axis=0)) for group in groups]
+    seen = [compress(group.names, np.count_nonzero(group.spins, axis=0)) for group in groups]
     shared = set.intersection(*map(set, seen))
     every = dict.fromkeys(name for group in groups for name in group.names)
     left_out = tuple(name for name in every if name not in shared)
