@@ -36,6 +36,12 @@ def test_a_survey_gives_its_questions_as_labels_and_its_records_any_role(inputs)
     assert samples.rows.cluster is not None
 
 
+def test_a_column_filled_down_through_the_headings_leaves_them_headings(inputs, read_text, table):
+    header, *others = (inputs / "survey-export.csv").read_text().splitlines()
+    text = "\n".join([f"{header},source", *(f"{line},web" for line in others)])
+    assert read_text(text).names == tuple(table)
+
+
 def test_a_constant_is_a_variable_only_if_it_is_coded_as_the_others_are(table):
     words = table.map(["no", "yes"].__getitem__)
     assert iv.Samples(words.assign(done=1, fever="no")).names == (*table, "fever")

@@ -14,6 +14,7 @@ from isingviz.io.read.first_row import could_be_header, first_data_line, looks_b
 from isingviz.io.read.splitting import Row, SplitText, refuse_swallowed_rows, split_text
 
 _SHARE_OF_BIT_STRINGS = 0.6  # of the rows, beside their counts; a rule of thumb
+_SHARE_OF_RECORD = 0.25  # of the binary columns, whose values no heading holds; another such rule
 
 
 class TextLayout(NamedTuple):
@@ -91,7 +92,7 @@ def _heading_lines(text: SplitText, candidates: list[int], data_line: int) -> li
     """The line of the names, and then those that describe the columns, as a survey's questions do.
 
     Of the rows that stand together above the data, the names are the most distinct and shortest.
-    A row that shares a value with a binary column is a record with a mistake, and describes none.
+    A row that shares values with the binary columns is a record with a mistake, and no heading.
     """
     together = [candidates[-1]]
     for line in reversed(candidates[:-1]):
@@ -103,19 +104,21 @@ def _heading_lines(text: SplitText, candidates: list[int], data_line: int) -> li
         return together
     data = [row for line, row in text.rows.items() if line >= data_line and len(row) == text.width]
     columns = [meanings(set(column)) - {None} for column in zip(*data, strict=True)]
+    n_binary = sum(len(values) in (1, 2) for values in columns)
 
-    def values_in(line: int) -> set[str]:
+    def values_in(line: int) -> list[str]:
         pairs = zip(text.rows[line], columns, strict=False)
-        return {cell for cell, values in pairs if len(values) <= 2 and meaning(cell) in values}
+        return [cell for cell, values in pairs if len(values) <= 2 and meaning(cell) in values]
 
     def fitness(line: int) -> tuple[int, int]:
         row = text.rows[line]
-        return len(set(row) - values_in(line) - {""}), -len("".join(row))
+        return len(set(row) - {"", *values_in(line)}), -len("".join(row))
 
     header_line = max(together, key=fitness)
     lines = [header_line]
     for line in together[together.index(header_line) + 1 :]:
-        if len(text.rows[line]) != text.width or values_in(line):
+        is_record = len(values_in(line)) > _SHARE_OF_RECORD * n_binary
+        if is_record or len(text.rows[line]) != text.width:
             break
         lines.append(line)
     return lines
