@@ -20,7 +20,7 @@ def split_off_rows(
     roles: Mapping[str, Any],
     gaps: Collection[Level | None],
 ) -> tuple[Decoded, Rows]:
-    """The table without its empty rows, which a note counts, and how the other rows relate.
+    """The table, with a note on its empty rows, and how its rows relate.
 
     In a declared time series an empty row stays, since it marks a step in time. See `with_roles`
     for the last two arguments.
@@ -30,22 +30,26 @@ def split_off_rows(
         rows = Rows.single(n_rows, independent)
     else:
         rows = Rows(checked_counts(decoded.counts, n_rows), independent)
+    is_empty = _empty_rows(decoded.spins)
+    n_empty = 0 if is_empty is None else int(rows.counts @ is_empty)
     is_series = independent is False or roles.get("series") is not None
-    is_empty = None if is_series else _empty_rows(decoded.spins)
-    rows = _with_given_roles(rows, roles, gaps, is_empty)
-    n_empty = decoded.n_empty_rows
-    if is_empty is not None:
-        n_empty += int(rows.counts @ is_empty)
-        rows = rows.take(~is_empty)
-        cells = decoded.left_out_cells
-        decoded = decoded._replace(
-            spins=decoded.spins[~is_empty],
-            left_out_cells=None if cells is None else cells[~is_empty],
-        )
-    if n_empty:
-        note = f"Left out {counted(n_empty, 'empty row')}, in which no variable has a value."
-        decoded = decoded._replace(notes=(*decoded.notes, note))
-    return decoded, rows
+    n_left_out = decoded.n_empty_rows
+    notes = list(decoded.notes)
+    if is_empty is not None and decoded.may_lose_rows and not is_series:
+        rows = _with_given_roles(rows, roles, gaps, is_empty).take(~is_empty)
+        decoded = decoded.of_rows(~is_empty)
+        n_left_out += n_empty
+    else:
+        rows = _with_given_roles(rows, roles, gaps)
+        if n_empty:
+            notes.append(f"The source has {_empty(n_empty)}, kept as gaps.")
+    if n_left_out:
+        notes.append(f"Left out {_empty(n_left_out)}.")
+    return decoded._replace(notes=tuple(notes)), rows
+
+
+def _empty(n_rows: int) -> str:
+    return f"{counted(n_rows, 'empty row')}, in which no variable has a value"
 
 
 def _empty_rows(spins: np.ndarray) -> np.ndarray | None:

@@ -63,15 +63,20 @@ def test_a_stray_quote_in_the_header_swallows_no_rows(read_text):
         read_text("\n".join(['a,b,"note', *rows[:5], '0,1,tall"', *rows[5:]]))
 
 
-def test_empty_rows_of_a_frame_are_counted_and_need_no_weight(table, clean):
+def test_empty_rows_are_counted_and_only_a_file_loses_them(read_text, table, clean):
     frame = table.astype(float)
     frame.iloc[[0, 7]] = np.nan
+    given = iv.Samples(frame)
+    assert "2 empty rows" in given.notes[0]
+    assert given.n_samples == 400
+
     weights = np.where(frame["sleep"].isna(), np.nan, np.arange(400) + 50)
-    samples = iv.Samples(frame, weights=weights)
-    assert "Left out 2 empty rows" in samples.notes[0]
-    assert np.array_equal(samples.spins, np.delete(clean, [0, 7], axis=0))
-    assert np.array_equal(samples.rows.weights, np.delete(weights, [0, 7]))
-    assert iv.Samples(frame, independent=False).n_samples == 400
+    text = frame.assign(w=weights).to_csv(index_label="id")
+    read = read_text(text, weights="w")
+    assert "Left out 2 empty rows" in read.notes[0]
+    assert np.array_equal(read.spins, np.delete(clean, [0, 7], axis=0))
+    assert np.array_equal(read.rows.weights, np.delete(weights, [0, 7]))
+    assert read_text(text, independent=False).n_samples == 400
 
 
 def test_blank_lines_at_the_end_are_no_rows(read_text):

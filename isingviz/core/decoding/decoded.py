@@ -21,6 +21,8 @@ class Decoded(NamedTuple):
         left_out: the names of the columns that are no variables.
         left_out_cells: those of them that may explain the means, if there are any.
         n_empty_rows: how many rows without any cell the source had, beyond these.
+        may_lose_rows: whether empty rows are left out, as a file's are. Those of an array stay,
+            so that its rows still match the caller's other arrays.
     """
 
     spins: np.ndarray
@@ -30,6 +32,12 @@ class Decoded(NamedTuple):
     left_out: tuple[Hashable, ...] = ()
     left_out_cells: "pd.DataFrame | None" = None
     n_empty_rows: int = 0
+    may_lose_rows: bool = False
+
+    def of_rows(self, is_kept: np.ndarray) -> "Decoded":
+        counts = None if self.counts is None else self.counts[is_kept]
+        cells = None if self.left_out_cells is None else self.left_out_cells[is_kept]
+        return self._replace(spins=self.spins[is_kept], counts=counts, left_out_cells=cells)
 
     @property
     def names(self) -> list[Hashable]:

@@ -148,7 +148,9 @@ def _as_described(decoded: Decoded, table: RawTable) -> Decoded:
         for variable in decoded.variables
     )
     notes = (*table.notes, *decoded.notes)
-    return decoded._replace(variables=variables, notes=notes, n_empty_rows=len(table.empty_lines))
+    return decoded._replace(
+        variables=variables, notes=notes, n_empty_rows=len(table.empty_lines), may_lose_rows=True
+    )
 
 
 def _renumbered(decoded: Decoded) -> Decoded:
