@@ -80,23 +80,25 @@ def test_letter_case_is_kept_in_flags(look_alikes, tmp_path):
 
 def widgets_of(controls):
     """By the name of the option, which each has in its CSS class."""
-    return {own.css_classes[0].removeprefix("option-"): own for own in controls.widgets()}
+    return {
+        own.css_classes[0].removeprefix("option-"): own
+        for own in controls.widgets()
+        if own.css_classes
+    }
 
 
-def test_letter_case_is_kept_in_controls(look_alikes, controls):
-    controls.offer("group", ["arm", "Arm"])
-    controls.point_at(iv.Question("Which?", "counts", ["w", "W"]))
-    widgets_of(controls)["group"].value = "“Arm”"
-    widgets_of(controls)["counts"].value = "“W”"
-    widgets_of(controls)["exclude"].value = f"ID; {LONG_NAME}"
-    assert iv.read_samples(look_alikes, **controls.arguments()).names == ("id", "arm", "w")
+def test_letter_case_is_kept_in_controls(controls):
+    controls.answers_to(iv.Question("Which?", "array", ["spk", "Spk"]))
+    widgets_of(controls)["array"].value = "“Spk”"
+    widgets_of(controls)["missing"].value = f"Refused; {LONG_NAME}"
+    assert controls.arguments() == {"array": "Spk", "missing": ("Refused", LONG_NAME)}
 
 
 def test_controls_give_only_what_was_changed_and_reset_quietly():
     changes = []
     controls = ReadingControls(lambda: changes.append(controls.arguments()))
-    controls.reset(group="Wave", missing=[-99, "x"])
-    assert controls.arguments() == {"group": "Wave", "missing": ("-99", "x")}
+    controls.reset(array="Wave", missing=[-99, "x"])
+    assert controls.arguments() == {"array": "Wave", "missing": ("-99", "x")}
     controls.reset()
     assert controls.arguments() == {}
     assert changes == []
@@ -114,7 +116,8 @@ def test_a_wrong_number_is_refused_under_its_label(controls):
 
 def test_a_question_shows_and_marks_its_control(controls):
     assert not widgets_of(controls)["array"].visible
-    controls.point_at(iv.Question("Which?", "array", ["spk", "stim"]))
+    controls.answers_to(iv.Question("Which?", "array", ["spk", "stim"]))
+    controls.point_at("array")
     assert widgets_of(controls)["array"].visible
     assert [name for name, widget in widgets_of(controls).items() if widget.error_state] == [
         "array"

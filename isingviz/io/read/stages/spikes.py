@@ -64,7 +64,8 @@ def _looks_like_times(cells: pd.DataFrame) -> bool:
         if len(others) > 1:  # as in any table of samples
             return False
     if len(times) == 1 and len(others) == 1:
-        if meanings(others[0].dropna()) in map(set, FAMILIAR_CODINGS) and _are_whole(times[0]):
+        values = meanings(others[0].dropna())
+        if _are_whole(times[0]) and any(values == set(coding) for coding in FAMILIAR_CODINGS):
             return False  # an id beside a variable
         units = pd.factorize(others[0])[0]
         return all(_never_falls(times[0][units == unit]) for unit in np.unique(units))
