@@ -140,6 +140,7 @@ def _finish_on_screen(name_size: float, plot: Any, _: object) -> None:
     figure.grid.visible = False
     figure.update(output_backend="canvas", tools=[])
     bring_to_life(figure, name_size)
+    figure.toolbar_inner = False  # where it covers no node
 
 
 def _finish_in_print(plot: Any, _: object) -> None:

@@ -13,6 +13,7 @@ from isingviz.plots.sheet.marks import DASH, DASH_GAP, NAME_INK, NOTE_SIZE, Shee
 
 PIXELS_PER_POINT = 4 / 3  # as in CSS
 _MOST_PIXELS_PER_POINT = 1.6  # or the names of a small network would dwarf the page's text
+_TOOLBAR_SHARE = 0.07  # of the width, which keeps the zoom buttons off the nodes on a phone too
 _DASH_PIXELS = [round(PIXELS_PER_POINT * length) for length in (DASH, DASH_GAP)]
 _CSS_FONT = ", ".join([*FAMILIES, "sans-serif"])
 _HAS_TIP_AND_IS_ON_TOP = """
@@ -54,14 +55,15 @@ class SheetPlot:
             source = renderers[name].data_source
             source.data = {column: _column(marks, column) for column in source.data}
         renderers["nodes"].glyph.tags = [sheet.name_size]
+        width = sheet.width / (1 - _TOOLBAR_SHARE)
         for axis, start, end in (
-            (self.figure.x_range, sheet.left, sheet.right),
+            (self.figure.x_range, sheet.left, sheet.left + width),
             (self.figure.y_range, sheet.bottom, sheet.top),
         ):
             axis.update(start=start, end=end, reset_start=start, reset_end=end)
         self.figure.update(
-            aspect_ratio=sheet.width / sheet.height,
-            max_width=round(_MOST_PIXELS_PER_POINT * sheet.width),
+            aspect_ratio=width / sheet.height,
+            max_width=round(_MOST_PIXELS_PER_POINT * width),
         )
         style.show_whole(self.figure, tuple(sheet.names))
 
@@ -77,7 +79,6 @@ def bring_to_life(figure: Any, name_size: float) -> None:
     notes.glyph.update(text_font=value(_CSS_FONT), text_color=style.INK, tags=[NOTE_SIZE])
     style.follow_theme(figure, notes)
     style.add_zoom(figure)
-    figure.toolbar.autohide = True  # or it would cover a node
     _add_tooltips(figure, list(renderers.values()))
 
     glyphs = [names.glyph, notes.glyph]
