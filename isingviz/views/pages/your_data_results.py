@@ -43,7 +43,13 @@ class _ChartCard:
         self._narrowest = narrowest
         self._drawn: Shown | None = None
         self._place = column(sizing_mode="stretch_width", styles={"overflow": "auto hidden"})
-        self.view = panes.card(kind.title, kind.caption, with_save_buttons(self._place, kind.title))
+        cue = panes.text(
+            markup.caption("↔ Scroll sideways for more."),
+            css=f"@container (min-width: {narrowest}px) {{ p {{ display: none; }} }}",
+            styles={"container-type": "inline-size"},
+        )
+        saveable = with_save_buttons(self._place, kind.title)
+        self.view = panes.card(kind.title, kind.caption, cue, saveable)
 
     def show(self, shown: Shown) -> None:
         analysis = shown.analysis

@@ -15,7 +15,7 @@ _SIDE_BY_SIDE = "@container (min-width: 880px)"  # room for all the table's colu
 _LAYOUT_CSS = f"""
 :host {{ display: grid !important; grid-template-columns: minmax(0, 1fr); column-gap: 16px; }}
 {_SIDE_BY_SIDE} {{
-  :host {{ grid-template: auto 1fr / minmax(0, 1fr) 27%; }}
+  :host {{ grid-template: auto 1fr / minmax(0, 1fr) 24%; }}
   .question, .reading-notes {{ grid-column: 2; }}
   .column-table {{ grid-area: 1 / 1 / span 2; }}
   .reading-notes {{ grid-row: 2; }}

@@ -175,6 +175,9 @@ export function render({model}) {
     showFound()
   }
 
+  const sizes = new ResizeObserver(() => (sideways.hidden = table.offsetWidth <= box.offsetWidth))
+  sizes.observe(box)
+  sizes.observe(table)
   search.oninput = showFound
   model.on("content", show)
   show()
