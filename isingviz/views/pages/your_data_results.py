@@ -105,7 +105,6 @@ class ResultCards:
     def draw(self, shown: Shown, worded: Callable[[str], str], *, is_draft: bool) -> None:
         """`worded` calls options by their controls' labels."""
         analysis = shown.analysis
-        self._plots.show(analysis, all_couplings=shown.all_couplings, look=shown.look)
         self._checks.visible = analysis.check is not None
         for chart in self._charts:
             chart.show(shown)
@@ -116,6 +115,8 @@ class ResultCards:
         else:
             self._findings.text = trust_text(analysis, worded)
             self._methods.text = markup.notes([("", worded(methods_paragraph(analysis)))])
+        # Last, since Bokeh fails if it lays out a plot whose lines have just become fewer.
+        self._plots.show(analysis, all_couplings=shown.all_couplings, look=shown.look)
 
     def _chart(self, kind: ChartKind, narrowest: int = _NARROW) -> panes.Card:
         self._charts.append(_ChartCard(kind, narrowest))
