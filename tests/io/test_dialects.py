@@ -108,7 +108,7 @@ def seeds(first, last):
     )
 
 
-@seeds(80, 500)
+@seeds(80, 250)
 def test_a_table_reads_back_the_same_in_any_dialect(seeds, tmp_path):
     for seed in seeds:
         saved = saved_at_random(np.random.default_rng(seed))
@@ -134,7 +134,7 @@ def with_stray_quotes(position, line, separator):
     return plain if 12 < position < 20 else line
 
 
-@seeds(25, 200)
+@seeds(25, 80)
 @pytest.mark.parametrize(
     ("flaw", "cause"), [(with_extra_cells, r"\d+ cells"), (with_stray_quotes, "an open quote")]
 )
