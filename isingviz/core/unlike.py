@@ -77,7 +77,7 @@ class Means:
         if max(codings.values()) <= max(1, len(self._variables) / 2):
             return []
         caveats = []
-        for spin, (name, _, levels) in enumerate(self._variables):
+        for spin, (name, _, levels, _) in enumerate(self._variables):
             is_worded = all(isinstance(level, str) for level in levels)
             if not is_worded or codings[levels] > 1 or levels in FAMILIAR_CODINGS:
                 continue

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from isingviz.base.wording import listing
 
@@ -11,14 +11,8 @@ SPIN_LEVELS = (-1.0, 1.0)
 _LONGEST_SHOWN = 40  # characters of a level
 
 
-class _Coded(NamedTuple):
-    name: Hashable
-    kind: str
-    levels: tuple[Level, ...]
-
-
-class Variable(_Coded):
-    """A column of samples. It unpacks and compares as its name, kind and levels.
+class Variable(NamedTuple):
+    """A column of samples.
 
     Attributes:
         levels: of a binary variable, the values in the user's data that became -1 and +1. Words
@@ -26,18 +20,10 @@ class Variable(_Coded):
         label: what the file says of it beside its name, such as the text of a question, or "".
     """
 
-    label = ""
-
-    def __new__(
-        cls,
-        name: Hashable,
-        kind: str = "binary",
-        levels: tuple[Level, ...] = SPIN_LEVELS,
-        label: str = "",
-    ) -> Self:
-        variable = super().__new__(cls, name, kind, levels)
-        variable.label = label
-        return variable
+    name: Hashable
+    kind: str = "binary"
+    levels: tuple[Level, ...] = SPIN_LEVELS
+    label: str = ""
 
 
 Variables = tuple[Variable, ...]
@@ -51,7 +37,7 @@ def binary_variables(
 
 def renamed(variables: Sequence[Variable], names: Iterable[Hashable]) -> Variables:
     pairs = zip(variables, names, strict=True)
-    return tuple(Variable(name, old.kind, old.levels, old.label) for old, name in pairs)
+    return tuple(variable._replace(name=name) for variable, name in pairs)
 
 
 def shown_level(level: Level) -> str:

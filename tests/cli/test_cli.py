@@ -229,7 +229,9 @@ def test_columns_may_be_listed_with_commas_and_options_show_as_flags(capsys):
 def places_of_names(path):
     """Of each text where it first appears, which for a label is in its node."""
     texts = ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")
-    return {text.text: np.array([text.get("x"), text.get("y")], float) for text in reversed(list(texts))}
+    return {
+        text.text: np.array([text.get("x"), text.get("y")], float) for text in reversed(list(texts))
+    }
 
 
 def test_one_fit_gives_figures_and_tables_and_another_keeps_its_layout():

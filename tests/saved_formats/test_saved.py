@@ -1,5 +1,6 @@
 """Saved documents load back whole, and the files of every released version still open."""
 
+import dataclasses
 import json
 from dataclasses import fields, replace
 from pathlib import Path
@@ -100,7 +101,7 @@ def test_a_loaded_caveat_still_follows_a_threshold(tmp_path):
 
 def test_a_fit_of_version_1_opens_whole(tmp_path):
     fit = iv.io.load_fit(SAVED / "fit-1.json")
-    assert fit.variables[0] == ("sleep", "binary", (-1, 1))
+    assert fit.variables[0] == iv.Variable("sleep", "binary", (-1, 1))
     assert fit.model.names[0] == "sleep"
     assert len(fit.edges) == 5
     assert fit.inverse_fisher.shape == (11, 11)
@@ -141,7 +142,7 @@ def test_a_threshold_of_version_1_that_dropped_nothing_keeps_the_entropy(tmp_pat
 
 def test_a_fit_of_version_2_opens_whole(tmp_path):
     fit = iv.io.load_fit(SAVED / "fit-2.json")
-    assert fit.variables[1] == ("mood", "binary", ("no", "yes"))
+    assert fit.variables[1] == iv.Variable("mood", "binary", ("no", "yes"))
     assert fit.structure.edges == fit.edges == [(0, 1), (1, 2), (2, 3)]
     assert fit.caveats == ["Within noise of zero: (mood, energy)."]
     assert fit.thresholded(0.3).caveats == []
@@ -204,3 +205,10 @@ def test_a_version_that_is_no_whole_number_is_damage(version, tmp_path):
 def test_a_damaged_fit_gets_one_clear_error(name, changes, tmp_path):
     with pytest.raises(iv.InputError, match=f"{name} is damaged"):
         iv.io.load_fit(edited(name, changes, tmp_path))
+
+
+def test_a_variable_keeps_its_label(tmp_path):
+    fit = iv.learn(iv.sample(iv.models.chain(2, seed=0), 200, seed=0))
+    variables = tuple(each._replace(label="Sleeps badly?") for each in fit.variables)
+    iv.io.save_fit(dataclasses.replace(fit, variables=variables), tmp_path / "fit.json")
+    assert iv.io.load_fit(tmp_path / "fit.json").variables == variables

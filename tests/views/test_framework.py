@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import param
 import pytest
-from paging import all_text
+from paging import all_words
 
 import isingviz as iv
 from isingviz.base.options import Options
@@ -297,4 +297,4 @@ def test_stop_says_that_the_results_are_partial():
 
     page = asyncio.run(drive())
     assert page.error is None
-    assert "Stopped. This is what" in all_text(page)
+    assert "Stopped. This is what" in all_words(page)

@@ -133,7 +133,12 @@ def _unpack_predictors(packed: list) -> tuple[Predictor, ...]:
 
 
 def _unpack_variable(packed: JsonObject) -> Variable:
-    return Variable(as_label(packed["name"]), str(packed["kind"]), tuple(packed["levels"]))
+    return Variable(
+        name=as_label(packed["name"]),
+        kind=str(packed["kind"]),
+        levels=tuple(packed["levels"]),
+        label=str(packed.get("label", "")),
+    )
 
 
 def _pack_term_caveats(caveats: list[str]) -> list[JsonObject]:

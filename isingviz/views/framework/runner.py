@@ -171,7 +171,8 @@ def _event_loop_caller() -> Callable[[Callback], Any] | None:
         return None
     if not is_served():
         return loop.call_soon_threadsafe
-    return partial(loop.call_soon_threadsafe, _call_in_session, pn.state.curdoc)
+    document = pn.state.curdoc
+    return lambda callback: loop.call_soon_threadsafe(_call_in_session, document, callback)
 
 
 def _call_in_session(document: Any, callback: Callback) -> None:
