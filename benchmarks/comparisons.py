@@ -10,7 +10,6 @@ from scipy import special
 import isingviz as iv
 
 N_TABLES = 200
-N_TABLES_FOR_POWER = 50
 PERMUTATIONS = 39
 N_SPINS = 8
 STATES = np.array(list(itertools.product([-1, 1], repeat=N_SPINS)))
@@ -111,7 +110,7 @@ PLANTED = {
 
 def main():
     print_table("No difference", (rates(*null, N_TABLES) for null in NULLS.items()))
-    print_table("Power", (rates(*planted, N_TABLES_FOR_POWER) for planted in PLANTED.items()))
+    print_table("Power", (rates(*planted, N_TABLES) for planted in PLANTED.items()))
 
 
 if __name__ == "__main__":
