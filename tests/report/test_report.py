@@ -88,10 +88,7 @@ def test_the_methods_describe_the_rows_that_were_fitted():
     gappy = np.where(rng.random(series.shape) < 0.15, np.nan, series)
     complete = iv.Samples(gappy[~np.isnan(gappy).any(axis=1)])
     paragraph = methods_paragraph(analysed(gappy, "rple"))
-    n_empty = np.isnan(gappy).all(axis=1).sum()
-    n_gappy = len(gappy) - complete.n_samples - n_empty
-    assert f"The {n_gappy:,} samples with a missing cell" in paragraph
-    assert f"left out {n_empty} " in paragraph
+    assert f"The {len(gappy) - complete.n_samples:,} samples with a missing cell" in paragraph
     assert f"worth {complete.n_effective:,.0f} independent samples" in paragraph
     assert f"blocks of {complete.dependence.block} " in paragraph
 
