@@ -5,6 +5,7 @@ A method is tested here as soon as it is in `iv.METHODS`. A new use of fits gets
 """
 
 import dataclasses
+from collections import defaultdict
 from html import escape
 from itertools import product
 from typing import NamedTuple
@@ -13,6 +14,7 @@ import numpy as np
 import pytest
 
 import isingviz as iv
+from isingviz.report import document
 
 NAMES = ["mood", "sleep", "<b>pain</b>", "focus", "worry"]
 TRUTH = iv.Model({(0, 1): 0.8, (1, 2): -0.7, (2, 3): 0.25, (3, 4): 0.7, (0,): 0.2}, names=NAMES)
@@ -110,7 +112,10 @@ def test_the_model_check_judges_the_same_estimator(case, analysis):
         assert not analysis.check.passed
 
 
-def test_the_report_and_the_tables_show_its_edges(case, analysis, tmp_path):
+def test_the_report_and_the_tables_show_its_edges(case, analysis, tmp_path, monkeypatch):
+    if case.threshold or case.structure:
+        # Figures take nearly all the time, and see only a fit's network, so one case draws them.
+        monkeypatch.setattr(document, "_figures", lambda *_: ("", defaultdict(str)))
     html = iv.report.report_html(analysis)
     assert f"{len(case.fit.edges)} edges" in html
     assert f"<td>{case.fit.model['mood', 'sleep']:.3f}</td>" in html
