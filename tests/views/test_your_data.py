@@ -13,6 +13,7 @@ from paging import all_words, button, click, control, upload, words_in
 
 import isingviz as iv
 from isingviz.io.read.formats import READERS
+from isingviz.views.pages.your_data_results import ResultCards
 from isingviz.views.pages.your_data_text import file_formats
 
 
@@ -31,10 +32,17 @@ def only_page():
 
 
 @pytest.fixture
-def page(only_page):
+def drawn_page(only_page):
     assert not only_page.state.load({"resamples": 0, "colour_by": "groups"})
     upload(only_page, "sites.csv", sites().to_csv(index=False))
     return only_page
+
+
+@pytest.fixture
+def page(request, monkeypatch):
+    """The same without its figures and tables, which are slow to draw."""
+    monkeypatch.setattr(ResultCards, "draw", lambda *_, **__: None)
+    return request.getfixturevalue("drawn_page")
 
 
 @pytest.fixture
@@ -117,8 +125,9 @@ def test_roles_stay_with_the_columns_that_they_were_chosen_for(page):
 
 
 def test_names_and_colours_reach_every_figure_and_the_code_without_a_refit(
-    page, tmp_path, monkeypatch
+    drawn_page, tmp_path, monkeypatch
 ):
+    page = drawn_page
     page.set(colour_by="communities")
     assert "colours='communities'" in page.python()
     analysis = page.analysis
@@ -141,7 +150,9 @@ def test_names_and_colours_reach_every_figure_and_the_code_without_a_refit(
     assert (tmp_path / "network.pdf").read_bytes() == saved(page, "Network PDF").read()
 
 
-def test_centralities_and_groups_are_drawn_and_saved_and_go_with_their_analysis(page):
+def test_centralities_and_groups_are_drawn_and_saved_and_go_with_their_analysis(drawn_page):
+    page = drawn_page
+
     def visible():
         return {
             title
@@ -250,7 +261,8 @@ def test_the_list_of_formats_follows_the_readers(monkeypatch):
     assert "novel" in file_formats()
 
 
-def test_messages_call_options_by_their_labels(page):
+def test_messages_call_options_by_their_labels(drawn_page):
+    page = drawn_page
     edit(page, "role", "covariate", "age")
     assert "cannot allow for “covariates”" in words_in(page.controls)
     edit(page, "role", "left out", *"abcdefgh")
@@ -265,7 +277,8 @@ def test_an_option_without_a_control_is_quoted_by_its_name():
 
 
 @pytest.mark.usefixtures("uncompared")
-def test_a_table_that_scrolls_says_so(page):
+def test_a_table_that_scrolls_says_so(drawn_page):
+    page = drawn_page
     edit(page, "role", "group", "site")
     assert "for all 16 rows" in words_in(page.cards["Effects of groups and covariates"])
     assert "Scroll" not in words_in(page.cards["Every edge"])
