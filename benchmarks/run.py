@@ -9,6 +9,8 @@ ALL = [
     "auto",
     "dense",
     "many_groups",
+    "centrality",
+    "comparisons",
     "sampling",
     "annealer",
     "annealer_file",

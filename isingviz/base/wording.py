@@ -57,6 +57,10 @@ class MixingCaveat(str):
     """A caveat that the edges may come from pooling unlike rows. Its last sentence is the cure."""
 
 
+class LostRowsNote(str):
+    """A note that rows were left out, so that the rest no longer stand where they did."""
+
+
 class TermCaveat(str):
     """A caveat that lists terms, and so can be written again when a threshold drops some.
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from isingviz.base.wording import counted
+from isingviz.base.wording import LostRowsNote, counted
 from isingviz.core.decoding.decoded import Decoded
 from isingviz.core.rows import Rows, checked_counts
 from isingviz.core.unlike import Means
@@ -44,7 +44,7 @@ def split_off_rows(
         if n_empty:
             notes.append(f"The source has {_empty(n_empty)}, kept as gaps.")
     if n_left_out:
-        notes.append(f"Left out {_empty(n_left_out)}.")
+        notes.append(LostRowsNote(f"Left out {_empty(n_left_out)}."))
     return decoded._replace(notes=tuple(notes)), rows
 
 

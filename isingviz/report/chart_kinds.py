@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from isingviz.plots.centrality import centrality_figure, difference_figure, stability_figure
 from isingviz.plots.comparison import comparison_figure
 from isingviz.report import readings
-from isingviz.validation.analysis import Analysis
+from isingviz.validation.analysis import FEWEST_TO_RANK, Analysis
 from isingviz.validation.resamples import EDGES
 
 
@@ -29,7 +29,7 @@ def _edge_difference_figure(analysis: Analysis, **options: Any) -> Any:
 
 
 def _has_differences(analysis: Analysis) -> bool:
-    return analysis.resamples is not None and len(analysis.edges) > 1
+    return analysis.repeats >= FEWEST_TO_RANK and len(analysis.edges) > 1
 
 
 CENTRALITY = ChartKind(

@@ -3,7 +3,7 @@
 from isingviz.plots.look import Labels
 from isingviz.plots.results import Figure
 from isingviz.report import chart_kinds
-from isingviz.validation.analysis import FEWEST_TO_RANK, Analysis
+from isingviz.validation.analysis import Analysis
 
 
 def by_part(analysis: Analysis, labels: Labels | None) -> dict[str, list[Figure]]:
@@ -18,10 +18,9 @@ def by_part(analysis: Analysis, labels: Labels | None) -> dict[str, list[Figure]
                 drawn.append(Figure(kind.title, kind.caption, hv.render(overlay, backend="bokeh")))
         return drawn
 
-    differences = (chart_kinds.DIFFERENCES, chart_kinds.EDGE_DIFFERENCES)
     return {
         "centrality": figures(chart_kinds.CENTRALITY),
         "stability": figures(chart_kinds.STABILITY),
-        "differences": figures(*differences) if analysis.repeats >= FEWEST_TO_RANK else [],
+        "differences": figures(chart_kinds.DIFFERENCES, chart_kinds.EDGE_DIFFERENCES),
         "comparison": figures(chart_kinds.COMPARISON),
     }

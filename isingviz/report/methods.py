@@ -124,7 +124,7 @@ def _on_the_comparison(analysis: Analysis) -> Iterator[str]:
     )
     pairs = comparison.listed_pairs()
     yield f"After correction, {pairs or 'no single pair'} differed."
-    if comparison.global_strength.any():
+    if comparison.global_strength.any() and comparison.strength_p_value is not None:
         yield (
             "Global strength (van Borkulo et al., Psychological Methods 28, 1273 (2023)), taken as "
             "the sum of a group's absolute couplings over the edges of the pooled fit, was "

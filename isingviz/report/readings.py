@@ -45,7 +45,7 @@ def centrality_table(analysis: Analysis) -> str:
     sentences = ["Strongest first."]
     if analysis.resamples is None:
         sentences.append("Without resamples there is no telling whether this order is chance.")
-    elif analysis.n_weak:
+    elif analysis.n_weak or analysis.resamples.with_faint:
         sentences.append("In brackets are 95% intervals.")
     else:
         sentences.append(

@@ -19,6 +19,7 @@ from isingviz.io.write.tables import edge_table
 from isingviz.sampling.imputation import completed
 from isingviz.validation.centrality import Communities, centrality, coupling_sums
 from isingviz.validation.communities import communities as found_communities
+from isingviz.validation.faint import intervals_with_faint
 from isingviz.validation.predictability import predictability_in
 from isingviz.validation.refitting import (
     MAX_REFITS,
@@ -99,7 +100,8 @@ def resample(
         measure: pd.DataFrame(array, columns=edge_names if measure == EDGES else estimates.index)
         for measure, array in values.items()
     }
-    return Resamples(edges, estimates, tables)
+    faint = intervals_with_faint(fit, Samples.of(samples), estimates.community.to_numpy(), cancel)
+    return Resamples(edges, estimates, tables, faint)
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,8 @@ class Comparison:
         permutations: how many were drawn.
         global_strength: by the groups' names, the sum of the sizes of each one's couplings, over
             the edges of the pooled fit.
-        strength_p_value: of the test that the global strengths differ.
+        strength_p_value: of the test that the global strengths differ, or None if the groups are
+            too large for the only test that would be right for them.
         is_paired: whether the same people, or other clusters, are in several groups.
         flips_signs: whether a permutation flipped signs, and did not deal the rows again.
         names: the variables that were compared.
@@ -42,7 +43,7 @@ class Comparison:
     p_value: float
     permutations: int
     global_strength: pd.Series
-    strength_p_value: float
+    strength_p_value: float | None
     is_paired: bool
     flips_signs: bool
     names: Names
@@ -113,6 +114,11 @@ class Comparison:
     def _on_global_strength(self) -> str:
         if not self.global_strength.any():
             return "The pooled fit has no edge, and so no global strength to compare."
+        if self.strength_p_value is None:
+            return (
+                f"The global strengths are {self.listed_strengths()}. They were not tested, since "
+                "the test that these groups need cannot take so much data."
+            )
         verdict = "differ" if self.strength_p_value <= SIGNIFICANT else "cannot be told apart"
         return (
             f"The global strengths, {self.listed_strengths()}, {verdict} "

@@ -1,6 +1,7 @@
 """Do groups have the same couplings? Tests of all pairs, of each pair and of global strength."""
 
 import threading
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -63,20 +64,26 @@ def compare_groups(
         "permutations", permutations, least=_FEWEST_PERMUTATIONS, most=_MOST_PERMUTATIONS
     )
     job = Job(progress=progress, cancel=cancel)
-    draw = permuted_contrasts if _are_dealt(groups, permutations, cancel) else flipped_contrasts
-    return _comparison(groups, draw(groups, permutations, generator(seed), job), cancel)
+    rng = generator(seed)
+    if groups.are_exchangeable and _suit_dealing(groups, cancel):
+        return _comparison(groups, permuted_contrasts(groups, permutations, rng, job), cancel)
+    if groups.are_exchangeable and _are_too_large_to_flip(groups, permutations):
+        # Dealing still tests the pairs rightly.
+        dealt = _comparison(groups, permuted_contrasts(groups, permutations, rng, job), cancel)
+        return replace(dealt, strength_p_value=None)
+    return _comparison(groups, flipped_contrasts(groups, permutations, rng, job), cancel)
 
 
-def _are_dealt(groups: Groups, permutations: int, cancel: threading.Event | None) -> bool:
-    """Dealing is exact for groups from one model, and takes data that are too large for flips.
+def _are_too_large_to_flip(groups: Groups, permutations: int) -> bool:
+    return groups.n_samples > _MOST_FLIPPED_BY_CHOICE or permutations > most_sign_flips(groups)
+
+
+def _suit_dealing(groups: Groups, cancel: threading.Event | None) -> bool:
+    """Dealing is exact for groups from one sparse model.
 
     With other fields in each group, it told equal global strengths apart in 8% of simulated tables.
     And it fits a sparse graph, whose edges absorb the rest of a dense network: then it was 17%.
     """
-    if not groups.are_exchangeable:
-        return False
-    if groups.n_samples > _MOST_FLIPPED_BY_CHOICE or permutations > most_sign_flips(groups):
-        return True
     if groups.differ_in_means():
         return False
     pooled = joined(groups.samples, max(group.dependence for group in groups.samples))

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from isingviz.base.errors import InputError
-from isingviz.base.wording import listing
+from isingviz.base.wording import LostRowsNote, listing
 from isingviz.core.names import Names, is_unnamed
 from isingviz.core.resampling import unit_of_row
 from isingviz.core.samples import Samples
@@ -135,6 +135,11 @@ def _paired_by_position(groups: list[Samples]) -> list[Samples]:
         raise InputError(
             "With `paired`, each table needs one row for each person, in the same order. If some "
             "missed a wave, put all rows in one table, and read it with a `group` and a `cluster`."
+        )
+    if any(isinstance(note, LostRowsNote) for group in groups for note in group.notes):
+        raise InputError(
+            "Empty rows were left out in reading, so the rest cannot be `paired` by their place. "
+            "Put all rows in one table, and read it with a `group` and a `cluster`."
         )
     slowest = max(groups, key=lambda group: group.dependence)
     units = unit_of_row(slowest)

@@ -1,6 +1,6 @@
 """What a bootstrap gives: every resample's edges and centralities, and what follows from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from isingviz.base.wording import counted
 from isingviz.validation.centrality import MEASURE_TITLES, require_measure
 from isingviz.validation.differences import differences, errors_to_95
+from isingviz.validation.faint import Interval
 
 EDGES = "edges"
 _RANGES = {"expected_influence": (-np.inf, np.inf), "predictability": (0, 1)}
@@ -26,11 +27,13 @@ class Resamples:
         edges: the table that `bootstrap` gives.
         estimates: the fit's own `iv.centrality`.
         values: the table for each key.
+        with_faint: for a sparse fit, the intervals of a fit of every pair.
     """
 
     edges: pd.DataFrame
     estimates: pd.DataFrame
     values: dict[str, pd.DataFrame]
+    with_faint: dict[str, Interval] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self[EDGES])
@@ -50,16 +53,22 @@ class Resamples:
 
         An interval is the estimate, give or take about two standard deviations of its resamples.
         Their percentiles would lie too high, since a resample's extra noise adds to a sum of sizes.
+        For a sparse fit it is widened by what the pairs that were left out could add.
         `community_stability` is the share of resamples that keep a variable in its community.
         """
         columns = {}
         for measure in MEASURE_TITLES:
             estimate = self.estimates[measure]
             half_width = errors_to_95(len(self)) * self[measure].std().to_numpy()
+            low = estimate - half_width
+            high = estimate + half_width
+            if measure in self.with_faint:
+                low = np.minimum(low, self.with_faint[measure].low)
+                high = np.maximum(high, self.with_faint[measure].high)
             least, most = _RANGES.get(measure, _RANGE_OF_SIZES)
             columns[measure] = estimate
-            columns[f"{measure}_low"] = (estimate - half_width).clip(least, most)
-            columns[f"{measure}_high"] = (estimate + half_width).clip(least, most)
+            columns[f"{measure}_low"] = low.clip(least, most)
+            columns[f"{measure}_high"] = high.clip(least, most)
         table = pd.DataFrame(columns).assign(community=self.estimates.community)
         if "community" not in self.values:
             return table

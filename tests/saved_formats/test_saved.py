@@ -208,7 +208,7 @@ def test_a_damaged_fit_gets_one_clear_error(name, changes, tmp_path):
 
 
 def test_a_variable_keeps_its_label(tmp_path):
-    fit = iv.learn(iv.sample(iv.models.chain(2, seed=0), 200, seed=0))
+    fit = iv.learn(iv.sample(iv.models.chain(4, seed=0), 200, seed=0))
     variables = tuple(each._replace(label="Sleeps badly?") for each in fit.variables)
     iv.io.save_fit(dataclasses.replace(fit, variables=variables), tmp_path / "fit.json")
     assert iv.io.load_fit(tmp_path / "fit.json").variables == variables

@@ -139,7 +139,11 @@ def test_the_intervals_are_as_wide_as_the_errors_of_a_trees_independent_edges(st
     stderr = np.sqrt((fit.stderr.J**2).sum(axis=1))
     for measure in ("strength", "expected_influence"):
         widths = table[f"{measure}_high"] - table[f"{measure}_low"]
-        assert list(widths) == pytest.approx(2 * 1.96 * stderr, rel=0.25)
+        spread = resamples[measure].std()
+        assert list(spread) == pytest.approx(stderr, rel=0.25)
+        # They also allow for the four pairs of each spin, each about as uncertain as an edge.
+        assert (widths >= 2 * 1.96 * spread).all()
+        assert (widths < 1.25 * 2 * 1.96 * 2 * fit.stderr.J.max()).all()
     assert list(resamples["strength"].mean()) == pytest.approx([1.4, 0.6, 0.4, 0.7, 0.3], abs=0.06)
     assert table.community_stability.between(0.9, 1).all()
 
@@ -234,3 +238,16 @@ def test_the_fit_comes_at_once_and_case_dropping_can_be_cancelled(star):
     cancel.set()
     with pytest.raises(iv.Cancelled):
         next(steps)
+
+
+def test_intervals_allow_for_couplings_too_faint_for_a_sparse_fit():
+    covered = []
+    for seed in range(4):
+        sizes = np.random.default_rng(seed).uniform(0.05, 0.2, 12)
+        truth = iv.Model({(spin, (spin + 1) % 12): size for spin, size in enumerate(sizes)})
+        samples = iv.sample(truth, 300, seed=seed)
+        table = iv.studies.resample(iv.learn(samples), samples, 20).centrality
+        covered += list(
+            iv.centrality(truth).strength.between(table.strength_low, table.strength_high)
+        )
+    assert np.mean(covered) >= 0.9

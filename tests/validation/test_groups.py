@@ -168,3 +168,25 @@ def test_what_cannot_be_compared_is_refused_with_its_cause():
     ]:
         with pytest.raises(iv.InputError, match=cause):
             compare_groups(*arguments, **options)
+
+
+def test_files_that_lost_empty_rows_are_not_paired_by_place(inputs, tmp_path):
+    lines = (inputs / "clean.csv").read_text().splitlines()
+    waves = []
+    for absent in (5, 300):
+        path = tmp_path / f"{absent}.csv"
+        path.write_text("\n".join([*lines[:absent], ",,,,,", *lines[absent + 1 :]]))
+        waves.append(iv.read_samples(path))
+    with pytest.raises(iv.InputError, match="Empty rows were left out"):
+        compare_groups(*waves, paired=True)
+
+
+def test_global_strength_is_not_tested_where_only_a_wrong_test_has_room():
+    first, second = (
+        iv.sample(iv.Model({(0,): field, (0, 1): 0.4, (1, 2): 0.3}), 150_000, seed=seed)
+        for seed, field in enumerate([0, 0.5])
+    )
+    result = compare_groups(first, second, 19)
+    assert result.strength_p_value is None
+    assert "were not tested" in str(result)
+    assert result.tests.p_value.isna().tolist()[:2] == [False, True]

@@ -42,7 +42,7 @@ def save_fit(fit: Fit, path: FilePath) -> None:
         "shifts": None if fit.shifts is None else fit.shifts._asdict(),
         "entropy": fit.entropy,
         "unreliable": fit.unreliable,
-        "variables": [variable._asdict() for variable in fit.variables],
+        "variables": list(map(_pack_variable, fit.variables)),
         **_pack_model(fit.model),
         "stderr": None if fit.stderr is None else fit.stderr.values,
         "nodewise": _pack_matrix(fit.nodewise),
@@ -130,6 +130,13 @@ def _unpack_shifts(packed: JsonObject | None, n_spins: int) -> Shifts | None:
 
 def _unpack_predictors(packed: list) -> tuple[Predictor, ...]:
     return tuple(Predictor(str(name), str(level)) for name, level in packed)
+
+
+def _pack_variable(variable: Variable) -> JsonObject:
+    packed = variable._asdict()
+    if not variable.label:
+        del packed["label"]
+    return packed
 
 
 def _unpack_variable(packed: JsonObject) -> Variable:
