@@ -155,12 +155,10 @@ def test_centralities_and_groups_are_drawn_and_saved_and_go_with_their_analysis(
 
     def visible():
         return {
-            title
-            for title in ("Couplings by group", "Differences in strength")
-            if page.cards[title].visible
+            title for title in ("Couplings by group", "Centralities") if page.cards[title].visible
         }
 
-    assert (visible(), button(page, "Groups table").disabled) == (set(), True)
+    assert (visible(), button(page, "Groups table").disabled) == ({"Centralities"}, True)
     page.state.load({"resamples": 5})
     edit(page, "role", "group", "site")
     assert len(visible()) == 2
@@ -172,7 +170,7 @@ def test_centralities_and_groups_are_drawn_and_saved_and_go_with_their_analysis(
     assert "strength_low" in centrality
     assert saved(page, "Groups PDF").read(4) == b"%PDF"
     edit(page, "role", "left out", "site")
-    assert visible() == {"Differences in strength"}
+    assert visible() == {"Centralities"}
 
 
 def test_a_file_that_cannot_be_made_says_why(page):

@@ -42,7 +42,9 @@ class _ChartCard:
         self._kind = kind
         self._narrowest = narrowest
         self._drawn: Shown | None = None
-        self._place = column(sizing_mode="stretch_width", styles={"overflow": "auto hidden"})
+        self._place = column(
+            sizing_mode="stretch_width", styles={"overflow": "auto hidden"}, css_classes=["scroll"]
+        )
         cue = panes.text(
             markup.caption("↔ Scroll sideways for more."),
             css=f"@container (min-width: {narrowest}px) {{ p {{ display: none; }} }}",
