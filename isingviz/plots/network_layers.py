@@ -167,9 +167,9 @@ class NodeLayer:
         """The browser places the names, since only it knows the plot's size and zoom."""
         labels = style.empty_source("x", "y", "label")
         labels.update(name="labels", syncable=False)
-        pointers = style.empty_source("xs", "ys")
+        pointers = style.empty_source(*style.SEGMENT_ENDS)
         pointers.syncable = False
-        figure.multi_line(source=pointers, line_color=style.INK, line_dash=[1, 2])
+        figure.segment(*style.SEGMENT_ENDS, source=pointers, line_color=style.INK, line_dash=[1, 2])
         text = figure.text(
             "x",
             "y",

@@ -14,7 +14,7 @@ from isingviz.plots.model_check import CHECK_TITLES, check_overlay
 from isingviz.plots.saving import save_buttons
 from isingviz.plots.sheet.colouring import colours_for
 from isingviz.plots.sheet.geometry import network_sheet, roomy_layout
-from isingviz.plots.sheet.screen import SheetPlot
+from isingviz.plots.sheet.screen import sheet_figure
 from isingviz.validation.analysis import Analysis
 from isingviz.validation.statistics import ACTIVE_COUNT
 
@@ -62,7 +62,6 @@ class ResultPlots:
     """
 
     def __init__(self, *, pairs_only: bool = False) -> None:
-        self._network = SheetPlot()
         captions = _captions(pairs_only)
         self._slots = {name: _Slot(name) for name in captions}
         figures = {name: Figure(*captions[name], self._slots[name].layout) for name in captions}
@@ -80,20 +79,20 @@ class ResultPlots:
         """With `all_couplings`, the network has the pairs that are not established too."""
         look = look or Look()
         look = replace(look, colours=colours_for(analysis, look.colours))
-        draw_network = partial(self._draw_network, analysis, look, all_couplings)
+        draw_network = partial(_network, analysis, look, all_couplings)
         self._slots["network"].show(analysis.fit, draw_network, (look, all_couplings))
         self._slots["edges"].show(analysis.edges, partial(_edges, analysis, look), look.labels)
         for kind in CHECK_TITLES:
             self._slots[kind].show(analysis.check, partial(_check, analysis.check, kind))
 
-    def _draw_network(self, analysis: Analysis, look: Look, all_couplings: bool) -> Any:
-        network = analysis.fit.network
-        if look.layout is None:
-            look = replace(look, layout=roomy_layout(network, look.labels, start=analysis.layout))
-        with_key = len(network.names) <= _MOST_WITH_KEY
-        sheet = network_sheet(network, look, all_couplings=all_couplings, with_key=with_key)
-        self._network.show(sheet)
-        return self._network.figure
+
+def _network(analysis: Analysis, look: Look, all_couplings: bool) -> Any:
+    network = analysis.fit.network
+    if look.layout is None:
+        look = replace(look, layout=roomy_layout(network, look.labels, start=analysis.layout))
+    with_key = len(network.names) <= _MOST_WITH_KEY
+    sheet = network_sheet(network, look, all_couplings=all_couplings, with_key=with_key)
+    return sheet_figure(sheet)
 
 
 def _edges(analysis: Analysis, look: Look) -> Any:

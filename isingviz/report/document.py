@@ -7,6 +7,7 @@ from html import escape
 from isingviz.base.errors import InputError
 from isingviz.base.wording import counted, with_options
 from isingviz.io.files import atomic
+from isingviz.io.suffixes import HTML
 from isingviz.plots.look import Colours, Labels, Look
 from isingviz.plots.results import ResultPlots
 from isingviz.report import charts, readings, tables
@@ -47,7 +48,7 @@ def write_report(
         labels=labels,
         colours=colours,
     )
-    with atomic(path) as temporary:
+    with atomic(path, HTML) as temporary:
         temporary.write_text(html, "utf-8")
 
 

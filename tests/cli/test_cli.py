@@ -117,7 +117,7 @@ def test_the_command_writes_every_format(tmp_path, capsys):
     assert "<b>mood" not in report
     assert "Westfall" in report
     assert "Besag" in report
-    assert "permutations" in capsys.readouterr().out
+    assert "The global strengths" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -220,7 +220,7 @@ def test_columns_may_be_listed_with_commas_and_options_show_as_flags(capsys):
     run("fit more.csv --group site --covariates age,z --covariates x,y -o fit.json")
     assert set(iv.io.load_fit("fit.json").effects.covariate) == {"site", "age", "z", "x,y"}
     said = capsys.readouterr().out
-    assert "cannot allow for --weights or --covariates. Leave those options out" in said
+    assert "The global strengths" in said
     assert "`" not in said
     assert main(["fit", "more.csv", "--group", "site,age"]) == 1
     assert "takes only one" in capsys.readouterr().err

@@ -7,6 +7,7 @@ import numpy as np
 
 from isingviz.io.files import FilePath, atomic
 from isingviz.io.saved.documents import JsonObject, as_label, foreign_document, read_json
+from isingviz.io.suffixes import JSON
 
 _BQPJSON_VARTYPES = {"spin": "SPIN", "boolean": "BINARY"}
 _BQPJSON_HEADER = ("version", "id", "metadata")
@@ -32,7 +33,7 @@ def write_problem(problem: dimod.BQM, path: FilePath, *, like: FilePath | None =
         document = header | _to_bqpjson(problem)
     else:
         document = problem.to_serializable()
-    with atomic(path) as temporary:
+    with atomic(path, JSON) as temporary:
         temporary.write_text(json.dumps(document))
 
 

@@ -99,7 +99,7 @@ const pen = new OffscreenCanvas(1, 1).getContext("2d")
 pen.font = FONT
 const gaps = isCrowd ? GAPS.filter(gap => gap < POINTER_GAP) : GAPS
 const shown = {x: [], y: [], label: []}
-const lines = {xs: [], ys: []}
+const lines = {x0: [], y0: [], x1: [], y1: []}
 for (const node of named) {
   const halfWidth = pen.measureText(label[node]).width / 2 + PADDING
   const {centre, near, gap} = bestPlace(pixels[node], size[node] / 2, halfWidth, gaps)
@@ -112,8 +112,10 @@ for (const node of named) {
   shown.label.push(label[node])
   if (gap >= POINTER_GAP) {
     const [endX, endY] = placeOf(...near)
-    lines.xs.push([x[node], endX])
-    lines.ys.push([y[node], endY])
+    lines.x0.push(x[node])
+    lines.y0.push(y[node])
+    lines.x1.push(endX)
+    lines.y1.push(endY)
   }
 }
 text.setv({background_fill_color: {value: plot.background_fill_color ?? "white"}}, {sync: false})

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from bokeh.core.properties import value
-from bokeh.models import CustomJS, HoverTool
+from bokeh.models import ColumnDataSource, CustomJS, HoverTool
 
 from isingviz.plots import style
 from isingviz.plots.fonts import FAMILIES
@@ -21,56 +21,47 @@ export default ({above}, _, {value}) => !!value && above.every(each => each.insp
 """
 
 
-class SheetPlot:
-    """A Bokeh figure that is as wide as its place, and shows one sheet after another.
+def sheet_figure(sheet: Sheet) -> Any:
+    """A Bokeh figure that is as wide as its place.
 
-    A page uses it because HoloViews takes some milliseconds for each line and node.
+    A page uses it because HoloViews takes some milliseconds for each line and node. Each sheet gets
+    a new one, since Bokeh can paint outlines half-updated if the figure's size changes with them.
     """
+    width = sheet.width / (1 - _TOOLBAR_SHARE)
+    figure = style.new_figure(
+        x_range=(sheet.left, sheet.left + width),
+        y_range=(sheet.bottom, sheet.top),
+        x_axis_type=None,
+        y_axis_type=None,
+        min_border=0,
+        aspect_ratio=width / sheet.height,
+        max_width=round(_MOST_PIXELS_PER_POINT * width),
+        align="center",
+    )
+    figure.height = None
+    layers = sheet.layers()
 
-    def __init__(self) -> None:
-        figure = style.new_figure(
-            x_range=(0, 1), y_range=(0, 1), x_axis_type=None, y_axis_type=None, min_border=0
-        )
-        figure.update(height=None, aspect_ratio=1, align="center")
-        for name in ("solid", "dashed"):
-            source = style.empty_source("xs", "ys", "colour", "width", "opacity", "tip")
-            figure.multi_line(
-                source=source, line_color="colour", line_width="width", line_alpha="opacity"
-            )
-            source.name = name
-        for name in ("symbols", "outlines"):
-            source = style.empty_source("xs", "ys", "fill", "outline", "tip")
-            figure.patches(source=source, fill_color="fill", line_color="outline")
-            source.name = name
-        for name, alignment in (("nodes", "center"), ("labels", "left")):
-            source = style.empty_source("x", "y", "text")
-            figure.text(source=source, text_align=alignment, text_baseline="middle")
-            source.name = name
-        bring_to_life(figure, NOTE_SIZE)
-        self.figure = figure
+    def source(name: str, *columns: str) -> ColumnDataSource:
+        return ColumnDataSource({each: _column(layers[name], each) for each in columns}, name=name)
 
-    def show(self, sheet: Sheet) -> None:
-        renderers = _renderers(self.figure)
-        for name, marks in sheet.layers().items():
-            source = renderers[name].data_source
-            source.data = {column: _column(marks, column) for column in source.data}
-        renderers["nodes"].glyph.tags = [sheet.name_size]
-        width = sheet.width / (1 - _TOOLBAR_SHARE)
-        for axis, start, end in (
-            (self.figure.x_range, sheet.left, sheet.left + width),
-            (self.figure.y_range, sheet.bottom, sheet.top),
-        ):
-            axis.update(start=start, end=end, reset_start=start, reset_end=end)
-        self.figure.update(
-            aspect_ratio=width / sheet.height,
-            max_width=round(_MOST_PIXELS_PER_POINT * width),
+    for name in ("solid", "dashed"):
+        lines = source(name, "xs", "ys", "colour", "width", "opacity", "tip")
+        figure.multi_line(
+            source=lines, line_color="colour", line_width="width", line_alpha="opacity"
         )
-        style.show_whole(self.figure, tuple(sheet.names))
+    for name in ("symbols", "outlines"):
+        shapes = source(name, "xs", "ys", "fill", "outline", "tip")
+        figure.patches(source=shapes, fill_color="fill", line_color="outline")
+    for name, alignment in (("nodes", "center"), ("labels", "left")):
+        texts = source(name, "x", "y", "text")
+        figure.text(source=texts, text_align=alignment, text_baseline="middle")
+    bring_to_life(figure, sheet.name_size)
+    return figure
 
 
 def bring_to_life(figure: Any, name_size: float) -> None:
     """Finish a figure whose sources are named as a sheet's layers. Empty ones may be absent."""
-    renderers = _renderers(figure)
+    renderers = {renderer.data_source.name: renderer for renderer in figure.renderers}
     names = renderers.pop("nodes")
     notes = renderers.pop("labels")
     if "dashed" in renderers:
@@ -90,11 +81,6 @@ def bring_to_life(figure: Any, name_size: float) -> None:
     for axis in (figure.x_range, figure.y_range):
         axis.js_on_change("start", scale_text)
         axis.js_on_change("end", scale_text)
-    names.glyph.js_on_change("tags", scale_text)
-
-
-def _renderers(figure: Any) -> dict[str, Any]:
-    return {renderer.data_source.name: renderer for renderer in figure.renderers}
 
 
 def _column(marks: list[Any], column: str) -> list[Any]:
