@@ -33,6 +33,7 @@ window.canvases = (root = document) => [...root.querySelectorAll("*")].flatMap(e
   : isPlot(element) ? [element] : [])
 const isPlot = element => element.tagName == "CANVAS" && element.checkVisibility()
   && element.parentNode.querySelector("canvas") == element
+  && element.getRootNode().host.matches(".bk-Canvas") // a legend has canvases too
 const thumbnail = new OffscreenCanvas(96, 96).getContext("2d", {willReadFrequently: true})
 window.fingerprint = canvas => {
   if (!canvas.width || !canvas.height) return 0

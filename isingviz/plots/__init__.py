@@ -6,7 +6,9 @@ that only what changed is sent. The other figures are HoloViews objects, which `
 """
 
 from isingviz.plots.bars import BarPlot
+from isingviz.plots.centrality import centrality_figure, difference_figure, stability_figure
 from isingviz.plots.chip import ChipPlot
+from isingviz.plots.comparison import comparison_figure
 from isingviz.plots.curves import CurvePlot
 from isingviz.plots.distributions import DistributionPlot
 from isingviz.plots.figures import check_figure, edges_figure, layout, network_figure
@@ -35,7 +37,10 @@ __all__ = [
     "ResultPlots",
     "ScatterPlot",
     "SurfacePlot",
+    "centrality_figure",
     "check_figure",
+    "comparison_figure",
+    "difference_figure",
     "edges_figure",
     "interval_plot",
     "layout",
@@ -43,4 +48,5 @@ __all__ = [
     "network",
     "network_figure",
     "save",
+    "stability_figure",
 ]

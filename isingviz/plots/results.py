@@ -68,11 +68,6 @@ class ResultPlots:
         self.main = [figures["network"], figures["edges"]]
         self.checks = [figures[kind] for kind in CHECK_TITLES]
 
-    def allow_saving(self, is_allowed: bool) -> None:
-        for slot in self._slots.values():
-            for button in slot.buttons.children:
-                button.disabled = not is_allowed
-
     def show(
         self, analysis: Analysis, *, all_couplings: bool = False, look: Look | None = None
     ) -> None:

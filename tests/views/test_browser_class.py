@@ -28,7 +28,7 @@ APPS = Path(__file__).parents[2] / "apps"
 # For each page: its plots, a slider, and the plots that it must change.
 DRIVES = {
     "Reconstruct": (6, "beta", range(6)),
-    "Your data": (6, "threshold", [0, 1]),
+    "Your data": (11, "threshold", [0, 1]),
     "Methods": (8, "beta", range(8)),
     "Screening": (3, "trial_a", [1, 2]),
     "Precision": (4, "beta", range(4)),

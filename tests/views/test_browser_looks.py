@@ -28,7 +28,7 @@ CONTRASTS = """button => {
 
 def test_the_labels_of_the_shares_of_rows_stand_apart(tab, address):
     visit(tab, f"{address}/your_data?resamples=0")
-    wait_for_plots(tab, 6)
+    wait_for_plots(tab, 8)
     heights = tab.evaluate(HEIGHTS_OF_TICKS, "share of rows")
     assert len(heights) >= 2
     assert np.abs(np.diff(heights)).min() > LINE_HEIGHT
@@ -42,7 +42,7 @@ def test_names_and_buttons_are_legible_in_the_dark_theme_and_back_in_the_light(t
         )
 
     visit(tab, f"{address}/your_data?resamples=0&check=false&theme=dark")
-    wait_for_plots(tab, 2)
+    wait_for_plots(tab, 4)
     wait_for_contrast(CONTRAST_ON_DARK)
     tab.get_by_role("button", name="Toggle theme").click()
     tab.wait_for_url(lambda url: "theme=dark" not in url)

@@ -89,16 +89,16 @@ def test_links_in_the_content_keep_the_dark_theme(tab, address):
 @pytest.mark.parametrize(
     ("link", "n_plots", "option", "choice"),
     [
-        ("your_data?resamples=0&check=false", 2, "example", "Votes, with absences"),
+        ("your_data?resamples=0&check=false", 4, "example", "Votes, with absences"),
         ("annealer?size=2&reads=500&rounds=1", 5, "topology", "Pegasus"),
     ],
 )
 def test_another_network_or_chip_is_shown_whole(tab, address, link, n_plots, option, choice):
     is_whole = """() => {
-      const plot = [...Bokeh.index.all_views()].find(view => view.model.type == "Figure").model
-      const sources = plot.renderers.map(renderer => renderer.data_source)
-      const {x} = sources.find(source => ["nodes", "qubits"].includes(source.name)).data
-      const {start, end} = plot.x_range
+      const nodes = [...Bokeh.index.all_views()]
+        .find(view => ["nodes", "qubits"].includes(view.model.data_source?.name))
+      const {x} = nodes.model.data_source.data
+      const {start, end} = nodes.plot_view.model.x_range
       return x.every(place => start < place && place < end)
     }"""
     visit(tab, f"{address}/{link}")
