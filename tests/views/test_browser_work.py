@@ -89,6 +89,8 @@ def test_an_r_file_becomes_a_report_and_a_figure_of_its_four_subtests(tab, addre
     expect(tab.get_by_role("status")).to_contain_text(re.compile(r"16variables\d+edges"))
     settle(tab)
 
+    assert without_name_or_value(announced_controls(tab)) == []
+
     centrality = pd.read_csv(downloaded(tab, "Centrality table"))
     subtests = centrality.variable.str.split(".").str[0]
     communities = sorted(sorted(members) for _, members in subtests.groupby(centrality.community))
@@ -100,7 +102,6 @@ def test_an_r_file_becomes_a_report_and_a_figure_of_its_four_subtests(tab, addre
     expect(tab.locator("pre")).to_contain_text("'rotate.8': 'Spatial'")
     (figure,) = PdfReader(downloaded(tab, "Network PDF")).pages
     assert {"Syllogism", "Spatial", *centrality.variable[1:]} <= set(figure.extract_text().split())
-    assert without_name_or_value(announced_controls(tab)) == []
 
     tab.goto(downloaded(tab, "Report").rename(tmp_path / "report.html").as_uri())
     expect(tab.get_by_text("4 communities were found").first).to_be_visible()

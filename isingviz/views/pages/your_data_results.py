@@ -117,7 +117,6 @@ class ResultCards:
         else:
             self._findings.text = trust_text(analysis, worded)
             self._methods.text = markup.notes([("", worded(methods_paragraph(analysis)))])
-        # Last, since Bokeh fails if it lays out a plot whose lines have just become fewer.
         self._plots.show(analysis, all_couplings=shown.all_couplings, look=shown.look)
 
     def _chart(self, kind: ChartKind, narrowest: int = _NARROW) -> panes.Card:
