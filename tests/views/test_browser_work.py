@@ -104,7 +104,7 @@ def test_an_r_file_becomes_a_report_and_a_figure_of_its_four_subtests(tab, addre
     assert {"Syllogism", "Spatial", *centrality.variable[1:]} <= set(figure.extract_text().split())
 
     tab.goto(downloaded(tab, "Report").rename(tmp_path / "report.html").as_uri())
-    expect(tab.get_by_text("4 communities were found").first).to_be_visible()
+    expect(tab.get_by_text("The 4 communities found").first).to_be_visible()
     expect(tab.get_by_role("cell", name="Syllogism").first).to_be_visible()
     expect(tab.locator("pre")).to_contain_text("iv.read_samples('ability.rda')")
     wait_until_ready(tab)
