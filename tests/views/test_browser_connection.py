@@ -47,4 +47,4 @@ def test_the_cover_says_that_a_file_was_lost(tab, address, drop_connection, inpu
     drop_connection()
     expect(tab.get_by_role("alertdialog")).to_contain_text("but not your file")
     tab.get_by_role("button", name="Reconnect").click()
-    expect(tab.get_by_text("Source: Simulated")).to_be_visible()
+    expect(tab.get_by_role("alert")).to_contain_text("Your file is gone")

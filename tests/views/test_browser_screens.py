@@ -31,7 +31,11 @@ FITS_THE_WIDTH = """() => {
     || ["auto", "scroll"].includes(getComputedStyle(element).overflowX)
   const scrolls = element => canScroll(element) && !element.matches(".scroll")
     && element.clientWidth > 0 && element.scrollWidth > element.clientWidth + 1
+  const isInScrollBox = element => element != null
+    && (element.matches(".scroll")
+      || isInScrollBox(element.parentElement ?? element.getRootNode().host))
   const sticksOut = element => element.matches("canvas, h1, h2, p, button")
+    && !isInScrollBox(element)
     && element.checkVisibility() && element.getBoundingClientRect().right > innerWidth + 1
   return !everyElement().some(element => scrolls(element) || sticksOut(element))
 }"""

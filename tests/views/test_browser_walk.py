@@ -33,7 +33,7 @@ QUICK_CHOICES = {
 # How each is made, in which control, and the wrong and the right entry.
 MISTAKES = {
     "reconstruct": (choose, "method", "Neighbourhood search", "Auto"),
-    "your_data": (type_into, "covariates", "no such column", ""),
+    "your_data": (type_into, "binarise", "no such cut", ""),
     "methods": (type_into, "hidden", "99", "2"),
 }
 

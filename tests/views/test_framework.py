@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import param
 import pytest
+from editing import edit, table_of
 from paging import all_words
 
 import isingviz as iv
@@ -128,11 +129,9 @@ def test_your_data_reads_and_writes_code_by_the_options_that_it_was_asked_with(m
     async def drive():
         page = iv.views.YourData(example="votes", resamples=0, check=False)
         monkeypatch.setattr(your_data, "_example_file", held_example_file)
-        (exclude,) = [each for each in page.controls if "option-exclude" in each.css_classes]
-        exclude.value = "bill 1"
+        edit(page, "role", "left out", "bill 1")
         await asyncio.to_thread(gate.reached.wait, PATIENCE)
-        with param.discard_events(exclude):
-            exclude.value = "bill 2; bill 3"
+        table_of(page).choices.roles["bill 2"] = "left out"
         page.state.load({"resamples": 50, "method": "rise"})
         gate.opened.set()
         await next_drawn(page, lambda: page.fit is not None)

@@ -6,7 +6,7 @@ thread, and each result that it yields comes back to the event loop, where `draw
 
 import logging
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from types import MappingProxyType
 from typing import Any, ClassVar
@@ -133,6 +133,7 @@ class Page(pn.viewable.Viewer):
         content: list[Any],
         settings: Settings,
         presets: Mapping[str, Settings] | None = None,
+        above: Sequence[Any] = (),
     ) -> None:
         """Put the page together, and ask for its first result.
 
@@ -142,7 +143,10 @@ class Page(pn.viewable.Viewer):
             settings: values to start from, which the link that opened the page overrides. Among
                 them, `controls` lists the only controls to show.
             presets: each becomes a button that loads its settings.
+            above: what stands above the content, and does not fade with it.
         """
+        if above:
+            self._status.put_above(*above)
         self.arrange(*content, self._code)
         self.main = self._status.view
         self.cards = {card.title: card for card in self.main.select(panes.Card)}

@@ -36,6 +36,10 @@ class Status:
         banner = panes.column(self._progress, self._notice, styles=_STICKY)
         self.view = panes.column(banner, self.results, tab)
 
+    def put_above(self, *content: Any) -> None:
+        """Between the messages and the results, where it does not fade."""
+        self.view.insert(self.view.index(self.results), panes.column(*content))
+
     def add_download(self, button: Any, is_possible: Callable[[], bool]) -> None:
         """The button is disabled unless the results are complete and `is_possible`."""
         self._downloads.append((button, is_possible))

@@ -84,8 +84,7 @@ class YourData(Page):
         self._results = ResultCards(self._downloads.view)
 
         self.on_submit.append(self._withdraw_outdated)
-        self.start(self._sections(), [self._results.view], settings)
-        self._put_above_results(
+        above = [
             panes.introduction(
                 "Who interacts with whom in your data?",
                 "Give a table with a row for each sample. Only you see it.",
@@ -93,7 +92,8 @@ class YourData(Page):
             panes.text(file_formats(), margin=(0, 8)),
             self.score,
             panes.grid([self._columns.view]),
-        )
+        ]
+        self.start(self._sections(), [self._results.view], settings, above=above)
         if self._given is not None:
             self._method_menu.offer_for(self._given, self.worded)
 
@@ -158,11 +158,6 @@ class YourData(Page):
         if self._given is not None:
             return fitting
         return [self._source, self._reading, *fitting]
-
-    def _put_above_results(self, *content: Any) -> None:
-        """There it does not fade with them."""
-        self.main.insert(self.main.index(self._status.results), panes.column(*content))
-        self.cards[self._columns.view.title] = self._columns.view
 
     # The columns.
 
