@@ -31,6 +31,13 @@ def inputs():
     return Path(__file__).parent / "inputs"
 
 
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Your data without its figures and tables, which are slow to draw."""
+    draw = "isingviz.views.pages.your_data_results.ResultCards.draw"
+    monkeypatch.setattr(draw, lambda *_, **__: None)
+
+
 @pytest.fixture(scope="module")
 def browser():
     if find_chromium() is None:

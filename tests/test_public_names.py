@@ -212,4 +212,5 @@ def test_annealer_results_keep_their_attributes():
 
 @pytest.mark.parametrize("page", PAGE_ATTRIBUTES)
 def test_a_page_keeps_what_the_next_cell_reads(page):
-    assert not lacking(getattr(iv.views, page)(), PAGE_ATTRIBUTES[page])
+    quick = {"example": "votes", "resamples": 0} if page == "YourData" else {}
+    assert not lacking(getattr(iv.views, page)(**quick), PAGE_ATTRIBUTES[page])

@@ -28,7 +28,7 @@ DRIVES = {
     "closed-forms": (8, "beta", range(4)),
     "screening": (13, "trial_a", [1, 2]),
     "calibration": (11, "round", [1]),
-    "your-data": (7, "threshold", [1, 2]),
+    "your-data": (12, "threshold", [1, 2]),
     "adding-a-method": (6, "ridge", [2, 3]),
     "lessons": (2, "beta", [1]),
 }
@@ -43,7 +43,7 @@ def test_each_notebook_is_stored_clean(name):
     assert not any(cell.get("outputs") for cell in cells_of(NOTEBOOKS[name]))
 
 
-@pytest.mark.parametrize("name", with_ci_taking(["quick-start", "your-data"], of=NOTEBOOKS))
+@pytest.mark.parametrize("name", with_ci_taking(["quick-start"], of=NOTEBOOKS))
 def test_each_notebook_runs_with_live_widgets(tab, lab, name):
     drive(tab, lab, NOTEBOOKS[name], cells_of(NOTEBOOKS[name]), *DRIVES[name])
 

@@ -86,7 +86,7 @@ def widgets_of(page):
 
 
 @pytest.mark.parametrize("name", PAGES_WITH_A_MENU)
-def test_each_plain_option_gets_its_widget_and_survives_a_link(define, name):
+def test_each_plain_option_gets_its_widget_and_survives_a_link(define, undrawn, name):
     define(**declared())
     page = PAGES_WITH_A_MENU[name]()
     widgets_of(page)["method"].value = "mine"

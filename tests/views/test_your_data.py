@@ -13,7 +13,6 @@ from paging import all_words, button, click, control, upload, words_in
 
 import isingviz as iv
 from isingviz.io.read.formats import READERS
-from isingviz.views.pages.your_data_results import ResultCards
 from isingviz.views.pages.your_data_text import file_formats
 
 
@@ -39,9 +38,7 @@ def drawn_page(only_page):
 
 
 @pytest.fixture
-def page(request, monkeypatch):
-    """The same without its figures and tables, which are slow to draw."""
-    monkeypatch.setattr(ResultCards, "draw", lambda *_, **__: None)
+def page(request, undrawn):
     return request.getfixturevalue("drawn_page")
 
 
