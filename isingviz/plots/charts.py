@@ -14,6 +14,8 @@ ROW_PIXELS = 18  # of a chart that has a named row for each thing
 _PIXELS_PER_INCH = 110  # at which a row holds a line of 8-point text
 _MARGIN_PIXELS = 70  # for an axis and its label
 _LEGEND_PIXELS = 34
+# While a figure is saved, Bokeh would give each mark of its legend 500 pixels.
+_LEGEND_CSS = "svg { width: 20px; height: 20px; }"
 _PRINT_GRID = "#e3e5e8"
 # Bokeh's name and matplotlib's. Shapes tell series apart without their colours.
 _MARKERS = (
@@ -104,6 +106,7 @@ def chart(
         for legend in figure.legend:
             legend.update(background_fill_color=None, border_line_color=None, padding=0, spacing=12)
             legend.update(label_text_color=style.INK, label_text_font_size="11px", margin=4)
+            legend.stylesheets = [_LEGEND_CSS]
 
     def finish_in_print(plot: Any, _: object) -> None:
         axes = plot.handles["axis"]

@@ -97,6 +97,7 @@ def test_another_network_or_chip_is_shown_whole(tab, address, link, n_plots, opt
     is_whole = """() => {
       const nodes = [...Bokeh.index.all_views()]
         .find(view => ["nodes", "qubits"].includes(view.model.data_source?.name))
+      if (!nodes) return false // between two figures
       const {x} = nodes.model.data_source.data
       const {start, end} = nodes.plot_view.model.x_range
       return x.every(place => start < place && place < end)

@@ -4,6 +4,7 @@ const MARGIN = 8  // pixels, as are the rest
 const KEY_HEIGHT = 16
 const SWATCH_WIDTH = 18
 const KEY_GAP = 5
+const DARK_INK = 64  // of 255; such text, as in a coloured node, suits white paper as it is
 const KEY_FONT = "11px sans-serif"
 
 function element(svg, tag, attributes) {
@@ -24,7 +25,8 @@ function undoTheme(svg, paper, ink) {
     if (isSame(line.getAttribute("stroke"), "white")) line.setAttribute("stroke", "black")
   }
   for (const text of svg.querySelectorAll("text")) {
-    text.setAttribute("fill", ink)
+    const [red, green, blue] = color2rgba(text.getAttribute("fill"))
+    if (Math.max(red, green, blue) > DARK_INK) text.setAttribute("fill", ink)
     text.setAttribute("fill-opacity", 1)
   }
 }

@@ -225,9 +225,10 @@ _ANNEALER = Lesson(
     settings={"target": "zero", "size": 4, "round": 1},
     controls=["round", "reveal"],
     cards={
-        "Before": "The biases in round 1. Dots are qubits, lines their couplers, and crosses dead "
-        "qubits.",
-        "After": "What is left in the round shown, on the same scale.",
+        # First, so that a phone shows the map that the slider moves.
+        "After": "What is left in the round shown. Dots are qubits, lines their couplers, and "
+        "crosses dead qubits.",
+        "Before": "The bias of each in round 1, on the same scale.",
         "Down to the shot noise": "The residual is β times the typical bias that is left. Shot "
         "noise is the error from a finite number of reads. "
         + markup.legend({"seen": style.FOUND, "shot noise": style.INK}),
