@@ -80,8 +80,8 @@ def check_letters(texts: Iterable[str], suffix: str) -> None:
         unprintable = [text for text in texts if missing.intersection(text)]
         raise InputError(
             f"No installed font has the letters of {listing(unprintable, most=3)}. Save the figure "
-            "as .svg, which keeps them as text, or install a font for this script, such as one of "
-            "the Noto fonts."
+            "as .svg, which keeps them as text, give short names in other letters, or install a "
+            "font for this script, such as one of the Noto fonts."
         )
 
 

@@ -10,6 +10,7 @@ from isingviz.inference.method import DEFAULT_METHOD
 from isingviz.report.centralities import on_the_centralities
 from isingviz.report.doubts import on_the_doubtful
 from isingviz.report.estimator import on_the_estimator
+from isingviz.report.readings import ON_GROUP_COUPLINGS
 from isingviz.report.rows import on_the_rows
 from isingviz.validation.analysis import Analysis
 from isingviz.validation.edge_standing import unmeasured_caveats
@@ -113,6 +114,8 @@ def _on_the_comparison(analysis: Analysis) -> Iterator[str]:
         f"{comparison.noun} test{statistic}, with single pairs corrected by the largest statistic "
         "(Westfall and Young, Resampling-Based Multiple Testing, 1993)."
     )
+    yield ON_GROUP_COUPLINGS
+    yield from comparison.caveats
     if comparison.flips_signs:
         yield _ON_SIGN_FLIPS
     if comparison.is_paired:

@@ -8,7 +8,8 @@ from isingviz.validation.communities import modularity
 
 CENTRALITY_FIGURE = (
     "Strength adds up the sizes of a variable's couplings, weak ones included. Expected influence "
-    "keeps their signs, and bridge strength counts only those that leave its community. "
+    "keeps their signs, and bridge strength counts only those that leave its community, which the "
+    "table gives. "
     "Predictability is the share of wrong guesses that the model avoids. Any lines are 95% "
     f"intervals. The {MAX_PLOTTED_VARIABLES} strongest at most."
 )
@@ -28,13 +29,19 @@ DIFFERENCES_TABLE = (
     "The differences between variables that are larger than chance, corrected for the number of "
     "tests within each measure."
 )
+ON_GROUP_COUPLINGS = (
+    "Each group's couplings are estimated for the pairs of the pooled fit, with next to no "
+    "shrinkage, so they can be larger and noisier than those of a network."
+)
 COMPARISON_FIGURE = (
     "Each pair's coupling in each group, the most different first. A star marks a pair that "
-    f"differs after correction; other gaps may be chance. {MAX_PLOTTED_PAIRS} pairs at most."
+    f"differs after correction; other gaps may be chance. {MAX_PLOTTED_PAIRS} pairs at most. "
+    f"{ON_GROUP_COUPLINGS}"
 )
 COMPARISON_TABLE = (
     "A p of 0.05 or less marks a difference; those of pairs are corrected for testing all pairs. "
-    "Global strength adds up the sizes of a group's couplings, over the edges of all groups pooled."
+    "Global strength adds up the sizes of a group's couplings, over the edges of all groups "
+    f"pooled. {ON_GROUP_COUPLINGS}"
 )
 
 _FAINT_MODULARITY = 0.1  # simulated blocks gave 0.2 and more, and no blocks about 0

@@ -37,6 +37,7 @@ class Comparison:
         flips_signs: whether a permutation flipped signs, and did not deal the rows again.
         names: the variables that were compared.
         left_out: those that some group lacks.
+        caveats: a sentence on each group whose couplings are not all measured.
     """
 
     table: pd.DataFrame
@@ -48,6 +49,7 @@ class Comparison:
     flips_signs: bool
     names: Names
     left_out: Names
+    caveats: tuple[str, ...] = ()
 
     @property
     def groups(self) -> list[str]:
@@ -96,6 +98,7 @@ class Comparison:
             f"{self.permutations:,} {self.noun}s{', paired' if self.is_paired else ''}).",
             self._on_single_pairs(),
             self._on_global_strength(),
+            *self.caveats,
         ]
         if self.left_out:
             sentences.append(f"Left out, since not every group has them: {listing(self.left_out)}.")

@@ -118,4 +118,5 @@ def _comparison(groups: Groups, contrasts: Contrasts, cancel: threading.Event | 
         flips_signs=contrasts.flips_signs,
         names=groups.names,
         left_out=groups.left_out,
+        caveats=tuple(groups.caveats()),
     )

@@ -1,6 +1,6 @@
 """From the user's groups to samples of the same variables, in the same order and coding."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
@@ -17,6 +17,7 @@ from isingviz.core.variable import Variables
 from isingviz.validation.comparison import ORDINALS, SIGNIFICANT
 
 MAX_COMPARED_SPINS = 2000  # a limit on the work, since each permutation estimates every pair
+_FEWEST_MEASURING = 30  # samples; with fewer, a coupling's error is as large as most couplings
 _TINY = 1e-9  # in place of a variance of 0, for a variable that is constant or never seen
 
 
@@ -49,6 +50,22 @@ class Groups:
             group.rows.weights is not None or group.covariates is not None for group in self.samples
         )
         return not (self.is_paired or is_adjusted)
+
+    def caveats(self) -> Iterator[str]:
+        """On the groups that are too small, or in which a variable never varies."""
+        for label, group in zip(self.labels, self.samples, strict=True):
+            varies = (group.spins > 0).any(axis=0) & (group.spins < 0).any(axis=0)
+            if group.n_samples < _FEWEST_MEASURING:
+                yield (
+                    f"There are only {group.n_samples} samples in {label}, so its couplings and "
+                    "global strength are mostly noise."
+                )
+            elif not varies.all():
+                constant = listing(compress(self.names, ~varies))
+                yield (
+                    f"In {label} the couplings of {constant} cannot be measured or compared, "
+                    "since every sample there has the same value."
+                )
 
     def differ_in_means(self) -> bool:
         """By a chi-square test of each variable, with a Bonferroni correction."""

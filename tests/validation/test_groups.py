@@ -190,3 +190,13 @@ def test_global_strength_is_not_tested_where_only_a_wrong_test_has_room():
     assert result.strength_p_value is None
     assert "were not tested" in str(result)
     assert result.tests.p_value.isna().tolist()[:2] == [False, True]
+
+
+def test_couplings_that_a_group_cannot_measure_are_named(inputs):
+    table = pd.read_csv(inputs / "clean.csv")
+    constant = table[200:].assign(mood=table.mood.min())
+    groups = {"north": table[:200], "south": constant, "west": table[:25]}
+    result = compare_groups(groups, permutations=19)
+    assert "In south the couplings of mood cannot be measured" in str(result)
+    assert "only 25 samples in west" in str(result)
+    assert len(result.caveats) == 2

@@ -17,7 +17,9 @@ window.WebSocket = class extends WebSocket {
 @pytest.fixture
 def drop_connection(tab):
     tab.add_init_script(KEEP_SOCKET)
-    return lambda: tab.evaluate("socket.close()")
+    yield lambda: tab.evaluate("socket.close()")
+    # A figure that is laid out afterwards tries to tell the server its size.
+    tab.faults[:] = [fault for fault in tab.faults if "not connected so cannot send" not in fault]
 
 
 def test_a_page_is_covered_without_its_server_and_comes_back_with_it(tab, address, drop_connection):

@@ -158,7 +158,8 @@ def test_every_figure_saves_on_white_from_the_dark_theme(tab, address, path):
     assert len(set(drawings)) == n_figures
     for drawing in drawings:
         for text in ElementTree.fromstring(drawing).iterfind(".//{*}text"):
-            assert max(ImageColor.getrgb(text.get("fill"))) < 140
+            is_outline = text.get("fill") == "none"
+            assert is_outline or max(ImageColor.getrgb(text.get("fill"))) < 140
     keys = tab.locator(".caption .key:visible").evaluate_all(MEANINGS_OF_KEYS)
     for words in (*keys, *tab.evaluate(SHOWN_AXIS_LABELS)):
         assert f">{escape(words, quote=False)}</text>" in "".join(drawings)
@@ -174,4 +175,4 @@ def test_every_figure_saves_on_white_from_the_dark_theme(tab, address, path):
         assert (pixels[0, 0] == 255).all()
         brightness = pixels[..., :3].max(axis=2)
         assert (brightness < 40).mean() < 0.001  # the dark theme's paper has 18
-        assert (pixels < 200).any()
+        assert (pixels < 200).any(axis=2).mean() > 0.002  # more than a legend alone
