@@ -34,8 +34,13 @@ window.firstPlot = new Promise(resolve => {
 """
 WATCH = """plots => {
   const watched = plots.map(index => canvases()[index]), before = watched.map(fingerprint)
+  // Your data replaces its figures. Looking for them is slow, so it is done only then.
+  const hasChanged = (canvas, k) => {
+    const shown = canvas.isConnected ? canvas : canvases()[plots[k]]
+    return shown && ![0, before[k]].includes(fingerprint(shown))
+  }
   window.latency = new Promise(resolve => window.addEventListener("keydown", event => {
-    const look = () => watched.every((canvas, k) => fingerprint(canvas) != before[k])
+    const look = () => watched.every(hasChanged)
       ? resolve(performance.now() - event.timeStamp)
       : performance.now() - event.timeStamp > 5000 ? resolve(Infinity) : setTimeout(look, 4)
     look()

@@ -170,9 +170,11 @@ def test_every_figure_saves_on_white_from_the_dark_theme(tab, address, path):
         assert sum(keyed) >= 2
     assert len({button.aria_snapshot() for button in svg_buttons}) == n_figures  # each is named
     for button in png_buttons:
-        pixels = np.asarray(Image.open(saved(tab, button)))
+        image = Image.open(saved(tab, button))
+        pixels = np.asarray(image)
         assert (pixels[..., 3] == 255).all()
         assert (pixels[0, 0] == 255).all()
-        brightness = pixels[..., :3].max(axis=2)
-        assert (brightness < 40).mean() < 0.001  # the dark theme's paper has 18
+        # In blocks of 12 pixels, so that black letters do not count as paper.
+        brightness = np.asarray(image.reduce(12))[..., :3].max(axis=2)
+        assert brightness.min() >= 40  # the dark theme's paper has 18
         assert (pixels < 200).any(axis=2).mean() > 0.002  # more than a legend alone
