@@ -61,7 +61,7 @@ class Groups:
                     "global strength are mostly noise."
                 )
             elif not varies.all():
-                constant = listing(compress(self.names, ~varies))
+                constant = listing(self.names[spin] for spin in np.flatnonzero(~varies))
                 yield (
                     f"In {label} the couplings of {constant} cannot be measured or compared, "
                     "since every sample there has the same value."

@@ -124,9 +124,18 @@ def test_a_phone_reaches_every_page_by_its_menus_and_can_put_the_controls_away(t
     assert tab.locator(".main").bounding_box()["height"] == PHONE["height"]
 
 
-def test_a_tooltip_is_wide_and_leaves_the_next_button_clear(tab, address):
+def test_a_download_stays_enabled_and_tooltips_open_wide_and_clear_of_buttons(tab, address):
     open_page(tab, f"{address}/your_data?resamples=0&check=false", PROJECTOR)
     button = tab.get_by_role("button", name="Edge table").first
+    button.evaluate(  # as a late echo of an earlier state would
+        """button => {
+          const {host} = button.getRootNode()
+          const view = [...Bokeh.index.all_views()].find(view => view.el == host)
+          view.model.data.disabled = true
+          return afterFrames(3)
+        }"""
+    )
+    assert button.is_enabled()
     button.hover()
     tooltip = tab.get_by_role("tooltip")
     expect(tooltip).to_be_in_viewport(ratio=0.99)

@@ -110,6 +110,7 @@ def download(label: str, filename: str, content: Callable[[], bytes]) -> pmui.Fi
         label=label,
         filename=filename,
         callback=make_file,
+        css_classes=["download"],
         description=f"{label}, as {filename}",
         variant="outlined",
         size="small",

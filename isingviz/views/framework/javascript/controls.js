@@ -1,4 +1,5 @@
-// Finds the controls of the options, each of which draws itself late and in its own shadow root.
+// Finds the controls of the options and downloads, each of which draws itself late,
+// in its own shadow root.
 
 // Calls `mend` with the view of each control, whenever that has drawn new elements.
 function watchControls(mend) {
@@ -10,7 +11,7 @@ function watchControls(mend) {
   })
 
   function mendIfControl(host) {
-    if (!host?.matches("[class*=option-]")) return
+    if (!host?.matches("[class*=option-], .download")) return
     const view = viewOf(host)
     if (view) mend(view)
   }

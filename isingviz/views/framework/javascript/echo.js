@@ -15,8 +15,9 @@ function dropLateEchoes(view) {
 
   const set = data.setv.bind(data)
   data.setv = (changes, options) => {
+    const isFromServer = options?.sync === false
+    if ("disabled" in changes && !isFromServer) return // only the server decides that
     if ("value" in changes) {
-      const isFromServer = options?.sync === false
       if (isFromServer) fromServer.push(changes.value)
       else if (fromServer.slice(0, -1).includes(changes.value)) return
     }
